@@ -1,0 +1,1 @@
+"""Turn any table into an exploratory-data-analysis report."""

@@ -1,0 +1,1 @@
+"""Types, statistics and associations, finished from the merged summary."""

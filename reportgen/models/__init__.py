@@ -1,0 +1,1 @@
+"""The audit of a target: predictive power, leakage and baseline models."""

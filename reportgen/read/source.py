@@ -1,0 +1,34 @@
+"""What every reader hands to the scan."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What the source itself says about a column."""
+
+    untyped: bool = False  # text that may spell numbers, dates or "NA", as in a CSV file
+    label: str | None = None  # a variable label, as in SPSS
+    categorical: bool = False  # a factor, or codes that were replaced by their value labels
+    order: tuple[str, ...] = ()  # the levels of an ordered factor
+    nested: bool = False  # lists and records, which arrive as JSON text
+
+
+@dataclass
+class Source:
+    """A table that can be read, in the same order, as often as the scan needs.
+
+    Every batch has all of `columns`, in order. Their types are String, Boolean, Int64, UInt64, Float64, Date,
+    Datetime, Duration and Time. There is always at least one batch, even if it has no rows.
+    """
+
+    name: str  # never a folder path or a password
+    columns: dict[str, Declared]
+    batches: Callable[[], Iterator[pl.DataFrame]]
+    notes: list[str] = field(default_factory=list)  # how the table was read, in whole sentences; complete after a pass
+    expected_rows: int | None = None  # an estimate is enough: it drives the progress bar
+    decimal_comma: bool = False  # the dialect suggests that "1,234" is a fraction
+    close: Callable[[], None] = lambda: None

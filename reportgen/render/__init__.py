@@ -1,0 +1,1 @@
+"""A saved report becomes HTML, PDF or terminal text."""

@@ -1,0 +1,1 @@
+"""The saved report: plain typed data, with no pictures and no frames."""

@@ -1,0 +1,1 @@
+"""The kernel: summarise a batch, merge two summaries."""

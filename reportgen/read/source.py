@@ -32,3 +32,4 @@ class Source:
     expected_rows: int | None = None  # an estimate is enough: it drives the progress bar
     decimal_comma: bool = False  # the dialect suggests that "1,234" is a fraction
     close: Callable[[], None] = lambda: None
+    head: Callable[[], pl.DataFrame] | None = None  # at least the first 2,000 rows, cheaper than a whole batch

@@ -1,0 +1,77 @@
+"""pandas frames, with their indexes, tuples for names and objects in cells."""
+
+from typing import Any
+
+import polars as pl
+
+from reportgen import wording
+from reportgen.options import Options
+from reportgen.read.frames import from_arrow_column, from_frame
+from reportgen.read.names import unique_names
+from reportgen.read.objects import from_objects, text_of
+from reportgen.read.source import Declared, Source
+
+
+def from_pandas(frame: Any, options: Options) -> Source:
+    frame = frame.to_frame(frame.name if frame.name is not None else "value") if frame.ndim == 1 else frame
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    # An index without a name only numbers or labels the rows, unless it holds their times.
+    kept = [level for level in levels if level.name is not None or level.dtype.kind == "M"]
+    written = [_name(name) for name in frame.columns]
+    kept = [level for level in kept if not _repeats_a_column(level, frame, written)]
+    names, notes = unique_names(written + ["index" if level.name is None else _name(level.name) for level in kept])
+    index_names = names[len(written) :]
+    if kept:
+        notes.append(f"The frame's index is profiled as {wording.names(index_names)}.")
+    if any(level.name is None and level.dtype.kind not in "iuM" and len(level) for level in levels):
+        notes.append("The frame's index has no name and was left out. Name it to have it profiled.")
+
+    cells = [level.to_series() for level in kept] + [column for _, column in frame.items()]
+    columns, declared = [], {}
+    for name, column in zip(index_names + names[: len(written)], cells, strict=True):
+        converted, about = _convert(column)
+        columns.append(converted.alias(name))
+        if about != Declared():
+            declared[name] = about
+    source = from_frame("table", pl.DataFrame(columns), options, declared)
+    source.notes += notes
+    return source
+
+
+def _name(name: Any) -> str:
+    if isinstance(name, tuple):
+        return ".".join(part for part in map(_name, name) if part)
+    return text_of(name.item() if hasattr(name, "item") else name) or ""
+
+
+def _repeats_a_column(level: Any, frame: Any, names: list[str]) -> bool:
+    """As after set_index(name, drop=False)."""
+    name = _name(level.name)
+    return name in names and level.equals(type(level)(frame.iloc[:, names.index(name)]))
+
+
+def _convert(column: Any) -> tuple[pl.Series, Declared]:
+    import pandas as pd
+    import pyarrow as pa
+
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        levels = pl.Series([text_of(_whole(level)) for level in dtype.categories], dtype=pl.String)
+        codes = pl.Series(column.cat.codes.to_numpy()).replace(-1, None)
+        order = tuple(levels.unique(maintain_order=True)) if dtype.ordered else ()
+        return levels.gather(codes), Declared(categorical=True, order=order)
+    if isinstance(dtype, pd.PeriodDtype):
+        return _convert(column.dt.to_timestamp())
+    if isinstance(dtype, pd.SparseDtype):
+        return _convert(column.sparse.to_dense())
+    plain_objects = pd.api.types.is_object_dtype(dtype) and pd.api.types.infer_dtype(column) != "string"
+    if not (plain_objects or isinstance(dtype, pd.IntervalDtype)):
+        try:
+            return from_arrow_column(pa.array(column, from_pandas=True)), Declared()
+        except (pa.ArrowException, TypeError, ValueError):
+            pass  # complex numbers, geometries and the like are taken cell by cell
+    return from_objects([None if gap else cell for cell, gap in zip(column.tolist(), column.isna(), strict=True)])
+
+
+def _whole(level: Any) -> Any:
+    return int(level) if isinstance(level, float) and level.is_integer() else level

@@ -21,3 +21,11 @@ def shared():
 @pytest.fixture(scope="session")
 def penguins():
     return ROOT / "examples" / "penguins.csv"
+
+
+@pytest.fixture(autouse=True)
+def no_part_of_a_report_fails(caplog):
+    """A report survives a fault in one column or rule. Our tests must not."""
+    yield
+    failed = [record for record in caplog.get_records("call") if record.name == "reportgen"]
+    assert not failed, failed[0].exc_text

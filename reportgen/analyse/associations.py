@@ -1,0 +1,107 @@
+"""Choose what to keep of all the pairs: bounded matrices, a heatmap, a ranked list and a few charts."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from reportgen.analyse.pair_charts import pair_chart
+from reportgen.analyse.pairs import Pairs, names_of
+from reportgen.analyse.table import Table
+from reportgen.report.charts import Matrix
+from reportgen.report.profile import Associations, Pair
+
+_MOST_SAVED = 150
+_MOST_DRAWN = 30
+_MOST_LISTED = 20
+_MOST_PLOTTED = 6
+_MEASURES: Any = ("pearson", "spearman", "correlation_ratio", "cramers_v")
+
+
+def associations(table: Table) -> Associations:
+    pairs, inflation = table.pairs, table.collinearity
+    columns = [*pairs.numeric, *pairs.categorical]
+    names, split = names_of(columns), len(pairs.numeric)
+    values, rows, measures, strength = _combined(pairs, table)
+    best = strength.max(axis=1, initial=0)
+    numeric, categorical = _strongest(best[:split], _MOST_SAVED), _strongest(best[split:], _MOST_SAVED)
+    if len(numeric) + len(categorical) < len(columns):
+        table.journal.limit(f"The saved matrices keep the {_MOST_SAVED} variables with the strongest associations.")
+    drawn = _strongest(best, _MOST_DRAWN)
+    drawn = drawn[_clustered(strength[np.ix_(drawn, drawn)])]
+
+    first, second = np.nonzero(np.triu(strength) >= 0.1)
+    ranked = np.argsort(-strength[first, second].round(10), kind="stable")[:_MOST_LISTED]
+    listed = list(zip(first[ranked].tolist(), second[ranked].tolist(), strict=True))
+    plots, shown = [], Counter[int]()
+    for i, j in listed:
+        if len(plots) < _MOST_PLOTTED and strength[i, j] >= 0.3 and max(shown[i], shown[j]) < 2:
+            shown.update((i, j))
+            if chart := pair_chart(table.sample, columns[i], columns[j]):
+                plots.append(chart)
+
+    ratios = pairs.correlation_ratio.values[np.ix_(categorical, numeric)].tolist()
+    numeric_names = [names[position] for position in numeric]
+    return Associations(
+        pearson=_matrix(pairs.pearson.values, names, numeric),
+        spearman=_matrix(pairs.spearman.values, names, numeric),
+        cramers_v=_matrix(pairs.cramers_v.values, names[split:], categorical),
+        correlation_ratio={
+            names[split + position]: dict(zip(numeric_names, row, strict=True))
+            for position, row in zip(categorical, ratios, strict=True)
+        },
+        heatmap=_matrix(values, names, drawn),
+        pairs=[
+            Pair(
+                columns=(names[i], names[j]),
+                measure=_MEASURES[measures[i, j]],
+                value=pairs.spearman.values[i, j] if measures[i, j] == 1 else values[i, j],
+                rows=int(rows[i, j]),
+            )
+            for i, j in listed
+        ],
+        plots=plots,
+        vif=dict(zip(names_of(inflation.columns), inflation.vif.tolist(), strict=True)),
+        vif_rows=inflation.rows,
+        vif_note=inflation.note,
+    )
+
+
+def _combined(pairs: Pairs, table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Over numeric, then categorical columns: value, rows, measure, and a strength that discounts chance."""
+    pearson, spearman, cramers_v = pairs.pearson, pairs.spearman, pairs.cramers_v
+    ratio = pairs.correlation_ratio
+    ranked = np.abs(spearman.values) > np.abs(pearson.values) + 0.1  # a steady relation that is not a line
+    values = np.block([[pearson.values, ratio.values.T], [ratio.values, cramers_v.values]])
+    rows = np.block([[np.where(ranked, spearman.rows, pearson.rows), ratio.rows.T], [ratio.rows, cramers_v.rows]])
+    mixed = np.full(ratio.values.shape, 2)
+    measures = np.block([[ranked.astype(int), mixed.T], [mixed, np.full(cramers_v.values.shape, 3)]])
+    linear = np.abs(np.where(ranked, spearman.values, pearson.values))
+    strength = np.nan_to_num(np.block([[linear, ratio.adjusted.T], [ratio.adjusted, cramers_v.values]]))
+    # A pair seen on a handful of a large table's rows should not top the list.
+    few = rows < min(30, table.rows / 2)
+    strength = np.where(few, strength * rows / 30, strength)
+    np.fill_diagonal(strength, 0)
+    return values, rows, measures, strength
+
+
+def _strongest(strength: np.ndarray, most: int) -> np.ndarray:
+    return np.sort(np.argsort(-strength.round(10), kind="stable")[:most])
+
+
+def _matrix(values: np.ndarray, names: list[str], chosen: np.ndarray) -> Matrix:
+    return Matrix([names[position] for position in chosen], values[np.ix_(chosen, chosen)].tolist())
+
+
+def _clustered(similarity: np.ndarray) -> list[int]:
+    """The leaf order of average linkage. Importing scipy's would take longer than the rest of a small report."""
+    groups = {position: [position] for position in range(len(similarity))}
+    between = similarity.round(10)
+    np.fill_diagonal(between, -np.inf)
+    while len(groups) > 1:
+        keep, gone = sorted(divmod(int(between.argmax()), len(between)))
+        sizes = [len(groups[keep]), len(groups[gone])]
+        between[keep] = between[:, keep] = (between[keep] * sizes[0] + between[gone] * sizes[1]) / sum(sizes)
+        between[gone] = between[:, gone] = -np.inf
+        groups[keep] += groups.pop(gone)
+    return groups.get(0, [])

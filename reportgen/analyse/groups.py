@@ -1,0 +1,74 @@
+"""Summaries for each group of --by."""
+
+import numpy as np
+import polars as pl
+
+from reportgen import wording
+from reportgen.analyse.column import Column
+from reportgen.analyse.numbers import box_plot, shape
+from reportgen.analyse.pair_charts import SMALLEST_GROUP
+from reportgen.analyse.rows import Rows
+from reportgen.analyse.table import Table
+from reportgen.errors import InputError
+from reportgen.report.profile import Group, Groups
+from reportgen.scan.moments import PowerSums
+from reportgen.scan.sampling import WEIGHT
+
+_MOST_GROUPS = 24
+_MOST_COLUMNS = 30
+_MOST_LEVELS = 8
+
+
+def groups(table: Table, name: str) -> Groups:
+    by = table.columns[name]
+    if by.type == "continuous" and by.distinct > _MOST_GROUPS:
+        raise InputError(
+            f"--by: {name!r} has {by.distinct:,} different numbers. Group by bands of it, such as "
+            f"--derive 'band=floor(\"{name}\" / 10) * 10' --by band."
+        )
+    kept = table.scan.summary.kept
+    rows = table.sample if kept is None else Rows(pl.concat(kept), complete=True)
+    weights = rows.frame[WEIGHT].to_numpy() if kept and table.options.weight else np.ones(len(rows), np.int64)
+    sizes = by.levels["count"].to_numpy()
+    largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_GROUPS]).tolist()
+    labels = {
+        code: f"Group {place + 1}" if by.private else wording.label(by.levels["value"][code])
+        for place, code in enumerate(largest)
+    }
+    numeric, categorical = ([c for c in columns if c is not by] for columns in (table.numeric, table.categorical))
+    notes = [f"The names of the groups are hidden, as {wording.quoted(name)} is private."] * by.private
+    if by.distinct > len(largest):
+        notes.append(f"These are the {len(largest)} largest of {by.distinct:,} groups.")
+    if max(len(numeric), len(categorical)) > _MOST_COLUMNS:
+        notes.append(f"The first {_MOST_COLUMNS} variables of each kind are shown; choose others with --columns.")
+    if not rows.complete:
+        notes.append(f"Sizes are exact; the other figures come from the sample of {len(rows):,} rows.")
+    members = [(labels[code], int(sizes[code]), rows.codes(by) == code) for code in largest]
+    members += [("(missing)", by.missing, rows.missing(by))] if by.missing else []
+    if any(size < SMALLEST_GROUP for _, size, _ in members):
+        notes.append(f"A group of under {SMALLEST_GROUP} rows shows only its size.")
+    summaries = []
+    for label, size, inside in members:
+        group, chosen = Group(value=label, rows=size), np.flatnonzero(inside)
+        if weights[chosen].sum() >= SMALLEST_GROUP:
+            for column in numeric[:_MOST_COLUMNS]:
+                _add_numbers(group, column, rows.numbers(column)[chosen], weights[chosen])
+            for column in categorical[:_MOST_COLUMNS]:
+                group.levels[column.name] = _level_counts(column, rows.codes(column)[chosen], weights[chosen])
+        summaries.append(group)
+    return Groups(by=name, groups=summaries, note=" ".join(notes))
+
+
+def _add_numbers(group: Group, column: Column, values: np.ndarray, weights: np.ndarray) -> None:
+    finite = np.isfinite(values)
+    if weights[finite].sum() >= SMALLEST_GROUP:
+        distinct, positions = np.unique(values[finite], return_inverse=True)
+        counts = np.bincount(positions, weights[finite]).astype(np.int64)
+        group.means[column.name] = shape(PowerSums.of(distinct, counts))[0]
+        group.boxes[column.name] = box_plot(distinct, counts)[0]
+
+
+def _level_counts(column: Column, codes: np.ndarray, weights: np.ndarray) -> dict[str, int]:
+    labels = column.labels(_MOST_LEVELS) + ["(other)"] * (column.distinct > _MOST_LEVELS)
+    counts = np.bincount(np.minimum(codes, _MOST_LEVELS)[codes >= 0], weights[codes >= 0], len(labels))
+    return dict(zip(labels, counts.astype(np.int64).tolist(), strict=True))

@@ -1,0 +1,68 @@
+"""The chart that shows how two columns go together."""
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.analyse.bins import grid
+from reportgen.analyse.column import Column
+from reportgen.analyse.numbers import box_plot
+from reportgen.analyse.rows import Rows
+from reportgen.report.charts import Bars, Boxes, Chart, Plot
+
+SMALLEST_GROUP = 5  # a summary of fewer rows would come close to showing them
+_MOST_GROUPS = 10
+
+
+def pair_chart(rows: Rows, first: Column, second: Column) -> Chart | None:
+    """None where no group is large enough to draw."""
+    if first.is_numeric and second.is_numeric:
+        return scatter(rows, first, second)
+    if first.is_numeric or second.is_numeric:
+        return boxes(rows, *((second, first) if first.is_numeric else (first, second)))
+    return shares(rows, first, second)
+
+
+def scatter(rows: Rows, x: Column, y: Column) -> Plot:
+    title = f"{wording.quoted(y.name)} against {wording.quoted(x.name)}"
+    return Plot(title=title, x=x.name, y=y.name, grids=[grid(rows.numbers(x), rows.numbers(y))])
+
+
+def boxes(rows: Rows, category: Column, number: Column) -> Boxes | None:
+    values = rows.numbers(number)
+    codes = np.where(np.isfinite(values), rows.codes(category), -1)
+    levels, title = _largest_levels(codes, category)
+    if not levels:
+        return None
+    return Boxes(
+        title=f"{wording.quoted(number.name)} by {title}",
+        axis=number.name,
+        labels=list(levels.values()),
+        boxes=[box_plot(*np.unique(values[codes == code], return_counts=True))[0] for code in levels],
+    )
+
+
+def shares(rows: Rows, category: Column, outcome: Column) -> Bars | None:
+    """How often the outcome's most telling level occurs in each level of the category."""
+    outcomes = rows.codes(outcome)
+    codes = np.where(outcomes >= 0, rows.codes(category), -1)
+    levels, title = _largest_levels(codes, category)
+    if not levels:
+        return None
+    table = np.array([np.bincount(outcomes[codes == code], minlength=outcome.levels.height) for code in levels])
+    within = table / table.sum(axis=1, keepdims=True)
+    telling = int(within.var(axis=0).round(12).argmax())
+    return Bars(
+        title=f"Share with {wording.quoted(outcome.name)} = {wording.quoted(outcome.labels()[telling])}, by {title}",
+        labels=list(levels.values()),
+        values=within[:, telling].tolist(),
+        unit="share",
+    )
+
+
+def _largest_levels(codes: np.ndarray, category: Column) -> tuple[dict[int, str], str]:
+    sizes = np.bincount(codes[codes >= 0])
+    largest = np.argsort(-sizes, kind="stable")[:_MOST_GROUPS]
+    chosen = np.sort(largest[sizes[largest] >= SMALLEST_GROUP]).tolist()
+    labels = category.labels(max(chosen, default=0) + 1)
+    some = f" ({len(chosen)} largest groups)" if len(chosen) < np.count_nonzero(sizes) else ""
+    return {code: labels[code] for code in chosen}, wording.quoted(category.name) + some

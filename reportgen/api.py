@@ -1,0 +1,178 @@
+"""The Python interface, which the command line also uses."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import click
+
+from reportgen import output
+from reportgen.errors import InputError
+from reportgen.options import Options, Presentation, flag, gather
+from reportgen.report import saved
+from reportgen.report.audit import Audit, Models
+from reportgen.report.clusters import Clusters
+from reportgen.report.comparison import Changes
+from reportgen.report.findings import Finding
+from reportgen.report.profile import Associations, Dataset, Profile
+from reportgen.report.variables import Variable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from reportgen.models.predicting import Baseline
+    from reportgen.scan.runner import Progress
+
+PathLike = str | os.PathLike[str]
+Data = TypeVar("Data", Profile, Changes)
+
+PROFILE_ONLY = ("flags", "sample_rows")
+
+
+class _Result(Generic[Data]):
+    def __init__(self, data: Data, presentation: Presentation | None = None, inputs: Sequence[object] = ()) -> None:
+        self.data: Data = data
+        self._presentation = presentation or Presentation()
+        self._inputs = [os.path.abspath(source) for source in inputs if isinstance(source, str | os.PathLike)]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Most important first."""
+        return self.data.findings
+
+    def to_json(self) -> str:
+        return saved.encode(self.data).decode()
+
+    def to_html(self, **presentation: Any) -> str:
+        return self._render(".html", presentation).decode()
+
+    def save(self, path: PathLike, **presentation: Any) -> Path:
+        """Write a .html, .pdf or .json file. Options such as `title` and `summary` can be changed here."""
+        path = Path(path).expanduser()
+        output.check_output(path, self._inputs)
+        content = self._render(path.suffix.lower(), presentation)
+        with output.replacing(path) as file:
+            file.write(content)
+        return path
+
+    def _render(self, suffix: str, changes: dict[str, Any]) -> bytes:
+        if suffix == ".json":
+            return saved.encode(self.data)
+        from reportgen.render.formats import render
+
+        current = {name: getattr(self._presentation, name) for name in Presentation.__struct_fields__}
+        return render(self.data, suffix, gather(current | changes) if changes else self._presentation)
+
+    def to_frame(self, table: str = "variables") -> "pd.DataFrame":
+        """One of the report's tables, such as "variables", "findings" or "pearson", as a pandas frame."""
+        from reportgen.render.frames import to_frame
+
+        return to_frame(self.data, table)
+
+    def _repr_html_(self) -> str:
+        from reportgen.render.notebook import framed
+
+        return framed(self.to_html())
+
+    def __repr__(self) -> str:
+        from reportgen.render.terminal import summary
+
+        return click.unstyle(summary(self.data))
+
+
+class Report(_Result[Profile]):
+    """The report on one table. `data` holds all of it, as it is saved."""
+
+    fitted: Mapping[str, "Baseline"] = MappingProxyType({})
+    """The baseline models by name, to predict new rows. They are not saved."""
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.data.dataset
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.data.variables}
+
+    @property
+    def associations(self) -> Associations:
+        return self.data.associations
+
+    @property
+    def target(self) -> Audit | None:
+        return self.data.target
+
+    @property
+    def models(self) -> Models | None:
+        return self.data.models
+
+    @property
+    def clusters(self) -> Clusters | None:
+        return self.data.clusters
+
+
+class Comparison(_Result[Changes]):
+    """What changed between two tables. `data` holds all of it, as it is saved."""
+
+    @property
+    def verdict(self) -> str:
+        return self.data.verdict
+
+    @property
+    def base(self) -> Report:
+        return Report(self.data.base)
+
+    @property
+    def other(self) -> Report:
+        return Report(self.data.other)
+
+
+def profile(source: object, *, config: PathLike | None = None, **options: Any) -> Report:
+    """Profile a path, database URL, or pandas, Polars, Arrow or Spark frame.
+
+    The options are those of `reportgen profile --help`, with underscores for hyphens. Bad input raises InputError.
+    """
+    return run_profile(source, gather(options, config), lambda *_: None)
+
+
+def compare(base: object, other: object, *, config: PathLike | None = None, **options: Any) -> Comparison:
+    """Say what changed from `base` to `other`. Each is a source as for `profile`, a Report or a saved report."""
+    return run_compare(base, other, gather(options, config), lambda *_: None)
+
+
+def load(path: PathLike) -> Report | Comparison:
+    """Open a report that was saved as JSON."""
+    return run_load(path, Presentation())
+
+
+def run_load(path: PathLike, presentation: Presentation) -> Report | Comparison:
+    data = saved.load(Path(path).expanduser())
+    return Report(data, presentation) if isinstance(data, Profile) else Comparison(data, presentation)
+
+
+def run_profile(source: object, options: Options, progress: "Progress") -> Report:
+    from reportgen import pipeline
+
+    if options.flags:
+        output.check_output(Path(options.flags), [source], (".csv",))
+    with pipeline.scanned(source, options, progress) as table:
+        analysis = pipeline.analyse(table)
+        if options.flags:
+            from reportgen.flags import write_flags
+
+            write_flags(table, analysis.assign, Path(options.flags))
+    report = Report(analysis.profile, options, [source])
+    report.fitted = analysis.fitted
+    return report
+
+
+def run_compare(base: object, other: object, options: Options, progress: "Progress") -> Comparison:
+    from reportgen import pipeline
+
+    for name in PROFILE_ONLY:
+        if getattr(options, name):
+            raise InputError(f"{flag(name)} applies to one table. Use it with profile, not compare.")
+    sides = [side.data if isinstance(side, Report) else side for side in (base, other)]
+    return Comparison(pipeline.compare(sides[0], sides[1], options, progress), options, [base, other])

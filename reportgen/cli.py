@@ -1,0 +1,168 @@
+"""The command line. Its options are made from the declarations in `options`."""
+
+import re
+import shutil
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, get_origin
+
+import click
+import msgspec
+
+from reportgen import api, output, wording
+from reportgen.errors import InputError
+from reportgen.options import Options, Presentation, flag, gather
+from reportgen.render import terminal
+
+_QUIET_SECONDS = 1.0  # a quick run shows no progress bar
+
+
+def _declared(names: tuple[str, ...]) -> Iterator[click.Option]:
+    for field in msgspec.structs.fields(Options):
+        if field.name not in names:
+            continue
+        kind, about = field.type.__origin__, field.type.__metadata__[-1]
+        metavar, opposite = about.extra["metavar"], about.extra.get("opposite")
+        if kind is bool or opposite:
+            spelling = flag(field.name) + (f"/--{opposite}" if opposite else "")
+            yield click.Option([spelling], is_flag=True, default=None, help=about.description)
+        elif metavar:
+            repeated = get_origin(kind) in (tuple, dict)
+            callback = _splitter(get_origin(kind) is dict, about.extra.get("commas", False)) if repeated else None
+            yield click.Option(
+                [flag(field.name)], metavar=metavar, multiple=repeated, callback=callback, help=about.description
+            )
+
+
+def _splitter(named: bool, commas: bool) -> Callable[[click.Context, click.Parameter, tuple[str, ...]], object]:
+    def items(text: str) -> list[str]:
+        import csv
+
+        return next(csv.reader([text], skipinitialspace=True)) if commas else [text]
+
+    def split(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> object:
+        if not named:
+            return [item for text in given for item in items(text)] or None
+        pairs = {}
+        for text in given:
+            # An expression may hold "=", and so may the name of a column that exists.
+            name, equals, value = text.partition("=") if option.name == "derive" else text.rpartition("=")
+            if not equals or not name:
+                raise InputError(f"{option.opts[0]}: write {text!r} as {option.metavar}.")
+            pairs[name.strip()] = items(value) if commas else value.strip()
+        return pairs or None
+
+    return split
+
+
+def _command(*arguments: str, options: tuple[str, ...]) -> Callable[[Callable[..., int]], click.Command]:
+    parameters = [
+        *(click.Argument([argument]) for argument in arguments),
+        click.Option(["-o", "--output"], metavar="OUT", multiple=True, help="A .html, .pdf or .json file; repeatable."),
+        click.Option(["--open", "launch"], is_flag=True, help="Open the first output when it is written."),
+        click.Option(["--config"], metavar="FILE.toml", help="Read options from a file."),
+        *_declared(options),
+    ]
+    return commands.command(params=parameters)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="reportgen-eda", prog_name="reportgen")
+def commands() -> None:
+    """Turn any table into a report: what is in it, what is wrong with it, and what to do before modelling."""
+
+
+@_command("source", options=Options.__struct_fields__)
+def profile(source: str, **given: Any) -> int:
+    """Report on SOURCE: a file, a folder or pattern of Parquet files, a database URL, or - for standard input."""
+    return _run([source], "report", given, partial(api.run_profile, source))
+
+
+@_command("base", "other", options=tuple(name for name in Options.__struct_fields__ if name not in api.PROFILE_ONLY))
+def compare(base: str, other: str, **given: Any) -> int:
+    """Say what changed from BASE to OTHER. Each is a table, or a report saved as .json."""
+    return _run([base, other], "comparison", given, partial(api.run_compare, base, other))
+
+
+@_command("saved", options=(*Presentation.__struct_fields__, "fail_on", "quiet"))
+def render(saved: str, **given: Any) -> int:
+    """Turn a SAVED .json report into HTML or PDF, without the data."""
+    return _run([saved], "report", given, lambda options, _: api.run_load(saved, options))
+
+
+def _run(
+    inputs: list[str], noun: str, given: dict[str, Any], make: Callable[[Options, Any], api.Report | api.Comparison]
+) -> int:
+    paths, launch, config = [Path(path) for path in given.pop("output")], given.pop("launch"), given.pop("config")
+    options = gather({name: value for name, value in given.items() if value is not None}, config)
+    paths = paths or [Path(f"{_stem(inputs[-1], options)}.{noun}.html")]
+    for path in paths:
+        output.check_output(path, inputs)
+    with _progress_bar(sys.stderr.isatty() and not options.quiet) as progress:
+        report = make(options, progress)
+        for path in paths:
+            report.save(path)
+    if not options.quiet:
+        click.echo(terminal.summary(report.data, min(shutil.get_terminal_size((120, 24)).columns, 120)))
+        for written in [*paths, *filter(None, [options.flags])]:
+            click.echo(f"Wrote {wording.visible(str(written))}")
+    if launch:
+        import webbrowser
+
+        webbrowser.open(paths[0].absolute().as_uri())
+    if options.fail_on and (count := sum(finding.reaches(options.fail_on) for finding in report.findings)):
+        click.echo(f"Failed: {wording.plural(count, 'finding')} of severity {options.fail_on} or above.", err=True)
+        return 1
+    return 0
+
+
+def _stem(source: str, options: Options) -> str:
+    if "://" in source or (options.spark and options.table):  # a URL may hold a password
+        name = options.table or "query"
+    else:
+        name = "stdin" if source == "-" else Path(source).absolute().name
+        name = re.sub(r"(?i)(\.report)?(\.\w{1,8})?(\.(gz|bz2|xz|zst|zip))?$", "", name, count=1)
+    return re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).strip("_") or "table"
+
+
+@contextmanager
+def _progress_bar(wanted: bool) -> Iterator[Callable[[str, int, int | None], None]]:
+    started, bars = time.monotonic(), []
+
+    def show(task: str, done: int, total: int | None) -> None:
+        if not wanted or time.monotonic() - started < _QUIET_SECONDS:
+            return
+        if not bars:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+            bars[0].add_task(task)
+        bars[0].tasks[0].total = total and max(total, done + 1)
+        bars[0].update(bars[0].task_ids[0], completed=done, description=task + (f" {done:,} rows" if done else ""))
+
+    with ExitStack() as stack:
+        yield show
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_: click.echo(f"Warning: {wording.visible(str(message))}", err=True)  # type: ignore[assignment]
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        status = commands.main(prog_name="reportgen", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = 2
+    except (InputError, click.ClickException) as error:
+        message = f"{error.format_message()} See --help." if isinstance(error, click.ClickException) else str(error)
+        click.echo(f"Error: {wording.visible(message)}", err=True)
+        status = 2
+    except click.Abort:
+        click.echo("Interrupted.", err=True)
+        status = 130
+    sys.exit(status)

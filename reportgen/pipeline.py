@@ -1,0 +1,105 @@
+"""From a source to a saved report, stage by stage."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from reportgen.analyse import overview
+from reportgen.analyse.associations import associations
+from reportgen.analyse.groups import groups
+from reportgen.analyse.rows import Rows
+from reportgen.analyse.table import Table
+from reportgen.errors import InputError
+from reportgen.findings.rules import ranked, run_rules
+from reportgen.options import Options
+from reportgen.read.opening import open_source
+from reportgen.report.comparison import Changes
+from reportgen.report.profile import Associations, Profile
+from reportgen.report.saved import as_saved, is_saved_report, load
+from reportgen.scan.passes import scan
+from reportgen.scan.runner import LocalRunner, Progress
+
+if TYPE_CHECKING:
+    from reportgen.models.predicting import Baseline
+
+
+@contextmanager
+def scanned(source: object, options: Options, progress: Progress) -> Iterator[Table]:
+    """The source stays open for further passes."""
+    runner = LocalRunner(open_source(source, options), progress)
+    with closing(runner.source):
+        table = Table(scan(runner, options))
+        if not table.rows:
+            raise InputError(
+                "No rows are left after --where and --weight. Loosen the condition, and check the spelling of values."
+                if table.scan.summary.read_rows
+                else f"{runner.source.name} has column names but no rows. Check that it was saved in full."
+            )
+        yield table
+
+
+@dataclass
+class Analysis:
+    profile: Profile
+    fitted: dict[str, "Baseline"]  # by name; these are not saved
+    assign: Callable[[Rows], np.ndarray] | None  # numbers the cluster of each row
+
+
+def analyse(table: Table) -> Analysis:
+    options, journal = table.options, table.journal
+    parts: dict[str, Any] = {"associations": Associations()}
+    fitted, assign = {}, None
+    with journal.attempt("The associations"):
+        parts["associations"] = as_saved(associations(table))
+    if options.by:
+        with journal.attempt("The groups"):
+            parts["groups"] = as_saved(groups(table, options.by))
+    found = run_rules(table)
+    if options.target:
+        with journal.attempt("The audit of the target"):
+            from reportgen.models.audit import audit
+
+            audited = audit(table, found)
+            parts |= {"target": as_saved(audited.audit), "models": audited.models and as_saved(audited.models)}
+            found, fitted = [as_saved(finding) for finding in audited.findings], audited.fitted
+    if options.clusters or options.centers:
+        with journal.attempt("The clusters"):
+            from reportgen.clusters.clustering import cluster
+
+            if clustered := cluster(table):
+                parts["clusters"], assign = as_saved(clustered.clusters), clustered.assign
+                found += map(as_saved, clustered.findings)
+    profile = Profile(
+        title=options.title,
+        author=options.author,
+        findings=ranked(found, options),
+        variables=list(table.variables.values()),
+        missing_patterns=overview.missing_patterns(table),
+        raw_rows=overview.raw_rows(table) if options.sample_rows else None,
+        dataset=overview.dataset(table),
+        **parts,
+    )
+    return Analysis(profile, fitted, assign)
+
+
+def compare(base: object, other: object, options: Options, progress: Progress) -> Changes:
+    from reportgen.comparison.changes import Side, changes
+
+    with ExitStack() as stack:
+        sides = []
+        for source in (base, other):
+            if isinstance(source, str | os.PathLike) and is_saved_report(Path(source)):
+                source = load(Path(source))
+            if isinstance(source, Changes):
+                raise InputError("That is a saved comparison. Compare tables, or reports saved by `reportgen profile`.")
+            if isinstance(source, Profile):
+                sides.append(Side(source, None))
+            else:
+                table = stack.enter_context(scanned(source, options, progress))
+                sides.append(Side(analyse(table).profile, table))
+        return as_saved(changes(sides[0], sides[1], options))

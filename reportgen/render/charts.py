@@ -1,0 +1,89 @@
+"""Any saved chart as a figure; binned scatter plots and heatmaps."""
+
+import math
+
+from reportgen import wording
+from reportgen.render import distributions
+from reportgen.render.document import Figure
+from reportgen.render.drawing import WIDTH, Drawing, fit, linear, number_ticks, series, text_width, time_ticks
+from reportgen.report.charts import Bars, Boxes, Chart, Distribution, Matrix, Plot
+
+
+def figure(chart: Chart, note: str = "") -> Figure:
+    match chart:
+        case Bars():
+            svg = distributions.bars(chart)
+        case Boxes():
+            svg = distributions.boxes(chart)
+        case Distribution():
+            svg = distributions.distribution(chart)
+        case Plot():
+            svg = plot(chart)
+    return Figure(svg, chart.title, note)
+
+
+def plot(chart: Plot) -> str:
+    """A dot for each cell that holds rows: the larger, the more."""
+    xs = [end for grid in chart.grids for end in grid.x_range] or [x for line in chart.lines for x in line.x]
+    ys = [end for grid in chart.grids for end in grid.y_range] or [y for line in chart.lines for y in line.y]
+    x_range, y_range = (min(xs), max(xs)), (min(ys), max(ys))
+    names = list(dict.fromkeys(layer.name for layer in (*chart.grids, *chart.lines) if layer.name))
+    names = [name for name in names if not any(line.reference and line.name == name for line in chart.lines)]
+    y_ticks = number_ticks(*y_range, 5)
+    left, right = max((text_width(label) for _, label in y_ticks), default=0) + 28, WIDTH - 12.0
+    top = 26 if names else 8
+    height = 170.0
+    if chart.is_map:  # a degree of longitude shrinks away from the equator
+        across = (x_range[1] - x_range[0]) * max(math.cos(math.radians(sum(y_range) / 2)), 0.2)
+        height = (right - left) * (y_range[1] - y_range[0]) / (across or 1)
+        right, height = left + (right - left) * min(1, 340 / (height or 1)), min(max(height, 60), 340)
+    drawing = Drawing(chart.title, top + height + 42)
+    x, y = linear(*x_range, left + 4, right), linear(*y_range, top + height, top)
+    drawing.y_axis([(y(value), label) for value, label in y_ticks], left)
+    drawing.text(fit(chart.y, height + 30), 11, top + height / 2 + 8, "middle ink", turn=-90)
+    x_ticks = time_ticks(*x_range) if chart.x_is_time else number_ticks(*x_range)
+    drawing.line("tick", (left, top + height + 4), (WIDTH - 6, top + height + 4))
+    drawing.x_axis([(x(value), label) for value, label in x_ticks], top + height + 4, chart.x)
+    if names:
+        drawing.legend(names, left)
+    fullest = max((rows for grid in chart.grids for _, _, rows in grid.cells), default=1)
+    for grid in chart.grids:
+        colour = series(names.index(grid.name) if grid.name in names else 0)
+        cell_x, cell_y = linear(0, grid.shape[0], *grid.x_range), linear(0, grid.shape[1], *grid.y_range)
+        for across_cell, up_cell, rows in grid.cells:
+            size = round(3 * math.log(rows) / math.log(max(fullest, 6))) if fullest > 2 else rows
+            fainter = 3 + size if chart.lines else 5 + size
+            drawing.dot(f"dot r{size} o{fainter} {colour}", x(cell_x(across_cell + 0.5)), y(cell_y(up_cell + 0.5)))
+    for line in chart.lines:
+        colour = series(names.index(line.name) if line.name in names else int(bool(chart.grids)))
+        points = [(x(a), y(b)) for a, b in zip(line.x, line.y, strict=True)]
+        drawing.line("line dashed ink-line o6" if line.reference else f"line {colour}", *points)
+    return drawing.svg()
+
+
+def heatmap(matrix: Matrix, description: str) -> str:
+    labels = [fit(name, 150) for name in matrix.columns]
+    count, margin = len(labels), max(map(text_width, labels)) + 10
+    side = min(44, 600 // count)
+    top, size = margin * 0.75 + 12, side * count
+    drawing = Drawing(description, top + size + 34, max(margin + size + margin * 0.7, margin + 250))
+    for row, label in enumerate(labels):
+        drawing.text(label, margin - 6, top + (row + 0.5) * side + 4, "end ink")
+        drawing.text(label, margin + (row + 0.5) * side, top - 6, "ink", turn=-45)
+        for column, value in enumerate(matrix.values[row]):
+            x, y = margin + column * side, top + row * side
+            if row == column or value is None:
+                drawing.text("" if row == column else wording.UNDEFINED, x + side / 2, y + side / 2 + 4, "middle")
+                continue
+            drawing.rect(_heat(value), x + 0.5, y + 0.5, side - 1, side - 1)
+            if side >= 36:
+                drawing.text(wording.fixed(value), x + side / 2, y + side / 2 + 4, "middle ink")
+    for position, value in enumerate((-1, -0.5, 0, 0.5, 1)):
+        drawing.rect(_heat(value), margin + position * 48, top + size + 14, 14, 14)
+        drawing.text(wording.number(value), margin + position * 48 + 17, top + size + 25)
+    return drawing.svg()
+
+
+def _heat(value: float) -> str:
+    level = round(abs(value) * 8)
+    return f"fill {'s0' if value > 0 else 's1'} o{level}" if level else "fill grey o1"

@@ -1,0 +1,144 @@
+"""Histograms, box plots and bars."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from reportgen import wording
+from reportgen.render.drawing import (
+    WIDTH,
+    Drawing,
+    Scale,
+    Ticks,
+    fit,
+    linear,
+    number_ticks,
+    series,
+    text_width,
+    tick_labels,
+)
+from reportgen.report.charts import Bars, Box, Boxes, Distribution, Histogram
+
+_RIGHT = WIDTH - 10
+
+
+def distribution(chart: Distribution, box: Box | None = None) -> str:
+    """With a box, which is drawn under the bars on the same axis."""
+    bins, overlaid = chart.histograms[0], len(chart.histograms) > 1
+    heights = [
+        [count / max(sum(histogram.counts), 1) if overlaid else count for count in histogram.counts]
+        for histogram in chart.histograms
+    ]
+    tallest = max(map(max, heights)) or 1
+    ticks = number_ticks(0, tallest, 4, whole=not overlaid)
+    ticks = [(share, wording.percent(share)) for share, _ in ticks] if overlaid else ticks
+    left, floor = max(text_width(label) for _, label in ticks) + 10, 130
+    axis = floor + (30 if box else 0)
+    drawing = Drawing(chart.title, axis + (38 if chart.axis else 22))
+    y, width = linear(0, tallest, floor, 22), (_RIGHT - left) / len(bins.counts)
+    drawing.y_axis([(y(value), label) for value, label in ticks], left)
+    if overlaid:
+        drawing.legend(chart.names, left)
+    else:
+        drawing.text("Rows", 0, 11)
+    tails = {0} if bins.open_low else set()
+    tails |= {len(bins.counts) - 1} if bins.open_high else set()
+    for number, values in enumerate(heights):
+        for position, value in enumerate(values):
+            colour = "s1" if position in chart.highlight else "grey" if position in tails else "s0"
+            style = f"fill {series(number)} o5" if overlaid else f"fill {colour}"
+            if value:  # the rarest bin must still show
+                drawing.rect(style, left + position * width + 0.5, floor, width - 1, min(y(value) - floor, -1.2))
+    drawing.x_axis([(left + place * width, label) for place, label in _bin_ticks(bins)], axis, chart.axis)
+    for position in () if overlaid else sorted(tails):
+        edge = wording.number(bins.edges[-1 if position else 0], spread=bins.edges[2] - bins.edges[1])
+        if position:
+            drawing.text(f"last bar: all up to {edge}", _RIGHT, 11, "end")
+        else:
+            drawing.text(f"first bar: all down to {edge}", 44, 11)
+    if box:
+        drawing.line("tick", (left, axis), (_RIGHT, axis))
+        _box(drawing, box, lambda value: left + _place(bins, value) * width, floor + 15)
+    return drawing.svg()
+
+
+def boxes(chart: Boxes) -> str:
+    labels = [fit(label, 130) for label in chart.labels]
+    left, bottom = max(map(text_width, labels)) + 14, 24 * len(labels) + 6
+    inner = min(box.lower_whisker for box in chart.boxes), max(box.upper_whisker for box in chart.boxes)
+    reach = (inner[1] - inner[0]) * 0.6 or float("inf")  # outliers further out than this sit at the border
+    low = max(min(box.min for box in chart.boxes), inner[0] - reach)
+    high = min(max(box.max for box in chart.boxes), inner[1] + reach)
+    drawing, x = Drawing(chart.title, bottom + 38), linear(low, high, left, _RIGHT)
+    ticks = [(x(value), label) for value, label in number_ticks(low, high)]
+    for position, _ in ticks:
+        drawing.line("rule", (position, 0), (position, bottom))
+    drawing.x_axis(ticks, bottom, chart.axis)
+    for row, (label, box) in enumerate(zip(labels, chart.boxes, strict=True)):
+        drawing.text(label, left - 10, 24 * row + 19, "end ink")
+        _box(drawing, box, x, 24 * row + 15)
+    return drawing.svg()
+
+
+def bars(chart: Bars) -> str:
+    spell = wording.percent if chart.unit == "share" else wording.number
+    labels, groups = [fit(label, 160) for label in chart.labels], [chart.values, *filter(None, [chart.second])]
+    top, pitch = 22 if chart.second else 2, 30 if chart.second else 21
+    ends = [0, *chart.values, *chart.second, *(end for interval in chart.intervals for end in interval)]
+    left = max(map(text_width, labels), default=0) + 10
+    x = linear(min(ends), max(ends), left, _RIGHT - max(text_width(spell(end)) for end in ends))
+    drawing, thickness = Drawing(chart.title, top + pitch * len(labels) + 2), (pitch - 6) / len(groups)
+    if chart.second:
+        drawing.legend(chart.names, left)
+    drawing.line("tick", (x(0), top), (x(0), top + pitch * len(labels)))
+    for row, label in enumerate(labels):
+        drawing.text(label, left - 7, top + pitch * (row + 0.5) + 4, "end ink")
+        for number, values in enumerate(groups):
+            y, value = top + pitch * row + 3 + number * thickness, values[row]
+            colour = "s1" if row in chart.highlight and not chart.second else series(number)
+            length = x(value) - x(0)
+            drawing.rect(f"fill {colour}", x(0), y, max(length, 1) if value > 0 else length, thickness)
+            low, high = chart.intervals[row] if chart.intervals and not number else (value, value)
+            if low < high:
+                drawing.line("stroke ink-line", (x(low), y + thickness / 2), (x(high), y + thickness / 2))
+            drawing.text(spell(value), x(max(high, value, 0)) + 5, y + thickness / 2 + 4)
+    return drawing.svg()
+
+
+def spark(heights: Sequence[float], description: str) -> str:
+    """The outline of a distribution, for one row of a table."""
+    drawing, pitch, tallest = Drawing(description, 24, 120), min(120 / len(heights), 20), max(heights) or 1
+    for position, height in enumerate(heights):
+        if height:
+            drawing.rect("fill s0", position * pitch, 24, pitch * 0.85, -max(23 * height / tallest, 1))
+    return drawing.svg()
+
+
+def _box(drawing: Drawing, box: Box, x: Scale, y: float) -> None:
+    for style in ("fill s0 o3", "stroke s0"):
+        drawing.rect(style, x(box.q1), y - 6, x(box.q3) - x(box.q1), 12)
+    for whisker, hinge in ((box.lower_whisker, box.q1), (box.upper_whisker, box.q3)):
+        drawing.line("stroke s0", (x(whisker), y - 4), (x(whisker), y + 4), (x(whisker), y), (x(hinge), y))
+    drawing.line("line ink-line", (x(box.median), y - 6), (x(box.median), y + 6))
+    for style, values in (("dot r0 s0 o7", box.beyond), ("dot r0 s1", box.far)):
+        for position in sorted({round(x(value)) for value in values}):
+            drawing.dot(style, position, y)
+
+
+def _place(bins: Histogram, value: float) -> float:
+    """A value's position in bins from the left."""
+    value += 0.5 * bins.whole
+    position = min(max(bisect_right(bins.edges, value) - 1, 0), len(bins.counts) - 1)
+    return linear(bins.edges[position], bins.edges[position + 1], position, position + 1)(value)
+
+
+def _bin_ticks(bins: Histogram) -> Ticks:
+    if bins.labels:
+        return [(position + 0.5, label) for position, label in enumerate(bins.labels)]
+    inner = bins.edges[bins.open_low : len(bins.edges) - bins.open_high]
+    if bins.whole:
+        inner = inner[:-1]
+    if len(inner) > 12:
+        ticks = number_ticks(inner[0], inner[-1], 8, whole=bins.whole)
+    else:
+        ticks = list(zip(inner, tick_labels(inner, inner[1] - inner[0] if len(inner) > 1 else 1), strict=True))
+    return [(_place(bins, value), label) for value, label in ticks]

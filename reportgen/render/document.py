@@ -1,0 +1,108 @@
+"""A report as sections of blocks. Sections say what appears; each format's templates decide the look.
+
+Every string is plain text, to be escaped by the format, except `svg`, which is finished markup.
+"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from reportgen.options import Severity
+
+Keys = dict[str, str | float]  # what a page can search, filter and sort by
+
+
+class Cell(Struct):
+    text: str
+    link: str = ""  # the id of a section, card or callout
+    bar: float | None = None  # a share to draw behind the text
+    svg: str = ""  # a small chart, drawn instead of the text
+
+
+class Text(Struct):
+    text: str
+    tone: Literal["plain", "lead", "note", "warning"] = "plain"
+
+
+class Heading(Struct):
+    text: str
+
+
+class Bullets(Struct):
+    items: Sequence[str | Cell]
+
+
+class Facts(Struct):
+    items: Sequence[tuple[str, str]]  # label, value
+    prominent: bool = False
+
+
+class Table(Struct):
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str | Cell]]  # the first cell names its row
+    title: str = ""
+    text_columns: int = 1  # columns after these hold numbers, and are aligned right
+    keys: Sequence[Keys] = ()  # for each row
+
+
+class Figure(Struct):
+    svg: str
+    title: str
+    note: str = ""
+    wide: bool = False  # needs the page's full width
+
+
+class Gallery(Struct):
+    """Side by side, as far as they fit."""
+
+    blocks: Sequence["Block"]
+
+
+class Folded(Struct):
+    """Detail that a page shows on request."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+class Callout(Struct):
+    """A finding."""
+
+    id: str
+    severity: Severity
+    kind: str
+    message: str
+    why: str
+    advice: str
+    links: Sequence[Cell] = ()
+    figure: Figure | None = None
+
+
+class Card(Struct):
+    """One variable."""
+
+    id: str
+    title: str
+    tag: str
+    left: Sequence["Block"]
+    right: Sequence["Block"]
+    below: Sequence["Block"] = ()
+    keys: Keys = {}
+
+
+Block = Text | Heading | Bullets | Facts | Table | Figure | Gallery | Folded | Callout | Card
+
+
+class Section(Struct):
+    id: str
+    title: str
+    blocks: Sequence[Block]
+    searchable: bool = False  # its cards and keyed rows can be searched, filtered and sorted
+
+
+class Document(Struct):
+    title: str
+    subtitle: str
+    author: str
+    sections: Sequence[Section]  # the first stands alone for a reader in a hurry

@@ -1,0 +1,104 @@
+"""A few marks that become SVG. Their colours come from classes, which marks.css defines for each format."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+
+from reportgen import wording
+from reportgen.axes import periods, round_edges, round_step
+from reportgen.render.templating import environment
+from reportgen.render.theme import SERIES
+
+WIDTH = 420
+_LETTER = 6.2  # the width of an average character
+Scale = Callable[[float], float]
+Ticks = list[tuple[float, str]]
+
+
+class Drawing:
+    def __init__(self, description: str, height: float, width: float = WIDTH) -> None:
+        self.description, self.width, self.height = description, round(width), round(height)
+        self.paths: dict[str, list[str]] = defaultdict(list)  # one element for each style keeps pages small
+        self.texts: list[tuple[str, str, str]] = []
+
+    def rect(self, style: str, x: float, y: float, width: float, height: float) -> None:
+        self.paths[style].append(f"M{x:.4g} {y:.4g}h{width:.4g}v{height:.4g}h{-width:.4g}z")
+
+    def line(self, style: str, *points: tuple[float, float]) -> None:
+        self.paths[style].append("M" + " ".join(f"{x:.4g} {y:.4g}" for x, y in points))
+
+    def dot(self, style: str, x: float, y: float) -> None:
+        self.paths[style].append(f"M{x:.4g} {y:.4g}h.01")
+
+    def text(self, text: str, x: float, y: float, style: str = "", turn: int = 0) -> None:
+        place = f'transform="translate({x:.0f} {y:.0f})rotate({turn})"' if turn else f'x="{x:.0f}" y="{y:.0f}"'
+        self.texts.append((text, place, style))
+
+    def x_axis(self, ticks: Ticks, y: float, title: str) -> None:
+        """Ticks are positions with their labels. Labels that would touch are thinned out."""
+        gap = min((right[0] - left[0] for left, right in pairwise(ticks)), default=self.width)
+        every = int((max((text_width(label) for _, label in ticks), default=0) + 7) // max(gap, 1)) + 1
+        for x, label in ticks[::every]:
+            half = text_width(label) / 2
+            self.line("tick", (x, y), (x, y + 4))
+            self.text(label, min(max(x, half), self.width - half), y + 16, "middle")
+        if title:
+            self.text(fit(title, self.width - 40), self.width / 2 + 10, y + 32, "middle ink")
+
+    def y_axis(self, ticks: Ticks, left: float) -> None:
+        for y, label in ticks:
+            self.line("rule", (left, y), (self.width - 6, y))
+            self.text(label, left - 5, y + 4, "end")
+
+    def legend(self, names: Iterable[str], left: float) -> None:
+        names = list(names)
+        for position, name in enumerate(names):
+            label = fit(name, (self.width - 50) / len(names) - 22)
+            self.dot(f"dot r3 {series(position)}", left + 4, 7)
+            self.text(label, left + 12, 11, "ink")
+            left += text_width(label) + 24
+
+    def svg(self) -> str:
+        return environment().get_template("marks.svg").render(drawing=self)
+
+
+def series(position: int) -> str:
+    return SERIES[position % len(SERIES)]
+
+
+def linear(low: float, high: float, start: float, stop: float) -> Scale:
+    """Values beyond the range are drawn at its border."""
+    span = high / 2 - low / 2 or 1
+    return lambda value: start + (min(max(value, low), high) / 2 - low / 2) / span * (stop - start)
+
+
+def number_ticks(low: float, high: float, most: int = 6, *, whole: bool = False) -> Ticks:
+    step = max(round_step(high / most - low / most or abs(high) or 1), whole)
+    values = [value for value in round_edges(low, high, step) if low <= value <= high]
+    return list(zip(values, tick_labels(values, step), strict=True))
+
+
+def tick_labels(values: list[float], step: float) -> list[str]:
+    largest = max(map(abs, values), default=0)
+    for unit, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+        if max(unit, 1e4) <= largest < unit * 1e4 and step >= unit / 10:
+            return [wording.number(value / unit, 5) + suffix if value else "0" for value in values]
+    return [wording.number(value, 4, spread=step, grouped=largest >= 1e4) for value in values]
+
+
+def time_ticks(low: float, high: float) -> Ticks:
+    return [(edge, label) for edge, label in zip(*periods(low, high, 7), strict=False) if low <= edge <= high]
+
+
+def text_width(text: str) -> float:
+    if text.isascii():
+        return _LETTER * (len(text) + 0.25 * sum(map(str.isupper, text)))
+    return _LETTER * sum(1.9 if unicodedata.east_asian_width(letter) in "WF" else 1.05 for letter in text)
+
+
+def fit(text: str, width: float) -> str:
+    text = wording.visible(text[:200])
+    while (needed := text_width(text)) > width and len(text) > 2:
+        text = wording.shorten(text, max(2, min(len(text) - 1, int(len(text) * width / needed))))
+    return text

@@ -1,0 +1,111 @@
+"""Findings, and the opening that a reader in a hurry stops after."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from reportgen import wording
+from reportgen.render.charts import figure
+from reportgen.render.document import Block, Callout, Cell, Facts, Section, Text
+from reportgen.report.findings import Finding
+from reportgen.report.profile import Profile
+
+MOST_OPENING = 7
+_MOST_LINKS = 8
+
+
+def finding_id(position: int) -> str:
+    return f"finding-{position + 1}"
+
+
+def kind_name(finding: Finding) -> str:
+    return finding.kind.replace("_", " ").capitalize()
+
+
+def callouts(findings: Sequence[Finding], card_ids: Mapping[str, str]) -> list[Callout]:
+    return [
+        Callout(
+            id=finding_id(position),
+            severity=finding.severity,
+            kind=kind_name(finding),
+            message=finding.message,
+            why=finding.why,
+            advice=finding.advice,
+            links=[
+                Cell(wording.shorten(name, 40), card_ids[name])
+                for name in finding.columns[:_MOST_LINKS]
+                if name in card_ids
+            ],
+            figure=figure(finding.chart) if finding.chart else None,
+        )
+        for position, finding in enumerate(findings)
+    ]
+
+
+def finding_sections(
+    opening: Sequence[Block], findings: Sequence[Finding], card_ids: Mapping[str, str]
+) -> list[Section]:
+    """The summary with the top findings, then the rest of them."""
+    shown = callouts(findings, card_ids)
+    sections = [Section("summary", "Summary", [*opening, *shown[:MOST_OPENING]])]
+    if rest := shown[MOST_OPENING:]:
+        sections.append(Section("more-findings", "More findings", rest))
+    return sections
+
+
+def opening(profile: Profile) -> list[Block]:
+    data = profile.dataset
+    facts = [
+        ("Rows", f"{data.rows:,}"),
+        ("Variables", f"{data.columns:,}"),
+        ("Missing cells", wording.percent(data.missing_cells / (data.rows * data.columns))),
+        ("Duplicate rows", f"{data.duplicate_rows:,}" + plus_minus(data.duplicate_rows_error)),
+    ]
+    blocks: list[Block] = [Facts(facts, prominent=True), Text(written_summary(profile), "lead")]
+    blocks += [Text(" ".join(data.settings), "note")] if data.settings else []
+    return blocks + [Text(failure, "warning") for failure in data.failures[:3]]
+
+
+def written_summary(profile: Profile) -> str:
+    data, kinds = profile.dataset, Counter(variable.type for variable in profile.variables)
+    families = {
+        "numeric": kinds["continuous"] + kinds["discrete"],
+        "categorical": kinds["binary"] + kinds["nominal"] + kinds["ordinal"],
+        "holding dates or times": kinds["datetime"],
+        "identifying rows": kinds["identifier"],
+        "free-form": kinds["text"] + kinds["nested"],
+        "constant or empty": kinds["constant"] + kinds["empty"],
+    }
+    mix = [
+        f"{count:,} {family}" if count < data.columns else f"all {family}"
+        for family, count in families.items()
+        if count
+    ]
+    sentences = [
+        f"This table has {wording.plural(data.rows, 'row')} and {wording.plural(data.columns, 'variable')}: "
+        f"{wording.listing(mix, 6)}."
+    ]
+    complete = sum(pattern.rows for pattern in profile.missing_patterns if not pattern.columns)
+    if not data.missing_cells:
+        sentences.append("Nothing is missing.")
+    else:
+        sentences.append(
+            f"{wording.percent(complete / data.rows)} of rows are complete." if complete else "No row is complete."
+        )
+    return " ".join([*sentences, severity_sentence(profile.findings)])
+
+
+def severity_sentence(findings: Sequence[Finding]) -> str:
+    count = Counter(finding.severity for finding in findings)
+    high, medium, low = count["high"], count["medium"], count["low"]
+    if not high and not medium:
+        remarks = f"; {wording.plural(low, 'point is', 'points are')} worth knowing" if low else ""
+        return f"Nothing needs fixing before analysis{remarks}."
+    parts = [f"{wording.plural(high, 'finding')} will distort conclusions unless you act"] * bool(high)
+    if medium:
+        subject = f"{medium:,} more" if high else wording.plural(medium, "finding")
+        parts.append(f"{subject} {'needs' if medium == 1 else 'need'} a decision before modelling")
+    return ", and ".join(parts) + "."
+
+
+def plus_minus(error: int) -> str:
+    return f" ±{error:,}" if error else ""

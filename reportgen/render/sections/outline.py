@@ -1,0 +1,59 @@
+"""Which sections a report has, and in what order."""
+
+from collections.abc import Mapping, Sequence
+
+from reportgen.options import Presentation
+from reportgen.render.document import Block, Document, Section
+from reportgen.render.sections import about, findings, groups, relationships, variables
+from reportgen.report.profile import Profile
+from reportgen.report.saved import Saved
+
+
+def document(report: Saved, presentation: Presentation) -> Document:
+    if isinstance(report, Profile):
+        name, subtitle, sections = report.dataset.name, "Data report", _profile_sections(report, presentation.summary)
+    else:
+        from reportgen.render.sections.comparison import comparison_sections
+
+        name, subtitle = f"{report.base.dataset.name} against {report.other.dataset.name}", "Comparison"
+        sections = comparison_sections(report, presentation.summary)
+    title = presentation.title or report.title
+    return Document(
+        title=title or name,
+        subtitle=f"{subtitle} on {name}" if title else subtitle,
+        author=presentation.author or report.author or "",
+        sections=sections[:1] if presentation.summary else sections,
+    )
+
+
+def _profile_sections(profile: Profile, brief: bool) -> list[Section]:
+    ids = {} if brief else variables.card_ids(profile)
+    opening = findings.finding_sections(findings.opening(profile), profile.findings, ids)
+    if brief:
+        return opening
+    # These two draw with matplotlib, which other reports should not wait for.
+    modelling: list[Section] = []
+    extras: Mapping[str, Sequence[Block]] = {}
+    if profile.target:
+        from reportgen.render.sections.target import card_blocks, target_sections
+
+        modelling, extras = target_sections(profile), card_blocks(profile)
+    if profile.clusters:
+        from reportgen.render.sections.clusters import cluster_sections
+
+        modelling += cluster_sections(profile)
+    overview, cards = variables.variable_sections(profile, ids, extras)
+    sections = [
+        *opening,
+        overview,
+        *modelling,
+        groups.groups(profile),
+        relationships.missing_values(profile),
+        relationships.associations(profile),
+        relationships.collinearity(profile),
+        relationships.time_and_place(profile),
+        cards,
+        about.raw_rows(profile),
+        about.about(profile),
+    ]
+    return [section for section in sections if section]

@@ -1,0 +1,106 @@
+"""Missing values, associations, collinearity, and time and place."""
+
+import math
+
+from reportgen import wording
+from reportgen.render.charts import figure, heatmap
+from reportgen.render.document import Block, Cell, Figure, Gallery, Heading, Section, Table, Text
+from reportgen.report.charts import Bars
+from reportgen.report.profile import Profile
+
+_MOST_BARS = 20
+_MOST_FACTORS = 30
+_MEASURES = {
+    "pearson": "Pearson",
+    "spearman": "Spearman",
+    "cramers_v": "Cramér's V",
+    "correlation_ratio": "Correlation ratio",
+}
+
+
+def missing_values(profile: Profile) -> Section | None:
+    lacking = sorted((variable for variable in profile.variables if variable.missing), key=lambda v: -v.missing)
+    if not lacking:
+        return None
+    data, shown = profile.dataset, lacking[:_MOST_BARS]
+    chart = Bars(
+        title="Share missing" + (f": the {len(shown)} emptiest variables" if len(shown) < len(lacking) else ""),
+        labels=[variable.name for variable in shown],
+        values=[variable.missing_share for variable in shown],
+        unit="share",
+    )
+    patterns = [
+        [
+            wording.listing([wording.shorten(name, 40) for name in pattern.columns], 6) or "Nothing: complete rows",
+            f"{pattern.rows:,}",
+            wording.percent(pattern.rows / data.rows),
+        ]
+        for pattern in profile.missing_patterns
+    ]
+    lead = (
+        f"{wording.plural(data.missing_cells, 'cell is', 'cells are')} missing, in {len(lacking):,} of "
+        f"{wording.plural(data.columns, 'variable')}."
+    )
+    table = Table(["Missing together", "Rows", "Share"], patterns, "The commonest patterns")
+    return Section("missing", "Missing values", [Text(lead), Gallery([figure(chart), table])])
+
+
+def associations(profile: Profile) -> Section | None:
+    found = profile.associations
+    if len(found.heatmap.columns) < 2:
+        return None
+    title = "How strongly each pair goes together"
+    note = (
+        "Related variables stand side by side. Two numbers: Pearson correlation, from −1 to 1. Two categories: "
+        "Cramér's V. A category and a number: correlation ratio. These two run from 0 to 1. A dash marks a pair with "
+        "too few shared rows, or none that vary."
+    )
+    if len(found.heatmap.columns) < len(found.pearson.columns) + len(found.cramers_v.columns):
+        note += f" Shown are the {len(found.heatmap.columns)} variables with the strongest associations."
+    blocks: list[Block] = [Figure(heatmap(found.heatmap, title), title, note, wide=True)]
+    if found.pairs:
+        rows: list[list[str | Cell]] = [
+            [
+                *(wording.shorten(name) for name in pair.columns),
+                _MEASURES[pair.measure],
+                Cell(wording.fixed(pair.value), bar=abs(pair.value)),
+                f"{pair.rows:,}",
+            ]
+            for pair in found.pairs
+        ]
+        blocks += [Heading("The strongest pairs"), Table(["Variable", "With", "Measure", "Value", "Rows"], rows, "", 3)]
+    if found.plots:
+        blocks.append(Gallery([figure(chart) for chart in found.plots]))
+        blocks.append(Text("Points are binned: a larger dot stands for more rows. Extremes sit at the border.", "note"))
+    return Section("associations", "Associations", blocks)
+
+
+def collinearity(profile: Profile) -> Section | None:
+    found = profile.associations
+    if len(found.pearson.columns) < 2:
+        return None
+    blocks: list[Block] = []
+    if found.vif:
+        factors = sorted(((name, vif or math.inf) for name, vif in found.vif.items()), key=lambda item: -item[1])
+        rows: list[list[str | Cell]] = [
+            [
+                wording.shorten(name),
+                wording.number(vif) if vif < math.inf else "infinite",
+                Cell(wording.percent(1 - 1 / vif), bar=1 - 1 / vif),
+            ]
+            for name, vif in factors[:_MOST_FACTORS]
+        ]
+        lead = (
+            "The variance inflation factor (VIF) says how far a numeric variable repeats the others. From about 10, "
+            f"its coefficient in a linear model is unreliable. Computed on {wording.plural(found.vif_rows, 'row')}."
+        )
+        title = f"The {len(rows)} highest of {len(factors):,}" if len(rows) < len(factors) else ""
+        blocks += [Text(lead), Table(["Variable", "VIF", "Explained by the others"], rows, title)]
+    blocks += [Text(found.vif_note, "note" if blocks else "plain")] if found.vif_note else []
+    return Section("collinearity", "Multicollinearity", blocks)
+
+
+def time_and_place(profile: Profile) -> Section | None:
+    if not profile.time_and_place:
+        return None
+    return Section("time-and-place", "Time and place", [Gallery([figure(chart) for chart in profile.time_and_place])])

@@ -1,0 +1,159 @@
+"""The table of variables, and a card for each."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+
+from reportgen import wording
+from reportgen.render.distributions import distribution, spark
+from reportgen.render.document import (
+    Block,
+    Bullets,
+    Card,
+    Cell,
+    Facts,
+    Figure,
+    Folded,
+    Gallery,
+    Keys,
+    Section,
+    Table,
+    Text,
+)
+from reportgen.render.sections.findings import finding_id, kind_name, plus_minus
+from reportgen.render.sections.statistics import Speller, counts, detailed_numbers, main_facts
+from reportgen.report.charts import Distribution, Histogram
+from reportgen.report.profile import Profile
+from reportgen.report.variables import Frequency, NumberStats, TextStats, TimeStats, Variable
+
+_MOST_CARDS = 500
+_MOST_SPARKS = 1_000
+_OTHER_TYPE = {"continuous": "nominal", "discrete": "nominal", "nominal": "ordinal", "datetime": "nominal"}
+
+
+def card_ids(profile: Profile) -> dict[str, str]:
+    """In a very wide table, the cards go to the variables with findings first."""
+    named = dict.fromkeys(name for finding in profile.findings for name in finding.columns[:5])
+    chosen = set(list(named | dict.fromkeys(variable.name for variable in profile.variables))[:_MOST_CARDS])
+    return {
+        variable.name: f"variable-{position + 1}"
+        for position, variable in enumerate(profile.variables)
+        if variable.name in chosen
+    }
+
+
+def variable_sections(profile: Profile, ids: Mapping[str, str], extras: Mapping[str, Sequence[Block]]) -> list[Section]:
+    """The overview and the cards. `extras` are further blocks for some cards."""
+    links: dict[str, list[Cell]] = defaultdict(list)
+    for position, finding in enumerate(profile.findings):
+        cell = Cell(f"{kind_name(finding)}: {wording.shorten(finding.message, 150)}", finding_id(position))
+        for name in finding.columns:
+            links[name].append(cell)
+    keys: list[Keys] = [
+        {"name": v.name, "type": v.type, "missing": round(v.missing_share, 6), "findings": len(links[v.name])}
+        for v in profile.variables
+    ]
+    kinds = Counter(variable.type for variable in profile.variables)
+    by_type = wording.listing([f"{count:,} {kind}" for kind, count in kinds.most_common()], 11)
+    rows = [
+        _overview_row(variable, ids.get(variable.name, ""), position < _MOST_SPARKS)
+        for position, variable in enumerate(profile.variables)
+    ]
+    headers = ["Variable", "Type", "Distribution", "Typical values", "Missing", "Distinct"]
+    overview: list[Block] = [Text(f"By type: {by_type}."), Table(headers, rows, text_columns=4, keys=keys)]
+    cards: list[Block] = [
+        _card(variable, ids[variable.name], links[variable.name], extras.get(variable.name, ()), variable_keys)
+        for variable, variable_keys in zip(profile.variables, keys, strict=True)
+        if variable.name in ids
+    ]
+    if len(cards) < len(rows):
+        note = f"{len(cards):,} of the {len(rows):,} variables have a card, and {min(len(rows), _MOST_SPARKS):,} a chart in the overview."
+        cards.insert(0, Text(f"{note} The saved JSON report holds all of them.", "note"))
+    return [
+        Section("overview", "Overview", overview, searchable=True),
+        Section("variables", "Variables", cards, searchable=True),
+    ]
+
+
+def _overview_row(variable: Variable, link: str, drawn: bool) -> list[str | Cell]:
+    heights = variable.histogram.counts if variable.histogram else [level.count for level in variable.frequencies]
+    chart = Cell("", svg=spark(heights, "Distribution")) if heights and drawn else ""
+    missing = Cell(wording.percent(variable.missing_share), bar=variable.missing_share) if variable.missing else "none"
+    distinct = f"{variable.distinct:,}" + plus_minus(variable.approximate.distinct if variable.approximate else 0)
+    return [Cell(wording.shorten(variable.name), link), variable.type, chart, _typical(variable), missing, distinct]
+
+
+def _typical(variable: Variable) -> str:
+    stats = variable.stats
+    if variable.private:
+        return f"hidden: {variable.personal}" if variable.personal else "hidden"
+    if isinstance(stats, NumberStats) and variable.histogram:
+        spell = Speller(variable, stats)
+        return f"{spell.value(stats.min)} to {spell.value(stats.max)}, median {spell.quantile(stats.median)}"
+    if isinstance(stats, TimeStats):
+        return f"{stats.min} to {stats.max}".replace("T", " ")
+    commonest = sorted(variable.frequencies, key=lambda level: -level.count)[:2]
+    return ", ".join(f"{wording.shorten(level.value, 22)} ({wording.percent(level.share)})" for level in commonest)
+
+
+def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequence[Block], keys: Keys) -> Card:
+    left: list[Block] = [Text(variable.label)] if variable.label else []
+    left.append(Facts(counts(variable) + main_facts(variable)))
+    right: list[Block] = []
+    detail: list[Block] = []
+    if isinstance(variable.stats, NumberStats) and variable.histogram:
+        detail += detailed_numbers(variable, variable.stats)
+    if bins := variable.histogram:
+        axis = variable.name + (f" ({variable.unit})" if variable.unit else "")
+        chart = Distribution(title=f"Distribution of {variable.name}", axis=axis, histograms=[bins])
+        right.append(Figure(distribution(chart, variable.box), ""))
+        detail.append(_level_table(variable) if variable.frequencies else _bin_table(bins, variable))
+    elif variable.frequencies:
+        right.append(_level_table(variable))
+    elif isinstance(variable.stats, TextStats) and variable.stats.shapes:
+        shapes = [_level_row(shape, 1) for shape in variable.stats.shapes]
+        right.append(Table(["Common shape", "Rows", "Share"], shapes))
+        right.append(Text("A is a capital, a a small letter, aa several, and 9 a digit.", "note"))
+    if variable.private:
+        cause = f"it seems to hold {variable.personal}" if variable.personal else "they could identify someone"
+        left.append(Text(f"Its values are not shown, as {cause}.", "note"))
+    override = shlex.quote(f"{wording.shorten(variable.name, 100)}={_OTHER_TYPE.get(variable.type, 'nominal')}")
+    below: list[Block] = [Bullets(findings)] if findings else []
+    below += [Folded("All statistics and counts", [Gallery(detail)])] if detail else []
+    below.append(Text(f"{variable.type.capitalize()}: {variable.reason}. To overrule: --type {override}", "note"))
+    return Card(card_id, wording.shorten(variable.name, 120), variable.type, left, [*right, *extras], below, keys)
+
+
+def _level_table(variable: Variable) -> Table:
+    levels = [*variable.frequencies, *filter(None, [variable.other])]
+    rows = [_level_row(level, max(level.share for level in levels)) for level in levels]
+    if variable.type not in ("ordinal", "discrete"):
+        return Table(["Value", "Rows", "Share"], rows)
+    for row, running in zip(rows, accumulate(level.count for level in levels), strict=True):
+        row.append(wording.percent(running / variable.count))
+    return Table(["Value", "Rows", "Share", "Cumulative"], rows)
+
+
+def _level_row(level: Frequency, largest: float) -> list[str | Cell]:
+    return [
+        wording.shorten(level.value),
+        f"{level.count:,}",
+        Cell(wording.percent(level.share), bar=level.share / largest),
+    ]
+
+
+def _bin_table(bins: Histogram, variable: Variable) -> Table:
+    names = bins.labels
+    if isinstance(variable.stats, NumberStats):
+        edges = [Speller(variable, variable.stats).value(edge) for edge in bins.edges]
+        names = [low if bins.whole else f"{low} to under {high}" for low, high in pairwise(edges)]
+        if bins.open_low:
+            names[0] = f"{edges[0]} to under {edges[1]}"
+        if bins.open_high or not bins.whole:
+            names[-1] = f"{edges[-2]} to {edges[-1]}"
+    total = sum(bins.counts)
+    rows = [
+        [name, f"{count:,}", wording.percent(count / total)] for name, count in zip(names, bins.counts, strict=True)
+    ]
+    return Table(["Period" if bins.labels else "Range", "Rows", "Share"], rows)

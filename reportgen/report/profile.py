@@ -1,0 +1,94 @@
+"""The report on one table."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from reportgen.report.audit import Audit, Models
+from reportgen.report.charts import Box, Chart, Matrix
+from reportgen.report.clusters import Clusters
+from reportgen.report.findings import Finding
+from reportgen.report.variables import Variable
+
+FORMAT_VERSION = 1
+
+
+class Dataset(Struct, kw_only=True):
+    name: str
+    rows: int  # after --where, and counting each row as often as --weight says
+    columns: int
+    stored_rows: int  # the same without weights
+    missing_cells: int
+    duplicate_rows: int
+    duplicate_rows_error: int = 0  # at 95% confidence, where there were too many rows to compare exactly
+    sampled_rows: int  # the size of the sample behind costly questions; `rows` where nothing was sampled
+    seed: int
+    notes: list[str] = []  # how the table was read
+    settings: list[str] = []  # filters and overrides
+    limits: list[str] = []  # what was sampled, approximated or skipped
+    failures: list[str] = []  # parts lost to a fault in reportgen
+
+
+class Pair(Struct, kw_only=True):
+    columns: tuple[str, str]
+    measure: Literal["pearson", "spearman", "cramers_v", "correlation_ratio"]
+    value: float
+    rows: int
+
+
+class Associations(Struct, kw_only=True):
+    pearson: Matrix = field(default_factory=Matrix)
+    spearman: Matrix = field(default_factory=Matrix)
+    cramers_v: Matrix = field(default_factory=Matrix)
+    correlation_ratio: dict[str, dict[str, float | None]] = {}  # category, then number
+    heatmap: Matrix = field(default_factory=Matrix)  # each pair's own measure, with related variables side by side
+    pairs: list[Pair] = []  # strongest first
+    plots: list[Chart] = []
+    vif: dict[str, float | None] = {}  # null where other variables fix this one exactly
+    vif_rows: int = 0
+    vif_note: str = ""
+
+
+class Pattern(Struct, kw_only=True):
+    columns: list[str]  # missing in these rows, and nothing else is
+    rows: int
+
+
+class Group(Struct, kw_only=True):
+    """A group of under five rows has only its size."""
+
+    value: str
+    rows: int
+    means: dict[str, float | None] = {}
+    boxes: dict[str, Box] = {}
+    levels: dict[str, dict[str, int]] = {}  # column, then level
+
+
+class Groups(Struct, kw_only=True):
+    by: str
+    groups: list[Group]
+    note: str = ""
+
+
+class RawRows(Struct, kw_only=True):
+    columns: list[str]
+    head: list[list[str | None]]
+    tail: list[list[str | None]]
+    random: list[list[str | None]]
+
+
+class Profile(Struct, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    title: str | None = None
+    author: str | None = None
+    dataset: Dataset
+    findings: list[Finding] = []
+    variables: list[Variable]
+    associations: Associations
+    missing_patterns: list[Pattern] = []
+    time_and_place: list[Chart] = []
+    groups: Groups | None = None
+    target: Audit | None = None
+    models: Models | None = None
+    clusters: Clusters | None = None
+    raw_rows: RawRows | None = None

@@ -1,0 +1,120 @@
+"""Centred sums, which merge without losing a small spread on a large offset."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+FEWEST_SHARED_ROWS = 5
+
+
+def safe_scale(largest: float) -> float:
+    """A power of two to divide by, exactly, so that fourth powers neither overflow nor vanish."""
+    return math.ldexp(1, math.frexp(largest)[1] - 1) if largest and not 1e-40 < largest < 1e40 else 1.0
+
+
+@dataclass(frozen=True)
+class PowerSums:
+    """Sums of (value / scale - centre) to the powers 0 to 4. Sums about the same centre add up."""
+
+    centre: float
+    scale: float
+    sums: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, counts: np.ndarray, about: "PowerSums | None" = None) -> "PowerSums":
+        """`values` are finite and sorted."""
+        if about is None:
+            scale = safe_scale(max(abs(values[0]), abs(values[-1]))) if len(values) else 1.0
+            centre = float(values / scale @ (counts / max(counts.sum(), 1)))
+        else:
+            scale, centre = about.scale, about.centre
+        deviations, terms = values / scale - centre, counts.astype(float)
+        sums = []
+        for _ in range(5):
+            sums.append(terms.sum())
+            terms *= deviations
+        return cls(centre, scale, np.array(sums))
+
+    def merge(self, other: "PowerSums") -> "PowerSums":
+        return PowerSums(self.centre, self.scale, self.sums + other.sums)
+
+
+@dataclass(frozen=True)
+class CoMoments:
+    """Entry [i, j] of each matrix covers the rows in which columns i and j are both finite."""
+
+    scale: np.ndarray
+    centre: np.ndarray  # kept apart from `mean`, whose last digits a large offset would swallow
+    rows: np.ndarray
+    mean: np.ndarray  # of column i
+    squares: np.ndarray  # of column i about that mean
+    products: np.ndarray
+
+    @classmethod
+    def of(cls, columns: Sequence[np.ndarray], weights: np.ndarray | None = None) -> "CoMoments":
+        width, height = len(columns), len(columns[0]) if len(columns) else 0
+        scale, centre, centred = np.ones(width), np.zeros(width), np.empty((width, height))
+        masks, mask_of = [np.ones(height, bool)], np.zeros(width, int)
+        for position, values in enumerate(columns):
+            finite = np.isfinite(values)
+            present = values if finite.all() else values[finite]
+            if len(present):
+                scale[position] = safe_scale(max(present.max(), -present.min()))
+                some = np.sort(present[:: len(present) // 64 + 1])
+                centre[position] = some[len(some) // 2] / scale[position]
+            np.subtract(values if scale[position] == 1 else values / scale[position], centre[position],
+                        out=centred[position])  # fmt: skip
+            if present is not values:
+                centred[position, ~finite] = 0
+                mask_of[position] = len(masks)
+                masks.append(finite)
+        mask = np.array(masks, float)
+        weighted_mask = mask if weights is None else mask * weights
+        rows = (mask @ weighted_mask.T)[np.ix_(mask_of, mask_of)]
+        sums = (centred @ weighted_mask.T)[:, mask_of]
+        products = centred @ (centred if weights is None else centred * weights).T
+        squares = (np.square(centred, out=centred) @ weighted_mask.T)[:, mask_of]
+        mean = sums / np.maximum(rows, 1)
+        spread = squares - sums * mean
+        spread[spread <= 1e-13 * squares] = 0  # only rounding is left: constant on these rows
+        return cls(scale, centre, rows, mean, spread, products - sums * mean.T)
+
+    def merge(self, other: "CoMoments") -> "CoMoments":
+        """The pairwise update of Chan, Golub and LeVeque."""
+        scale = np.maximum(*(np.where(side.rows.diagonal() > 0, side.scale, 5e-324) for side in (self, other)))
+        left, right = self._rescaled(scale), other._rescaled(scale)
+        centre = np.where(left.rows.diagonal() > 0, left.centre, right.centre)
+        left_mean, right_mean = (side.mean + (side.centre - centre)[:, None] for side in (left, right))
+        rows = left.rows + right.rows
+        share = right.rows / np.maximum(rows, 1)
+        step = right_mean - left_mean
+        step[np.abs(step) <= 1e-14 * (np.abs(left.mean) + np.abs(right.mean))] = 0
+        return CoMoments(
+            scale,
+            centre,
+            rows,
+            left_mean + step * share,
+            left.squares + right.squares + step * step * left.rows * share,
+            left.products + right.products + step * step.T * left.rows * share,
+        )
+
+    def correlations(self) -> np.ndarray:
+        """NaN for a pair with too few shared rows, or one that is constant on them."""
+        spread = np.sqrt(self.squares)
+        defined = (self.rows >= FEWEST_SHARED_ROWS) & (spread > 0) & (spread.T > 0)
+        undefined = np.full_like(spread, np.nan)
+        return np.clip(np.divide(self.products, spread * spread.T, out=undefined, where=defined), -1, 1)
+
+    def _rescaled(self, scale: np.ndarray) -> "CoMoments":
+        ratio = np.minimum(self.scale, scale) / scale
+        down = ratio[:, None]
+        return CoMoments(
+            scale,
+            self.centre * ratio,
+            self.rows,
+            self.mean * down,
+            self.squares * down**2,
+            self.products * down * ratio,
+        )

@@ -1,0 +1,121 @@
+"""Guess how to read each column from the first rows, scan, and scan again if the whole column disagrees."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.scan.plan import Cells, Plan
+from reportgen.scan.runner import LocalRunner, Result, Runner
+from reportgen.scan.summary import CELLS, LEFTOVERS, Summary, merge, summarise
+from reportgen.scan.tally import Tally
+
+MOST_PAIRED = 600  # co-moments take memory and time as the square of this
+
+
+@dataclass
+class Scan:
+    runner: Runner
+    plan: Plan
+    summary: Summary
+    cells: dict[str, pl.DataFrame]  # each column's counts before parsing, filter and weights
+
+    def fold(
+        self, step: Callable[[pl.DataFrame], Result], combine: Callable[[Result, Result], Result], keys: set[str]
+    ) -> Result:
+        """A further pass over the parsed rows, which hold at least the columns `keys`."""
+        if self.summary.kept is not None:
+            return reduce(combine, map(step, self.summary.kept))
+        plan = self.plan.narrowed(keys)
+        _announce(self.runner, plan)
+        return self.runner.fold(partial(_parsed, plan, step), combine, "Reading again")
+
+    def with_source_rows(self) -> Iterator[tuple[pl.DataFrame, pl.DataFrame, int]]:
+        """Each batch as read, its parsed rows, and the position at which it starts."""
+        if not isinstance(self.runner, LocalRunner):
+            raise InputError("--flags would bring every row back from the cluster. Profile a filtered extract instead.")
+        self.runner.source.wanted = None
+        return self.runner.each(lambda batch, start: (batch, self.plan.rows(batch, start), start), "Flagging rows")
+
+
+def scan(runner: Runner, options: Options) -> Scan:
+    head = runner.head()
+    plan = _guess(Plan.outline(runner.source, options).hopeful(), head)
+    while True:
+        _announce(runner, plan)
+        summary = runner.fold(partial(summarise, plan), partial(merge, plan), "Reading")
+        if demoted := plan.not_plain(_of(summary, LEFTOVERS)):
+            plan = _guess(replace(plan, plain=plan.plain - demoted), head)
+            continue
+        cells = {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
+        summary.tallies |= {(CELLS, key): Tally((cells[key],), summary.tallies[CELLS, key].one_in) for key in cells}
+        if summary.read_rows == head.height:
+            return Scan(runner, plan, summary, cells)
+        readings = {key: plan.infer(name, cells[key]) for name, key in plan.keys.items()}
+        holds = all(
+            reading == plan.readings[key]
+            or reading.parse(cells[key]["value"]).equals(
+                plan.readings[key].parse(cells[key]["value"]), check_dtypes=True
+            )
+            for key, reading in readings.items()
+        )
+        if not holds:  # the cells that the readings rest on are now known in full, so this pass is the last
+            sources = {key: readings[key] for name, key in plan.keys.items() if name not in plan.derived}
+            plan = _paired(replace(plan, readings=sources), head)
+            summary = runner.fold(partial(summarise, plan), partial(merge, plan), "Reading again")
+            cells = {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
+            return Scan(runner, plan, summary, cells)
+        return Scan(runner, replace(plan, readings=readings), summary, cells)
+
+
+def _guess(plan: Plan, head: pl.DataFrame) -> Plan:
+    cells = Cells()
+    plan.cast(head, cells)
+    return _paired(replace(plan, plain=plan.plain - plan.not_plain(cells.leftovers), readings={}), head)
+
+
+def _paired(plan: Plan, head: pl.DataFrame) -> Plan:
+    """Fill in the readings still undecided, and choose the columns to correlate."""
+    rows = replace(plan, where=None, options=_unweighted(plan.options)).rows(head, 0, Cells())
+    numeric = [key for key, dtype in rows.select(plan.shown).schema.items() if dtype == pl.Float64]
+    if len(numeric) > MOST_PAIRED:
+        strength = _strongest_correlations(rows.select(numeric).to_numpy())
+        strength[[key == plan.keys.get(plan.options.target or "") for key in numeric]] = 2
+        numeric = [numeric[position] for position in np.sort(np.argsort(-strength, kind="stable")[:MOST_PAIRED])]
+    return replace(plan, paired=tuple(numeric))
+
+
+def _unweighted(options: Options) -> Options:
+    return msgspec.structs.replace(options, weight=None)
+
+
+def _strongest_correlations(values: np.ndarray) -> np.ndarray:
+    """Roughly, and in blocks: this only screens the columns of a very wide table."""
+    with np.errstate(all="ignore"):
+        finite = np.isfinite(values)
+        centred = np.where(finite, values - values.sum(axis=0, where=finite) / finite.sum(axis=0), 0)
+        unit = np.nan_to_num(centred / np.linalg.norm(centred, axis=0)).astype(np.float32)
+    strongest = []
+    for start in range(0, unit.shape[1], 500):
+        block = np.abs(unit[:, start : start + 500].T @ unit)
+        np.fill_diagonal(block[:, start:], 0)
+        strongest.append(block.max(axis=1))
+    return np.concatenate(strongest)
+
+
+def _of(summary: Summary, kind: str) -> dict[str, Tally]:
+    return {key: tally for (of, key), tally in summary.tallies.items() if of == kind}
+
+
+def _announce(runner: Runner, plan: Plan) -> None:
+    """Let the reader skip columns."""
+    runner.source.wanted = set(plan.keys) - set(plan.derived)
+
+
+def _parsed(plan: Plan, step: Callable[[pl.DataFrame], Result], batch: pl.DataFrame, start: int) -> Result:
+    return step(plan.rows(batch, start))

@@ -1,0 +1,178 @@
+"""How the batches of a source become rows of values."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import polars as pl
+
+from reportgen.errors import InputError, require_columns
+from reportgen.options import Options, flag
+from reportgen.parse.missing import is_missing_token
+from reportgen.parse.reading import Reading, infer
+from reportgen.read.dtypes import normalise
+from reportgen.read.source import Declared, Source
+from reportgen.scan.expressions import Expression
+from reportgen.scan.sampling import ROW, TICKET, WEIGHT, sample_size, tickets
+from reportgen.scan.tally import Tally
+
+_NUMERIC_TYPES = (None, "continuous", "discrete")
+
+
+@dataclass
+class Cells:
+    """What a batch held before it was parsed, filtered and weighted: the evidence on which readings are decided."""
+
+    counts: dict[str, Tally] = field(default_factory=dict)
+    leftovers: dict[str, Tally] = field(default_factory=dict)  # the text in columns of plain numbers
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Inside the scan a column goes by its key (c0, c1, …), so that no name can be taken for a pattern or for ours."""
+
+    options: Options
+    keys: dict[str, str]  # of every column that is needed, derived ones last
+    shown: list[str]  # keys of the columns in the report
+    declared: dict[str, Declared]
+    decimal_comma: bool
+    derived: dict[str, Expression]
+    where: Expression | None
+    budget: int  # bytes of counts
+    plain: frozenset[str] = frozenset()  # text columns that hold plain numbers, and are cast rather than parsed
+    readings: dict[str, Reading] = field(default_factory=dict)
+    paired: tuple[str, ...] = ()  # the numeric columns whose co-moments are summed
+
+    @classmethod
+    def outline(cls, source: Source, options: Options) -> "Plan":
+        """Check every name that the options use, and choose the columns."""
+        known = {name: f"c{position}" for position, name in enumerate(source.columns)}
+        derived = {}
+        for name, sql in options.derive.items():
+            if name in known:
+                raise InputError(f"--derive: there is already a column {name!r}. Choose another name.")
+            derived[name] = Expression.compile(sql, known, "--derive")
+            known[name] = f"c{len(known)}"
+        where = Expression.compile(options.where, known, "--where") if options.where else None
+        roles = {role: name for role in ("target", "by", "weight", "label") if (name := getattr(options, role))}
+        for option in ("columns", "exclude", "type", "order"):
+            require_columns(getattr(options, option), known, flag(option))
+        for role, name in roles.items():
+            require_columns([name], known, flag(role))
+        chosen = {*(options.columns or known), *derived} - {*options.exclude, options.weight}
+        chosen |= {roles[role] for role in ("target", "by") if role in roles}
+        if not chosen:
+            raise InputError("No columns are left to profile. Exclude fewer.")
+        expressions = [*derived.values(), *([] if where is None else [where])]
+        needed = {*chosen, *roles.values(), *derived, *(name for e in expressions for name in e.names.values())}
+        keys = {name: key for name, key in known.items() if name in needed}
+        return cls(
+            options=options,
+            keys=keys,
+            shown=[key for name, key in keys.items() if name in chosen],
+            declared={key: source.columns.get(name, Declared()) for name, key in keys.items()},
+            decimal_comma=source.decimal_comma if options.decimal is None else options.decimal == ",",
+            derived=derived,
+            where=where,
+            budget=options.memory_bytes // 6,
+        )
+
+    @property
+    def reweighs(self) -> bool:
+        """Whether the counts of the report can differ from those of the source."""
+        return self.where is not None or self.options.weight is not None
+
+    @property
+    def sample_size(self) -> int:
+        return sample_size(len(self.shown))
+
+    def hopeful(self) -> "Plan":
+        """Assume that every text column holds plain numbers, until its cells say otherwise."""
+        plain = [
+            key
+            for name, key in self.keys.items()
+            if self.declared[key].untyped and self.options.type.get(name) in _NUMERIC_TYPES
+        ]
+        return replace(self, plain=frozenset(plain))
+
+    def not_plain(self, leftovers: dict[str, Tally]) -> set[str]:
+        return {
+            key
+            for key, tally in leftovers.items()
+            if not all(is_missing_token(text, self.options) for part in tally.parts for text in part["value"])
+        }
+
+    def infer(self, name: str, counts: pl.DataFrame) -> Reading:
+        return infer(name, counts, self.declared[self.keys[name]], self.options, self.decimal_comma)
+
+    def narrowed(self, keys: set[str]) -> "Plan":
+        """The plan for a further pass that needs only some columns."""
+        if self.reweighs or self.derived:
+            return self
+        return replace(self, keys={name: key for name, key in self.keys.items() if key in keys})
+
+    def cast(self, batch: pl.DataFrame, cells: Cells | None = None) -> pl.DataFrame:
+        """Pick the columns, and cast those of plain numbers."""
+        frame = pl.DataFrame([batch[name].alias(key) for name, key in self.keys.items() if name not in self.derived])
+        text = [key for key, dtype in frame.schema.items() if key in self.plain and dtype == pl.String]
+        if not text:
+            return frame
+        numbers = _plain_numbers(frame.select(text), self.decimal_comma)
+        for before, after in zip(frame.select(text), numbers, strict=True):
+            if cells is not None and after.null_count() > before.null_count():
+                cells.leftovers[after.name] = Tally.of(before.filter(after.is_null()))
+        return frame.drop(text).hstack(numbers)
+
+    def rows(self, batch: pl.DataFrame, start: int, cells: Cells | None = None) -> pl.DataFrame:
+        """Parse, derive, filter and weigh a batch. Readings still undecided are inferred from this batch."""
+        frame = self.cast(batch, cells)
+        parsed = pl.DataFrame(
+            [self._parse(name, frame[key], cells) for name, key in self.keys.items() if name not in self.derived]
+        )
+        for name, expression in self.derived.items():
+            values = expression.evaluate(parsed).alias(self.keys[name])
+            parsed = parsed.hstack([self._parse(name, normalise(values.to_frame())[0].to_series(), cells)])
+        positions = pl.Series(ROW, np.arange(start, start + batch.height))
+        parsed = parsed.hstack([positions, pl.Series(TICKET, tickets(self.options.seed, start, batch.height))])
+        if self.where is not None:
+            keep = self.where.evaluate(parsed)
+            if keep.dtype != pl.Boolean:
+                raise InputError('--where: the expression must be true or false for each row, such as "age > 18".')
+            parsed = parsed.filter(keep)
+        if self.options.weight:
+            weights = _whole_counts(parsed[self.keys[self.options.weight]], self.options.weight)
+            parsed = parsed.with_columns(weights, pl.col(TICKET) / weights).filter(weights > 0)
+        return parsed
+
+    def _parse(self, name: str, column: pl.Series, cells: Cells | None) -> pl.Series:
+        key, tally = column.name, None
+        if cells is not None:
+            tally = cells.counts[key] = Tally.of(column)
+            if key not in self.readings:
+                self.readings[key] = self.infer(name, tally.counts())
+        reading = self.readings[key]
+        if tally is None or column.dtype != pl.String or tally.parts[0].height > len(column) // 4:
+            return reading.parse(column).alias(key)
+        distinct = tally.parts[0]["value"]
+        parsed = reading.parse(distinct)
+        if parsed.equals(distinct, check_dtypes=True):
+            return column
+        return parsed.gather(column.cast(pl.Enum(distinct)).to_physical()).alias(key)
+
+
+def _plain_numbers(text: pl.DataFrame, decimal_comma: bool) -> pl.DataFrame:
+    """Null for whatever a cast would change: 007, an integer too long for a float, 1.234 where dots group digits."""
+    cell = pl.all()
+    number = cell.cast(pl.Float64, strict=False)
+    doubtful = r"^[+-]?(?:0\d|\d{16,}$)|^\+\d{7,}$|(?i:nan)" + (r"|\." if decimal_comma else "")
+    return text.select(pl.when(~cell.str.contains(doubtful)).then(number))
+
+
+def _whole_counts(column: pl.Series, name: str) -> pl.Series:
+    if column.dtype == pl.Float64 and not column.null_count():
+        values = column.to_numpy()
+        if np.all((values >= 0) & (values < 2**53) & (values == np.floor(values))):
+            return column.cast(pl.Int64).alias(WEIGHT)
+    raise InputError(
+        f"--weight: {name!r} must hold a whole, non-negative count in every row. "
+        "Leave other rows out with --where, or round them with --derive."
+    )

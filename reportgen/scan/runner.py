@@ -1,0 +1,61 @@
+"""Run a function over every batch of a source, and merge the results."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import reduce
+from typing import Protocol, TypeVar
+
+import polars as pl
+
+from reportgen.read.source import Source
+
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int | None], None]  # what is being done, rows so far, rows expected
+
+HEAD_ROWS = 2_000
+# Polars spreads each batch over all cores. More batches at once would add memory, not speed.
+_BATCHES_AT_ONCE = min(4, os.cpu_count() or 1)
+
+
+class Runner(Protocol):
+    @property
+    def source(self) -> Source: ...
+
+    def head(self) -> pl.DataFrame: ...
+
+    def fold(
+        self, step: Callable[[pl.DataFrame, int], Result], merge: Callable[[Result, Result], Result], task: str
+    ) -> Result:
+        """`step` gets a batch and the position of its first row."""
+
+
+@dataclass
+class LocalRunner:
+    source: Source
+    progress: Progress
+
+    def head(self) -> pl.DataFrame:
+        return (self.source.head() if self.source.head else next(self.source.batches())).head(HEAD_ROWS)
+
+    def fold(
+        self, step: Callable[[pl.DataFrame, int], Result], merge: Callable[[Result, Result], Result], task: str
+    ) -> Result:
+        return reduce(merge, self.each(step, task))
+
+    def each(self, step: Callable[[pl.DataFrame, int], Result], task: str) -> Iterator[Result]:
+        """Results in source order. The next batch is read while earlier ones are worked on."""
+        running: deque[Future[Result]] = deque()
+        start = 0
+        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+            for batch in self.source.batches():
+                running.append(pool.submit(step, batch, start))
+                start += batch.height
+                del batch
+                self.progress(task, start, self.source.expected_rows)
+                if len(running) >= _BATCHES_AT_ONCE:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()

@@ -1,1 +1,1 @@
-"""Cells become values: numbers, dates, labels or missing."""
+"""From cells as they were written to numbers, dates, labels and missing values."""

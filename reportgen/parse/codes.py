@@ -1,0 +1,95 @@
+"""Numbers such as -999 that stand for "no value" by convention."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reportgen.parse.names import names_code, names_money, words
+
+_NINES = [10.0**digits - 1 for digits in range(2, 11)]
+_UNSIGNED = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9, 99999.99, 999.999, 9999.999}
+_CONVENTIONAL = frozenset(
+    _UNSIGNED
+    | {-code for code in _UNSIGNED}
+    | {-9, -9.99, -999.25, -32768, 32767, 65535, -(2**31), 2**31 - 1, 2**32 - 1}
+)
+# Surveys number their other non-answers (refused, don't know) just below the nines, or with other repeated digits.
+_COMPANIONS = frozenset(
+    sign * code for sign in (1, -1) for n in (9, *_NINES[:6]) for code in (n - 1, n - 2, n / 9 * 8, n / 9 * 7)
+) - {7, 8}
+_DOUBTFUL = frozenset({-1, -100, -200, -1000})
+_CANDIDATES = _CONVENTIONAL | _COMPANIONS | _DOUBTFUL
+_MOST_CODES = 4  # at either end of a column
+_FAR = 3  # the distance of a code from the other values, in widths of their range
+_FAR_PAST_A_TAIL = 20
+
+
+@dataclass(frozen=True)
+class Code:
+    value: float
+    count: int
+    certain: bool  # it cannot be a measurement, so it counts as missing; otherwise it may be real and is kept
+
+
+def suspected_codes(counts: pl.DataFrame, name: str = "") -> list[Code]:
+    """The conventional codes that stand apart at either end of a Float64 column. Zeros are not considered."""
+    column = counts["value"]
+    if len(column) < 2 or _CANDIDATES.isdisjoint(column.head(2).to_list() + column.tail(3).to_list()):
+        return []
+    finite = np.isfinite(column.to_numpy())
+    values, weights = column.to_numpy()[finite], counts["count"].to_numpy()[finite]
+    low, high = _run(-values[:_MOST_CODES], -1), _run(values[::-1][:_MOST_CODES], 1)
+    if low + high >= len(values) or names_code(name):
+        return []
+    rest, rest_weights = values[low : len(values) - high], weights[low : len(values) - high]
+    ends = [(values[:low], weights[:low]), (values[::-1][:high], weights[::-1][:high])]
+    return [code for end in ends for code in _judge(*end, rest, rest_weights, name)]
+
+
+def _run(outermost: NDArray[np.float64], sign: int) -> int:
+    """How many values in a row, from one end, are candidates of about the size of the first."""
+    length = 0
+    for size in outermost.tolist():
+        if size <= 0 or sign * size not in _CANDIDATES or (sign > 0 and size < 0.7 * outermost[0]):
+            break
+        length += 1
+    return length
+
+
+def _judge(
+    codes: NDArray[np.float64],
+    counts: NDArray[np.int64],
+    rest: NDArray[np.float64],
+    weights: NDArray[np.int64],
+    name: str,
+) -> list[Code]:
+    if not len(codes):
+        return []
+    below = codes[0] < 0
+    least, most = float(rest[0]), float(rest[-1])
+    width = most - least
+    gap = least - float(codes[-1]) if below else float(codes[-1]) - most
+    repeats = counts.sum() >= 2
+    only_negatives = below and least >= 0
+    ends = np.cumsum(weights)
+    inner = rest[np.searchsorted(ends, (0.1 if below else 0.9) * ends[-1])]
+    long_tail = len(rest) > 20 and (inner - least if below else most - inner) > 0.7 * width
+    far = len(rest) > 1 and gap >= (_FAR_PAST_A_TAIL if long_tail else _FAR) * width
+
+    if _CONVENTIONAL.isdisjoint(codes.tolist()):
+        # -1 is one step from a scale that starts at 0, and ordinary beside values that are small themselves.
+        stands_out = only_negatives and len(rest) > 5 and (gap > 1 or most > 20)
+        suspected, certain = repeats and (far or stands_out), False
+    else:
+        piled_up = counts.max() >= 5 and counts.max() >= 5 * np.median(weights[:10] if below else weights[-10:])
+        suspected = far or (
+            repeats and (only_negatives or gap >= 0.5 * width > 0 or (piled_up and abs(codes[0]) > 100))
+        )
+        impossible = only_negatives and len(rest) > 1 and (codes[0] <= -99 or gap >= width) and not names_money(name)
+        may_be_real = not below and (names_money(name) or (codes[0] == 99 and bool({"year", "yr"} & {*words(name)})))
+        certain = repeats and ends[-1] >= 4 and (far or impossible) and not may_be_real
+    if not suspected:
+        return []
+    return [Code(value, count, bool(certain)) for value, count in zip(codes.tolist(), counts.tolist(), strict=True)]

@@ -1,0 +1,117 @@
+"""What a column's name says about its values. A name never decides alone: the values must fit too."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, so that one word list serves every spelling."""
+    if text.isascii():
+        return text.lower()
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", plain)
+
+
+KEYS = vocabulary("id ids uid uuid guid pid key pk identifier identifiant idnumber idno idnum hash token mrn 编号")
+NUMBERINGS = vocabulary("no nr nbr num number numero nummer nro #")
+PEOPLE = vocabulary(
+    "customer cust client user patient pat employee emp member student person subject subj participant respondent "
+    "applicant passenger driver donor visitor buyer guest player worker staff child individual household hh borrower "
+    "pupil kunde kunden cliente paciente usuario"
+)
+RECORDS = vocabulary(
+    "order invoice ticket transaction txn trans account acct case record rec row serial policy claim receipt booking "
+    "tracking session contract loan document doc reference ref obs observation entry request shipment bestell rechnungs"
+)
+_CODES = vocabulary(
+    "code codes codigo codice cod cd zip zipcode postcode postal postalcode plz postleitzahl cep pincode fips geoid "
+    "sku upc ean gtin isbn issn barcode naics sic nace isco icd drg mcc cusip insee tract"
+)
+_MONEY = vocabulary(
+    "price prices cost costs amount amt fee fees fare charge charges payment paid sales revenue spend spent balance "
+    "refund profit budget rent bill total subtotal limit msrp usd eur gbp dollars preis betrag umsatz prix montant "
+    "precio importe preco valor prezzo prijs"
+)
+COUNTS = vocabulary(
+    "count counts cnt n qty quantity freq frequency units visits clicks views calls cases deaths anzahl menge cantidad "
+    "quantite nombre"
+)
+_MEASURES = vocabulary(
+    "age weight wt height length width depth size area volume mass distance dist speed temp temperature pressure "
+    "duration time seconds secs minutes mins hours days weeks months years score scores points rate ratio percent "
+    "percentage pct share mean avg average median sum min max income salary wage wages earnings gdp population pop "
+    "value dose delay latency bytes kg cm mm km ms hz lbs miles mileage elevation altitude reading measurement "
+    "assets debt cap rank alter gewicht poids peso edad wert"
+)
+_DATES = vocabulary(
+    "date dates dt datetime timestamp ts dob birthday birthdate datum fecha data dato daterange yyyymmdd yyyymm ymd "
+    "epoch unixtime created updated modified 日期 日付 дата"
+)
+
+
+@lru_cache(maxsize=256)
+def words(name: str) -> tuple[str, ...]:
+    """The words of customerID, customer_id, "Customer ID (old)" and the like, without trailing remarks or digits."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", re.sub(r"[nN][°º]", " no ", name))
+    spaced = re.sub(r"(?<=\w)\s*[(\[][^()\[\]]*[)\]]\s*$", "", spaced)
+    return tuple(re.findall(r"[^\W\d_]+|#", fold(spaced)))
+
+
+def last_word(name: str) -> str:
+    return "".join(words(name)[-1:])
+
+
+def names_key(name: str) -> bool:
+    """id, customer_id, orderid, id_cliente, "Invoice No"."""
+    parts = words(name)
+    if not parts or parts[0] in COUNTS or (parts[0] in NUMBERINGS and "of" in parts):
+        return False
+    if parts[-1] in KEYS or (parts[0] == "id" and not names_measure(name)):
+        return parts != ("key",)
+    joined = "".join(parts[-2:])
+    return any(
+        stem.endswith(ending) and (stem[: -len(ending)] in PEOPLE or stem[: -len(ending)] in RECORDS)
+        for stem in (parts[-1], joined)
+        for ending in ("id", "no", "nr", "num", "number", "nummer", "#", "ref", "code")
+    ) or bool(
+        re.fullmatch(r"[a-z]{3,}(?<![aeiou])(?<!ac|ip|ap|ol|al|br|gr|ig|or|um|ov|rb|rv|am|yr|ch|pl)id", parts[-1])
+    )
+
+
+def names_code(name: str) -> bool:
+    """A key, or a label that is often written in digits: zip, state_code, "Room No"."""
+    parts = words(name)
+    if not parts or names_measure(name):
+        return names_key(name)
+    numbered = len(parts) > 1 and parts[-1] in ("no", "nr", "#") and not parts[-2].endswith("s")
+    coded = parts[-1] in _CODES or (parts[0] in _CODES and len(parts) == 2) or parts[-1].endswith("code")
+    return (coded and "of" not in parts) or numbered or names_key(name)
+
+
+def names_money(name: str) -> bool:
+    return any(word in _MONEY or word.endswith("price") for word in words(name)) or any(sign in name for sign in "$€£")
+
+
+def names_measure(name: str) -> bool:
+    """The last word says what a column holds: order_total is a measure, and age_code is not."""
+    parts = words(name)
+    if not parts or parts[-1] in KEYS or parts[-1] in _CODES:
+        return False
+    counted = len(parts) > 1 and parts[0] in ("n", "num", "number", "total", "avg", "mean") and parts[-1].endswith("s")
+    return counted or any(parts[-1] in group for group in (_MEASURES, _MONEY, COUNTS))
+
+
+def names_date(name: str) -> bool:
+    parts = words(name)
+    if not parts or (names_measure(name) and parts[-1] != "time"):
+        return False
+    return (
+        parts[-1] in ("at", "on", "day", "month", "period", "time")
+        or any(word in _DATES for word in parts)
+        or parts[-1].endswith(("date", "datum"))
+    )

@@ -1,0 +1,207 @@
+"""Numbers as people write them: 1.234,50 €, $(1,200), 7.5%, 1'000, 12 kg."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from reportgen.options import Options
+from reportgen.parse.names import names_code, names_measure, vocabulary
+from reportgen.parse.spellings import MOST, Spellings, retry
+from reportgen.wording import names, quoted
+
+LARGEST_EXACT = 2**53
+
+_CURRENCIES = vocabulary(
+    "$ € £ ¥ ￥ ₹ ₩ ₽ ₺ ₪ ₫ ₴ ₦ ₱ ฿ ¢ 元 円 원 US$ R$ A$ AU$ C$ CA$ NZ$ HK$ S$ MX$ NT$ kr kr. Kr zł Kč Ft lei Rs Rs. Rp RM "
+    "Fr. S/ руб руб. грн TL USD EUR GBP JPY CNY RMB INR CHF CAD AUD NZD SEK NOK DKK PLN CZK HUF RON BRL MXN ZAR RUB "
+    "TRY KRW SGD HKD AED SAR ILS THB IDR MYR PHP NGN KES ARS CLP COP Euro euro euros"
+)
+_UNITS = vocabulary(
+    "kg g mg lb lbs oz t km m cm mm mi ft in l ml L mL ms s sec secs seconds min mins minutes h hr hrs hours days weeks "
+    "months years yrs ° °C °F ºC km/h kph mph m/s kW kWh W V Hz kHz MHz GHz KB kB MB GB TB m² m2 m³ sqft ha cc hp bhp "
+    "kcal bpm mmHg hPa ppm mg/dL mg/L dB px miles kms"
+)
+_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9}
+_LOOKALIKES = {
+    **dict.fromkeys("−–‒－", "-"),
+    **dict.fromkeys("\u00a0\u202f\u2009", " "),
+    **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0, 0x966, 0xFF10) for digit in range(10)},
+    **{"’": "'", "％": "%", "٫": ".", "٬": ","},
+}
+_LOOSE = r"[-+−–(\s]*([^\d\s(+−–.,-]{1,4}\.?)?[-+−–(\s]*[.,]?\d[\d\s.,'’٫٬]*(?:[eE][-+]?\d+)?[)\s]*([^\d\s)-][^\s)-]{0,6})?[)\s-]*"
+_CODE_LIKE = r"^(?:[A-Za-z]{0,4}[-/ ]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|[-/ ][0-9]+)*|[A-Z])$"
+_BAND = r"^(?:[<>≤≥]=? ?[0-9]+|[0-9]+ ?(?:\+|plus|or more|more|and over))$"
+
+
+def _body(decimal: str) -> str:
+    """Groups of three digits, or India's groups of two before the last three."""
+    mark, group = (r"\.", "[, ']") if decimal == "." else (",", "[. ']")
+    whole = f"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}|[0-9]+"
+    return f"(?:(?:{whole})(?:{mark}(?:[0-9]*|-))?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    decimal: str = "."
+    unit: str | None = None
+    multiples: bool = False  # 15K and 1.2M
+
+    def parse(self, text: pl.Series) -> pl.Series:
+        """A cell that makes sense only with the other decimal mark is read with that one."""
+        other = replace(self, decimal="," if self.decimal == "." else ".")
+        return retry(self.parse_strictly(text), text, other._decorated)
+
+    def parse_strictly(self, text: pl.Series) -> pl.Series:
+        plain = text if self.decimal == "." else text.str.replace_many([",", "."], [".", "_"])
+        return retry(plain.cast(pl.Float64, strict=False), text, self._decorated)
+
+    def _decorated(self, text: pl.Series) -> pl.Series:
+        cell = pl.col("cell").str.replace_many(list(_LOOKALIKES), list(_LOOKALIKES.values()))
+        if self.unit:
+            unit = pl.escape_regex(self.unit)
+            cell = cell.str.replace(rf"^([-+( ]*){unit} *", "$1").str.replace(rf" *{unit}([) -]*)$", "$1")
+        frame = text.to_frame("raw").with_columns(cell=pl.col("raw")).with_columns(cell)
+        cell = pl.col("cell")
+        body = _body(self.decimal) + (f" ?(?:{'|'.join(_MULTIPLES)})?" if self.multiples else "")
+        digits = cell.str.strip_chars("-+() kKMBbn").str.replace_many(
+            [" ", "'", ",", "."], ["", "", "", "."] if self.decimal == "." else ["", "", ".", ""]
+        )
+        number = digits.cast(pl.Float64, strict=False)
+        if self.multiples:
+            number *= cell.str.extract("[kKMB]|bn", 0).replace_strict(_MULTIPLES, default=1.0)
+        negative = cell.str.contains(r"^[-(]|[0-9] ?-$")
+        return frame.select(
+            pl.when(cell.str.contains(rf"^(?:[-+]? *{body}|\( *-?{body} *\)|{body} ?-)$"))
+            .then(pl.when(negative).then(0.0 - number).otherwise(number))
+            .when((cell == "-") & (pl.col("raw").str.len_chars() > 1))  # accounting formats show zero as "$ -"
+            .then(0.0)
+        ).to_series()
+
+
+@dataclass(frozen=True)
+class FoundNumbers:
+    format: NumberFormat | None  # None where the cells are better kept as labels
+    notes: tuple[str, ...] = ()
+
+
+def find_numbers(name: str, cells: Spellings, options: Options, decimal_comma: bool, forced: bool) -> FoundNumbers:
+    """Decide whether, and how, the cells spell numbers."""
+    shapes = [(re.fullmatch(_LOOSE, value), share, value) for value, share in cells.probe if len(value) < 400]
+    numeric = sum(share for shape, share, value in shapes if shape or value.lower().lstrip("+-") in ("inf", "infinity"))
+    if numeric < 0.6 and not forced:
+        return FoundNumbers(None)
+    affixes: Counter[str] = Counter()
+    for shape, share, _ in shapes:
+        for affix in filter(None, shape.groups() if shape else ()):
+            affixes[affix.replace("％", "%")] += share / numeric  # type: ignore[assignment]
+    layout = _layout(affixes, len(cells), forced)
+    unknown = sum(share for affix, share in affixes.items() if affix != layout.unit and affix not in _MULTIPLES)
+    if unknown > 0.5 and not forced:
+        return FoundNumbers(None, _mixed_units(affixes))
+
+    layout, notes = _decimal_mark(layout, cells, options, decimal_comma)
+    numbers = layout.parse(cells.values)
+    read = numbers.is_not_null()
+    if forced:
+        return FoundNumbers(layout if read.any() else None, notes)
+    if cells.rows_where(read) < MOST * cells.rows:
+        return FoundNumbers(None, _mixed_units(affixes))
+    if layout.unit is None and _are_labels(name, cells.values.filter(read), cells.where(~read)):
+        return FoundNumbers(None)
+    if layout.unit == "%":
+        notes += ("percentages were read as written, so 7.5% is 7.5.",)
+    elif layout.unit:
+        notes += (f"read as numbers in {quoted(layout.unit)}.",)
+    if layout.multiples:
+        notes += ("K, M and B were read as thousands, millions and billions.",)
+    return FoundNumbers(layout, notes)
+
+
+def _layout(affixes: Counter[str], distinct: int, forced: bool) -> NumberFormat:
+    """A few sizes such as 8GB and 16GB are labels, and a unit on a few cells only may not be that of the others."""
+    units = [
+        affix
+        for affix, share in affixes.most_common()
+        if affix in _CURRENCIES
+        or (affix in ("%", "‰") and share >= 0.5)
+        or (affix in _UNITS and (forced or (share >= 0.5 and distinct > 6)))
+    ]
+    unit = units[0] if units else None
+    multiples = affixes.keys() & _MULTIPLES.keys()
+    abbreviated = unit in _CURRENCIES or forced or (not {"k", "K"}.isdisjoint(multiples) and "M" in multiples)
+    return NumberFormat(".", unit, bool(multiples) and abbreviated and affixes.keys() <= {unit, *_MULTIPLES})
+
+
+def _mixed_units(affixes: Counter[str]) -> tuple[str, ...]:
+    units = sorted(affix for affix in affixes if affix in _CURRENCIES or affix in _UNITS)
+    if len(units) < 2 or len(units) < len(affixes):
+        return ()
+    return (f"kept as text because amounts in {names(units)} cannot be summarised together.",)
+
+
+def _decimal_mark(
+    point: NumberFormat, cells: Spellings, options: Options, decimal_comma: bool
+) -> tuple[NumberFormat, tuple[str, ...]]:
+    """Cells that make sense with only one mark decide how to read those that make sense with both."""
+    comma = replace(point, decimal=",")
+    marked = cells.where(cells.values.str.contains("[.,]"))
+    if not len(marked):
+        return comma if (options.decimal or ".,"[decimal_comma]) == "," else point, ()
+    as_point, as_comma = point.parse_strictly(marked.values), comma.parse_strictly(marked.values)
+    for_point = marked.rows_where(as_point.is_not_null() & as_comma.is_null())
+    for_comma = marked.rows_where(as_comma.is_not_null() & as_point.is_null())
+    either = marked.values.filter(as_point != as_comma)
+    if options.decimal:
+        use_comma = options.decimal == ","
+    elif for_point != for_comma:
+        use_comma = for_comma > for_point
+    else:
+        use_comma = decimal_comma and point.unit not in ("$", "£")
+
+    notes = []
+    if for_point and for_comma:
+        notes.append("some values have a decimal point and some a decimal comma; both were read as decimal marks.")
+    elif for_comma or (use_comma and len(either)):
+        notes.append("read with a decimal comma.")
+    if len(either) and not options.decimal and bool(for_point) == bool(for_comma):
+        example = "1,234" if "," in either[0] else "1.234"
+        grouped = use_comma == (example == "1.234")
+        usual = not use_comma and (point.unit in ("$", "£") if grouped else point.unit is None and not for_comma)
+        if not usual:
+            doubt = (
+                f"values written like {example} are ambiguous and were read as {'thousands' if grouped else 'fractions'}"
+                f'; use --decimal "{"." if use_comma else ","}" to change that.'
+            )
+            notes = [*notes, doubt] if for_comma else [doubt]
+    return comma if use_comma else point, tuple(notes)
+
+
+def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
+    """Whether cells that could be read as numbers are codes, which would lose digits or their fellow codes."""
+    measure, code = names_measure(name), names_code(name)
+    if len(others) and len(numbers) <= 12 and others.values.str.contains(_BAND).all():
+        return True
+    if code and (len(others) or numbers.str.contains(r"^0[0-9]|[^0-9.-]|[0-9]{16}").any()):
+        return True
+    if measure:
+        return False
+    if not numbers.str.contains(r"^\+?[0-9]+$").all():
+        # Dotted and spaced digits of one length are addresses and phone numbers rather than thousands.
+        return numbers.str.contains(r"^(?:[12][0-9]{2}(?:\.[012][0-9]{2}){3}|\+[0-9 ]{10,})$").all()
+    lengths = numbers.str.len_bytes()
+    widths = lengths.n_unique()
+    padded = numbers.str.contains(r"^0[0-9]|^\+[0-9]{8}").sum()
+    if padded and (widths <= 2 or padded > 0.02 * len(numbers)):
+        return True
+    if loses_digits(name, numbers.cast(pl.Float64)):
+        return True
+    coded = len(others) and others.values.str.contains(_CODE_LIKE).sum() >= MOST * len(others)
+    return bool(coded) and (len(numbers) <= 30 or (widths == 1 and lengths[0] >= 3) or len(others) > 10)
+
+
+def loses_digits(name: str, whole_numbers: pl.Series) -> bool:
+    """Whether these are ids too long for Float64. One absurd value among measurements does not make them so."""
+    too_long = (whole_numbers.cast(pl.Float64).abs() >= LARGEST_EXACT).sum()
+    return too_long > 0 and (names_code(name) or (too_long >= 0.1 * len(whole_numbers) and not names_measure(name)))

@@ -1,0 +1,71 @@
+"""Dates that are stored as numbers: 20240131, Excel's day numbers, seconds since 1970."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from reportgen.parse.dates import DATETIME, DAY, EPOCH_DAY
+from reportgen.parse.names import names_date, words
+from reportgen.parse.spellings import MOST, Spellings
+
+
+@dataclass(frozen=True)
+class SerialFormat:
+    """Dates that are stored as a count of days or seconds."""
+
+    micros: float  # in one step
+    epoch: float = 0  # the count on 1970-01-01
+
+    def parse(self, numbers: pl.Series) -> pl.Series:
+        micros = (pl.first() - self.epoch) * self.micros
+        in_calendar = micros.is_between(-EPOCH_DAY * DAY + DAY, 2_932_897 * DAY - 1000) & (pl.first() != 0)
+        rounded = (micros / 1000).round().cast(pl.Int64, strict=False) * 1000
+        return numbers.to_frame().select(pl.when(in_calendar).then(rounded).cast(DATETIME)).to_series()
+
+
+@dataclass(frozen=True)
+class DigitFormat:
+    """Dates that are stored as the number yyyymmdd, or as more or fewer of those digits."""
+
+    digits: int
+
+    def parse(self, numbers: pl.Series) -> pl.Series:
+        number = pl.first()
+        fits = (number == number.floor()) & number.is_between(10 ** (self.digits - 1), 10**self.digits - 1)
+        text = pl.when(fits).then(number).cast(pl.Int64, strict=False).cast(pl.String) + "0101000000"[self.digits - 4 :]
+        moments = text.str.to_datetime("%Y%m%d%H%M%S", time_unit="us", strict=False)
+        return numbers.to_frame().select(moments).to_series()
+
+
+def find_numeric_dates(name: str, numbers: Spellings, forced: bool) -> tuple[SerialFormat | DigitFormat, str] | None:
+    """Numbers are dates only when both their name and their size say so."""
+    if not len(numbers):
+        return None
+    middle = numbers.values[len(numbers) // 2]
+    if not forced and (middle < 10_000 or not names_date(name)):
+        return None
+    named = set(words(name))
+    dated = forced or any(word.endswith(("date", "datum", "fecha")) for word in named)
+    stamped = dated or not named.isdisjoint(
+        {"timestamp", "ts", "datetime", "epoch", "unixtime", "at", "created", "time"}
+    )
+    candidates: list[tuple[float, float, SerialFormat | DigitFormat, str]] = [
+        (1800 * 10 ** (digits - 4), 2200 * 10 ** (digits - 4), DigitFormat(digits), "yyyymmddhhmmss"[:digits])
+        for digits in (6, 8, 10, 12, 14)
+        if digits > 6 or dated or not named.isdisjoint({"month", "period", "yyyymm"})
+    ]
+    if forced:
+        candidates.append((1000, 9999, DigitFormat(4), "years"))
+    if dated:
+        candidates.append((*((1, 2e5) if forced else (25_569, 55_000)), SerialFormat(DAY, 25_569), "Excel day numbers"))
+    if stamped:
+        low, high = (1e7, 1e10) if forced else (6e8, 2.2e9)
+        for step, unit in enumerate(("seconds", "milliseconds", "microseconds", "nanoseconds")):
+            scale = 1000**step
+            candidates.append((low * scale, high * scale, SerialFormat(1e6 / scale), f"{unit} since 1970, in UTC"))
+    for low, high, layout, spelling in candidates:
+        if low <= middle <= high:
+            read = numbers.values.is_between(low, high) & layout.parse(numbers.values).is_not_null()
+            if numbers.rows_where(read) >= (MOST if forced else 0.95) * numbers.rows_where(numbers.values != 0):
+                return layout, f"read as dates ({spelling})."
+    return None

@@ -1,0 +1,221 @@
+"""How the cells of one column become values, decided on all its distinct cells."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+import polars as pl
+
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.parse.codes import suspected_codes
+from reportgen.parse.dates import DATETIME, DateFormat, find_dates
+from reportgen.parse.missing import as_numbers, is_missing_token, label_tokens, real_tokens
+from reportgen.parse.numbers import LARGEST_EXACT, NumberFormat, find_numbers, loses_digits
+from reportgen.parse.numeric_dates import DigitFormat, SerialFormat, find_numeric_dates
+from reportgen.parse.spellings import Spellings
+from reportgen.parse.times import LengthFormat, find_lengths
+from reportgen.read.source import Declared
+from reportgen.wording import label, listing, quoted
+
+_FEW = 200  # up to this many values, plain Python is quicker than a call to Polars
+
+
+@dataclass(frozen=True)
+class Reading:
+    kind: Literal["number", "datetime", "text", "boolean"] = "text"
+    notes: tuple[str, ...] = ()  # predicates, to follow the column's name and a colon
+    unit: str | None = None
+    clock: bool = False  # times of day, held as moments on 1970-01-01
+    missing_codes: tuple[float, ...] = ()  # numbers that were inferred to mean missing
+    missing_tokens: frozenset[str] = frozenset()  # the raw texts that were seen and mean missing
+
+    blanks: frozenset[str] = frozenset()  # texts that are nulled before anything is parsed
+    spelling: NumberFormat | LengthFormat | DateFormat | None = None
+    serial: DigitFormat | SerialFormat | None = None  # turns the numbers into dates
+    dropped: tuple[float | datetime, ...] = ()  # values that are nulled: the codes, and those given with --missing
+
+    def parse(self, cells: pl.Series) -> pl.Series:
+        """Row for row, as Float64, Datetime, String or Boolean. What cannot be read becomes null."""
+        values = self._from_text(cells) if cells.dtype == pl.String or self.kind == "text" else _from_typed(cells)
+        if self.kind == "number" or self.serial:
+            values = values.cast(pl.Float64)
+            if values.sum() != values.sum():  # much cheaper than looking for NaN
+                values = values.fill_nan(None)
+        if self.dropped:
+            values = values.set(values.is_in(list(self.dropped)), None)
+        return (self.serial.parse(values) if self.serial else values).alias(cells.name)
+
+    def _from_text(self, cells: pl.Series) -> pl.Series:
+        cell = pl.first().str.strip_chars()
+        text = cells.cast(pl.String).to_frame().select(pl.when(~cell.is_in(list(self.blanks))).then(cell)).to_series()
+        if self.kind == "text":
+            return text
+        return (
+            self.spelling or (DateFormat() if self.kind == "datetime" and not self.serial else NumberFormat())
+        ).parse(text)
+
+
+def _from_typed(cells: pl.Series) -> pl.Series:
+    dtype = cells.dtype
+    if isinstance(dtype, pl.Duration):
+        return cells.to_physical().cast(pl.Float64) / {"ms": 1e3, "us": 1e6, "ns": 1e9}[dtype.time_unit]
+    if dtype == pl.Time:
+        return (cells.to_physical() // 1000).cast(DATETIME)
+    if isinstance(dtype, pl.Datetime) and dtype.time_zone:
+        cells = cells.dt.replace_time_zone(None)
+    return cells.cast(DATETIME, strict=False) if dtype.is_temporal() else cells
+
+
+def infer(name: str, counts: pl.DataFrame, declared: Declared, options: Options, decimal_comma: bool) -> Reading:
+    """`counts` has the distinct cells as `value` and their numbers of rows as `count`."""
+    wanted = _wanted(name, options)
+    cells = Spellings(counts["value"], counts["count"])
+    dtype = cells.values.dtype
+    if dtype == pl.String:
+        reading = _infer_text(name, cells, declared, options, decimal_comma, wanted)
+    elif dtype == pl.Boolean:
+        reading = Reading("number" if wanted == "number" else "boolean")
+    elif dtype.is_temporal() and dtype != pl.Duration:
+        reading = _infer_moments(dtype, options) if wanted != "text" else Reading()
+    else:
+        reading = _infer_typed_numbers(name, cells, declared, options, wanted)
+    if wanted in ("number", "datetime") and reading.kind != wanted:
+        if len(cells) > len(reading.missing_tokens):
+            raise InputError(
+                f"--type: {name!r} cannot be {options.type[name]}, because its values are not "
+                f"{'numbers' if wanted == 'number' else 'dates'}. Choose another type, such as nominal, or leave it out."
+            )
+        return Reading(wanted, missing_tokens=reading.missing_tokens, blanks=reading.blanks)
+    return reading
+
+
+def _wanted(name: str, options: Options) -> Literal["number", "datetime", "text"] | None:
+    """The kind of value that the options ask for."""
+    match options.type.get(name):
+        case None:
+            return "text" if name in options.order else None
+        case "continuous" | "discrete":
+            return "number"
+        case "datetime":
+            return "datetime"
+    return "text"
+
+
+def _infer_moments(dtype: pl.DataType, options: Options) -> Reading:
+    zone = dtype.time_zone if isinstance(dtype, pl.Datetime) else None
+    notes = (f"times are shown in their own zone, {zone}.",) if zone and zone != "UTC" else ()
+    dropped = DateFormat().parse(pl.Series(options.missing)).drop_nulls() if options.missing else ()
+    return Reading("datetime", notes, clock=dtype == pl.Time, dropped=tuple(dropped))
+
+
+def _infer_typed_numbers(
+    name: str, cells: Spellings, declared: Declared, options: Options, wanted: str | None
+) -> Reading:
+    dtype = cells.values.dtype
+    if dtype == pl.Duration:
+        return Reading("number", unit="seconds")
+    numbers = cells if dtype == pl.Float64 else Spellings(cells.values.cast(pl.Float64), cells.counts)
+    reading = _refine_numbers(Reading("number"), name, numbers, options, "text" if declared.categorical else wanted)
+    if dtype.is_integer() and len(cells) and reading.kind == "number" and wanted != "number":
+        too_long = max(-numbers.values[0], numbers.values[-1]) >= LARGEST_EXACT
+        if too_long and (wanted == "text" or loses_digits(name, cells.values)):
+            return Reading(blanks=label_tokens(options, untyped=False))
+    return reading
+
+
+def _refine_numbers(reading: Reading, name: str, numbers: Spellings, options: Options, wanted: str | None) -> Reading:
+    """Find the numbers that mean missing, and see whether the others are dates."""
+    kept = as_numbers(options.keep_value)
+    if dropped := tuple(number for number in as_numbers(options.missing) if number not in kept):
+        numbers = numbers.where(~numbers.values.is_in(dropped))
+        reading = replace(reading, dropped=dropped)
+    if wanted == "text":
+        return reading
+    if wanted != "number" and not reading.unit and (dates := find_numeric_dates(name, numbers, wanted == "datetime")):
+        return replace(reading, kind="datetime", serial=dates[0], notes=(dates[1],))
+    suspects = suspected_codes(numbers.values.to_frame("value").hstack([numbers.counts.alias("count")]), name)
+    codes = tuple(sorted(code.value for code in suspects if code.certain and code.value not in kept))
+    if not codes:
+        return reading
+    spelt = [label(code) for code in codes]
+    note = (
+        f"{listing(spelt)} {'lies' if len(codes) == 1 else 'lie'} far outside the other values and "
+        f"{'was' if len(codes) == 1 else 'were'} counted as missing; "
+        f"use {' '.join(f'--keep-value={code}' for code in spelt)} to undo that."
+    )
+    return replace(reading, missing_codes=codes, dropped=(*dropped, *codes), notes=(*reading.notes, note))
+
+
+def _infer_text(
+    name: str, raw: Spellings, declared: Declared, options: Options, decimal_comma: bool, wanted: str | None
+) -> Reading:
+    forced = wanted in ("number", "datetime")
+    tokens = _tokens(raw.values, options)
+    if wanted == "text" or (not forced and (declared.nested or declared.categorical or declared.order)):
+        return _labels(name, raw, tokens, declared, options)
+    if not (declared.untyped or forced):
+        tokens = {token for token in tokens if token.strip() in label_tokens(options, untyped=False)}
+    present = raw.where(~raw.values.is_in(list(tokens))) if tokens else raw
+    if not len(present) or not (forced or any(_has_digit(value) for value, _ in present.probe)):
+        return _labels(name, raw, tokens, declared, options)
+
+    cells = Spellings(present.values.str.strip_chars(), present.counts)
+    base = Reading(missing_tokens=frozenset(tokens), blanks=frozenset({"", *(token.strip() for token in tokens)}))
+    notes: tuple[str, ...] = ()
+    if declared.untyped or forced:
+        numbers = find_numbers(name, cells, options, decimal_comma, forced)
+        notes = numbers.notes
+        if numbers.format:
+            reading = replace(base, kind="number", spelling=numbers.format, unit=numbers.format.unit, notes=notes)
+            reading = _with_codes(reading, name, present, options, wanted)
+            if wanted != "datetime" or reading.serial:
+                return reading
+        elif wanted != "datetime" and (lengths := find_lengths(name, cells, forced)):
+            return replace(base, kind="number", spelling=lengths[0], unit="seconds", notes=(lengths[1],))
+    if wanted != "number":
+        dates = find_dates(name, cells, options, untyped=declared.untyped, forced=forced)
+        if dates.format:
+            return replace(base, kind="datetime", spelling=dates.format, clock=dates.format.clock, notes=dates.notes)
+        notes += dates.notes
+    labels = _labels(name, raw, tokens, declared, options)
+    return replace(labels, notes=labels.notes + notes)
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text[:40]))
+
+
+def _with_codes(reading: Reading, name: str, raw: Spellings, options: Options, wanted: str | None) -> Reading:
+    parsed = pl.DataFrame({"text": raw.values, "value": reading.parse(raw.values), "count": raw.counts})
+    counts = parsed.drop_nulls("value").group_by("value").agg(pl.sum("count")).sort("value")
+    reading = _refine_numbers(reading, name, Spellings(counts["value"], counts["count"]), options, wanted)
+    if not reading.dropped:
+        return reading
+    spellings = parsed.filter(pl.col("value").is_in(list(reading.dropped)))["text"]
+    return replace(reading, missing_tokens=reading.missing_tokens | set(spellings))
+
+
+def _tokens(values: pl.Series, options: Options) -> set[str]:
+    """The cells that would mean missing among numbers."""
+    if len(values) > _FEW:
+        # Only a handful of tokens hold a digit, and none is long, so few of a large column's values need a look.
+        cell = pl.first().str.strip_chars()
+        likely = (cell.str.len_bytes() <= 20) & (~cell.str.contains("[1-9]") | cell.str.starts_with("#"))
+        values = values.to_frame().filter(likely | cell.is_in(list(options.missing))).to_series()
+    return {value for value in values.to_list() if is_missing_token(value, options)}
+
+
+def _labels(name: str, raw: Spellings, tokens: set[str], declared: Declared, options: Options) -> Reading:
+    blanks = label_tokens(options, declared.untyped and not declared.categorical)
+    seen = {token.strip() for token in tokens} & blanks
+    real = {}
+    if doubtful := seen - {"", *options.missing}:
+        others = [text for value in raw.values.head(400).to_list() if (text := value.strip()) not in seen]
+        real = real_tokens(name, doubtful, others)
+        blanks -= real.keys()
+    notes = tuple(
+        f"{quoted(token)} was kept as a value because it stands among {company}; use --missing={token} to change that."
+        for token, company in sorted(real.items())
+    )
+    return Reading(notes=notes, blanks=blanks, missing_tokens=frozenset(t for t in tokens if t.strip() in blanks))

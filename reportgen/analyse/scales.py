@@ -1,0 +1,241 @@
+"""The order of labels that form a familiar scale."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from reportgen.parse.calendar import MONTHS, WEEKDAYS
+from reportgen.parse.names import fold, vocabulary
+
+MOST_LEVELS = 60
+
+# Steps run from low to high and are separated by "<". Labels that share a step are separated by "|".
+_NEUTRAL = "neutral|neither|undecided|indifferent|mixed"
+_SCALES = {
+    "low to high": (
+        "none|no|zero < minimal|negligible|lowest|extremely low < very low < low|lo|lower < below average|medium low|"
+        "low medium|lower middle|lower medium|low moderate < medium|med|mid|middle|moderate|normal|average|intermediate|"
+        "standard < above average|medium high|upper middle|upper medium|elevated < high|hi|higher|upper < very high|"
+        "vhigh < highest|extremely high|extreme|severe|urgent < critical",
+        "sehr niedrig < niedrig|gering < mittel < hoch < sehr hoch",
+        "tres faible < faible|bas|basse < moyen|moyenne < eleve|elevee|haut|haute|fort < tres eleve",
+        "muy bajo < bajo|baja|baixo|baixa|basso|bassa < medio|media < alto|alta < muy alto",
+        "laag < gemiddeld|midden < hoog",
+        "低 < 中 < 高",
+    ),
+    "severity": (
+        "none|no|absent|normal|healthy < trivial|minimal|trace|very mild < mild|minor|slight|light|some|low|weak < "
+        "moderate|medium < moderately severe < marked|major|serious|heavy|strong|high < severe|very strong < "
+        "very severe|critical|extreme|profound < life threatening|blocker|catastrophic < fatal",
+        "trace < debug < info < notice < warn|warning < error < critical < fatal",
+    ),
+    "agreement": (
+        "stimme uberhaupt nicht zu|stimme gar nicht zu < stimme nicht zu < stimme eher nicht zu < neutral|teils teils < "
+        "stimme eher zu < stimme zu < stimme voll zu|stimme voll und ganz zu",
+        "pas du tout d'accord < pas d'accord < plutot pas d'accord < neutre < plutot d'accord < d'accord < "
+        "tout a fait d'accord",
+        "totalmente en desacuerdo|muy en desacuerdo < en desacuerdo < neutral|ni de acuerdo ni en desacuerdo < "
+        "de acuerdo < muy de acuerdo|totalmente de acuerdo",
+        "definitely not|definitely no < probably not|probably no < maybe|possibly < probably|probably yes < "
+        "definitely|definitely yes",
+        "detractor < passive < promoter",
+    ),
+    "frequency": (
+        "never|none|not at all < almost never|very rarely|hardly ever < rarely|seldom|rare|infrequently < occasionally|"
+        "occasional < sometimes < regularly|regular < often|frequently|frequent < very often|very frequently|usually|"
+        "most of the time < almost always < always|all the time",
+        "never < rarely|less often < yearly|annually|annual|once a year < quarterly < less than monthly < monthly|"
+        "once a month < fortnightly|biweekly|bi weekly|several times a month|a few times a month < weekly|once a week < "
+        "several times a week|a few times a week < daily|every day|once a day < several times a day < hourly",
+        "nie < selten < manchmal|gelegentlich < oft|haufig < immer",
+        "jamais < rarement < parfois < souvent < toujours",
+        "nunca < casi nunca|raramente|rara vez < a veces|as vezes < a menudo|frecuentemente < casi siempre < siempre|sempre",
+    ),
+    "degree": (
+        "not at all|none < very little < a little|slightly|little|not much < somewhat|some < moderately < quite a bit|"
+        "quite|much < very|a lot|very much < extremely|a great deal|completely",
+    ),
+    "quality": (
+        "terrible|awful|worst < very poor|very bad < poor|bad < below average < fair < average|ok|okay|neutral|typical|"
+        "satisfactory|acceptable|adequate|medium|moderate < above average < good < very good < great|premium|better < "
+        "excellent|ideal|best < outstanding|exceptional|superb|perfect",
+        "po < fa < ta < gd < ex",
+        "much worse < worse < somewhat worse|slightly worse < same|the same|about the same|no change|unchanged < "
+        "somewhat better|slightly better < better|improved < much better",
+        "sehr schlecht < schlecht < mittel|befriedigend < gut < sehr gut",
+        "tres mauvais < mauvais < moyen|passable < bon|bien < tres bon|tres bien < excellent",
+        "muy malo < malo|ruim < regular < bueno|bom < muy bueno|muito bom < excelente|otimo",
+    ),
+    "size": (
+        "xxs < xs < s < m < l < xl < xxl|2xl < xxxl|3xl < 4xl",
+        "micro|tiny < extra small|very small|x small < small|short < medium|mid|med|midsize|regular|average < "
+        "large|big|tall|long < extra large|very large|x large|xlarge < huge|enterprise|jumbo|giant",
+        "severely underweight < underweight < normal|normal weight|healthy|healthy weight < overweight < obese|obesity",
+    ),
+    "education": (
+        "none|no education|no formal education|illiterate < preschool < primary|elementary|primary school < "
+        "middle school|lower secondary|junior high < less than high school|lt high school|no high school|below college "
+        "< some high school < high school|highschool|hs|hs grad|high school graduate|high school diploma|ged|secondary|"
+        "upper secondary|secondary school < vocational < some college < associate|associates|junior college < college|"
+        "bachelor|bachelors|bsc|ba|undergraduate|university|tertiary|college graduate|college grad|higher < graduate < "
+        "master|masters|msc|ma|mba|postgraduate|post graduate|postgrad < professional < doctorate|doctoral|doctor|phd",
+        "freshman < sophomore < junior < senior < graduate",
+    ),
+    "rank": (
+        "first < second < third < fourth < fifth < sixth < seventh < eighth < ninth < tenth",
+        "zero|none < one < two < three < four < five < six < seven < eight < nine < ten < eleven < twelve",
+        "bronze < silver < gold < platinum < diamond",
+        "novice < beginner|basic < intermediate < advanced|proficient < expert",
+        "intern < entry|entry level < junior < mid|mid level|intermediate < senior < lead < principal|manager < "
+        "director < vp < executive",
+        "very easy < easy < medium|moderate|normal < hard|difficult < very hard|very difficult",
+        "f < e < d- < d < d+ < c- < c < c+ < b- < b < b+ < a- < a < a+",
+    ),
+    "age": (
+        "newborn < infant|baby < toddler < child|children < teen|teenager|adolescent|youth < young|young adult < adult < "
+        "middle|middle aged|middle age < senior|old|older|elderly",
+    ),
+    "temperature": ("freezing < cold < cool < mild < warm < hot",),
+    "time of day": ("early morning < morning < noon|midday < afternoon < evening < night < late night",),
+    "seasons": ("spring < summer < autumn|fall < winter",),
+}
+_POLES = (
+    "disagree agree", "dissatisfied satisfied", "unsatisfied satisfied", "unlikely likely", "unhappy happy",
+    "unimportant important", "negative positive", "disapprove approve", "oppose support", "oppose favor",
+    "difficult easy", "uncomfortable comfortable", "liberal conservative", "unfavorable favorable", "dislike like",
+    "unzufrieden zufrieden", "insatisfait satisfait", "insatisfecho satisfecho",
+)  # fmt: skip
+_ADJECTIVES = "important satisfied likely happy interested confident concerned useful familiar helpful effective"
+_STRONGLY = (("extremely", "completely", "totally"), ("strongly", "very", "highly", "sehr", "tres", "muy"))
+_MILDLY = (("somewhat", "moderately", "fairly", "mostly", "tend to", "eher", "plutot"), ("slightly",))
+_ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
+_STEP_WORDS = vocabulary("q quarter stage grade level tier class phase week month year day wave round p priority")
+# Answers that stand outside a scale go after its last step.
+_ASIDE = frozenset(
+    "unknown|other|don't know|dont know|do not know|not sure|unsure|no opinion|no answer|refused|prefer not to say|"
+    "prefer not to answer|not applicable|n/a|na|missing|not stated|not specified|unspecified".split("|")
+)
+_UP_TO = r"<|≤|under|less|below|up to|fewer|younger|\blt\b|unter|bis zu|moins|menos"
+_FROM = r">|≥|\+|over|more|above|older|plus|and up|greater|uber|mehr|mas"
+_NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?(?:e\+?\d+)?"
+
+
+def _bipolar(against: str, towards: str) -> str:
+    def side(pole: str) -> list[str]:
+        strong, mild = (
+            ["|".join(f"{adverb} {pole}|{pole} {adverb}" for adverb in step) for step in steps]
+            for steps in (_STRONGLY, _MILDLY)
+        )
+        return [*strong, pole, *mild]
+
+    middle = f"{_NEUTRAL}|moderate|neither {towards} nor {against}|neither {against} nor {towards}"
+    return " < ".join([*side(against), f"{middle}|neither {towards} or {against}", *side(towards)[::-1]])
+
+
+def _unipolar(word: str) -> str:
+    steps = (
+        "not at all",
+        "not",
+        "not very|not too|not so",
+        "slightly|a little",
+        "somewhat",
+        "moderately|fairly|pretty",
+    )
+    graded = ["|".join(f"{adverb} {word}" for adverb in step.split("|")) for step in steps]
+    return " < ".join([f"not {word} at all", *graded, "neutral", word, f"very {word}", f"extremely {word}"])
+
+
+def _calendar(names: str) -> str:
+    return " < ".join("|".join({name, name[:2], name[:3], name[:4], name[:5]}) for name in names.split())
+
+
+@cache
+def _ranks() -> list[tuple[str, dict[str, int]]]:
+    scales = [(subject, scale) for subject, group in _SCALES.items() for scale in group]
+    scales += [("opinion", _bipolar(*poles.split())) for poles in _POLES]
+    scales += [("degree", _unipolar(word)) for word in _ADJECTIVES.split()]
+    scales += [("weekdays", _calendar(days)) for days in WEEKDAYS] + [("months", _calendar(m)) for m in MONTHS]
+    return [
+        (subject, {label: rank for rank, step in enumerate(scale.split(" < ")) for label in step.split("|")})
+        for subject, scale in scales
+    ]
+
+
+def _key(label: str) -> str:
+    text = re.sub(r"[\s_.]+|[-/](?=\w)(?<!^n/)", " ", fold(label).replace("’", "'")).strip()
+    return re.sub(r"(?:'s)?(?: degree)?$| (?:risk|priority|income|severity|quality)$", "", text, count=1)
+
+
+def find_scale(labels: Sequence[str], graded: bool = False) -> tuple[str, tuple[str, ...]] | None:
+    """What the labels measure, and their order. Bare letters are a scale only where they are `graded`."""
+    if not 2 <= len(labels) <= MOST_LEVELS or max(map(len, labels)) > 60:
+        return None
+    keys = {label: _key(label) for label in labels}
+    aside = [label for label in labels if keys[label] in _ASIDE]
+    steps = {label: key for label, key in keys.items() if key not in _ASIDE}
+    distinct = set(steps.values())
+    if len(distinct) < 2:
+        return None
+    letters = all(re.fullmatch(r"[a-f][-+]?", key) for key in distinct)
+    for subject, ranks in _ranks():
+        if ranks.keys() >= distinct and len({ranks[key] for key in distinct}) > 1 and (graded or not letters):
+            if subject in ("months", "weekdays") and len(distinct) < 4 and min(map(len, distinct)) < 3:
+                continue
+            return subject, (*sorted(steps, key=lambda label: ranks[steps[label]]), *aside)
+    for subject, place in (("ranges of numbers", _place_of_range), ("numbered steps", _place_of_step)):
+        if places := place(list(steps)):
+            return subject, (*sorted(steps, key=places.__getitem__), *aside)
+    return None
+
+
+def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
+    """18-24, <5, 65+, "$10k to $20k", (0, 10]. Ranges that overlap, like the scores 2-1 and 3-0, are no scale."""
+    places, spans, units = {}, [], set()
+    for label in labels:
+        text = fold(label)
+        if re.fullmatch(r"[(\[].*[)\]]", text):
+            text = text.replace(",", " to ")
+        found = re.findall(rf"((?<![\w+%])(?<![\d%] )-)?({_NUMBER})(k|m\b)?", text)
+        numbers = [float(sign + n.replace(",", "")) * {"k": 1e3, "m": 1e6, "": 1}[size] for sign, n, size in found]
+        if text in ("none", "never"):
+            numbers = [0]
+        if not 1 <= len(numbers) <= 2:
+            return None
+        if len(numbers) == 2 and not found[0][2] and found[1][2] and numbers[0] * 1000 < numbers[1]:
+            numbers[0] *= 1e3 if found[1][2] == "k" else 1e6
+        if len(numbers) == 2:
+            if numbers[0] > numbers[1] or not re.search(r"[-–—_<]|\b(?:to|bis|a|and|under)\b|\dto\d", text):
+                return None
+            spans.append(numbers)
+        side = 0 if len(numbers) == 2 else -1 if re.search(_UP_TO, text) else 1 if re.search(_FROM, text) else 0
+        places[label] = (numbers[0], side)
+        units |= set(re.findall(r"(second|minute|hour|day|week|month|year)", text))
+    spans.sort()
+    overlap = any(later[0] < earlier[1] and later != earlier for earlier, later in zip(spans, spans[1:], strict=False))
+    bounded = len(spans) + sum(side != 0 for _, side in places.values())
+    worded = {re.sub(rf"{_UP_TO}|{_FROM}|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", fold(label)) for label in labels}
+    return places if bounded and not overlap and len(units) <= 1 and len(worded) <= 3 else None
+
+
+def _place_of_step(labels: list[str]) -> dict[str, tuple[float, int]] | None:
+    """1st, 2nd, 3rd; "Stage II"; Q1; "3 stars"; "1 - Poor", "2 - Fair"."""
+    places, stems, captions = {}, set(), 0
+    for label in labels:
+        text = fold(label)
+        if step := re.fullmatch(r"([a-z]*?)[ _.-]?(\d+|(?<![a-z])[ivx]+)([abc]?)", text):
+            stem, number = step[1], step[2]
+            if not (stem in _STEP_WORDS or (not stem and number in _ROMAN[1:])) or not (
+                number.isdigit() or number in _ROMAN
+            ):
+                return None
+            places[label] = (float(number if number.isdigit() else _ROMAN.index(number)), ord(step[3] or " "))
+            stems.add(stem)
+        elif step := re.fullmatch(r"(\d+(?:\.\d+)?)(?:(?:st|nd|rd|th)\b( \w+)?| ?([a-z]{2,}?)s?)", text):
+            places[label] = (float(step[1]), 0)
+            stems.add(step[2] or step[3] or "")
+        elif step := re.fullmatch(r"(\d\d?) ?[-.=:)(–] ?[^\W\d].*", text):
+            places[label] = (float(step[1]), 0)
+            captions += 1
+        else:
+            return None
+    return places if len(stems) + bool(captions) == 1 and len(set(places.values())) > 1 else None

@@ -11,6 +11,7 @@ import click
 from reportgen import output
 from reportgen.errors import InputError
 from reportgen.options import Options, Presentation, flag, gather
+from reportgen.progress import Progress, silent
 from reportgen.report import saved
 from reportgen.report.audit import Audit, Models
 from reportgen.report.clusters import Clusters
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from reportgen.models.predicting import Baseline
-    from reportgen.scan.runner import Progress
 
 PathLike = str | os.PathLike[str]
 Data = TypeVar("Data", Profile, Changes)
@@ -134,12 +134,12 @@ def profile(source: object, *, config: PathLike | None = None, **options: Any) -
 
     The options are those of `reportgen profile --help`, with underscores for hyphens. Bad input raises InputError.
     """
-    return run_profile(source, gather(options, config), lambda *_: None)
+    return run_profile(source, gather(options, config), silent)
 
 
 def compare(base: object, other: object, *, config: PathLike | None = None, **options: Any) -> Comparison:
     """Say what changed from `base` to `other`. Each is a source as for `profile`, a Report or a saved report."""
-    return run_compare(base, other, gather(options, config), lambda *_: None)
+    return run_compare(base, other, gather(options, config), silent)
 
 
 def load(path: PathLike) -> Report | Comparison:
@@ -152,12 +152,13 @@ def run_load(path: PathLike, presentation: Presentation) -> Report | Comparison:
     return Report(data, presentation) if isinstance(data, Profile) else Comparison(data, presentation)
 
 
-def run_profile(source: object, options: Options, progress: "Progress") -> Report:
+def run_profile(source: object, options: Options, progress: Progress) -> Report:
     from reportgen import pipeline
 
     if options.flags:
         output.check_output(Path(options.flags), [source], (".csv",))
     with pipeline.scanned(source, options, progress) as table:
+        progress("Analysing", 0, None)
         analysis = pipeline.analyse(table)
         if options.flags:
             from reportgen.flags import write_flags
@@ -168,7 +169,7 @@ def run_profile(source: object, options: Options, progress: "Progress") -> Repor
     return report
 
 
-def run_compare(base: object, other: object, options: Options, progress: "Progress") -> Comparison:
+def run_compare(base: object, other: object, options: Options, progress: Progress) -> Comparison:
     from reportgen import pipeline
 
     for name in PROFILE_ONLY:

@@ -3,10 +3,9 @@
 import re
 import shutil
 import sys
-import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, get_origin
@@ -17,9 +16,8 @@ import msgspec
 from reportgen import api, output, wording
 from reportgen.errors import InputError
 from reportgen.options import Options, Presentation, flag, gather
+from reportgen.progress import Progress, progress_bar, silent
 from reportgen.render import terminal
-
-_QUIET_SECONDS = 1.0  # a quick run shows no progress bar
 
 
 def _declared(names: tuple[str, ...]) -> Iterator[click.Option]:
@@ -96,15 +94,19 @@ def render(saved: str, **given: Any) -> int:
 
 
 def _run(
-    inputs: list[str], noun: str, given: dict[str, Any], make: Callable[[Options, Any], api.Report | api.Comparison]
+    inputs: list[str],
+    noun: str,
+    given: dict[str, Any],
+    make: Callable[[Options, Progress], api.Report | api.Comparison],
 ) -> int:
     paths, launch, config = [Path(path) for path in given.pop("output")], given.pop("launch"), given.pop("config")
     options = gather({name: value for name, value in given.items() if value is not None}, config)
     paths = paths or [Path(f"{_stem(inputs[-1], options)}.{noun}.html")]
     for path in paths:
         output.check_output(path, inputs)
-    with _progress_bar(sys.stderr.isatty() and not options.quiet) as progress:
+    with progress_bar() if sys.stderr.isatty() and not options.quiet else nullcontext(silent) as progress:
         report = make(options, progress)
+        progress("Writing", 0, None)
         for path in paths:
             report.save(path)
     if not options.quiet:
@@ -128,26 +130,6 @@ def _stem(source: str, options: Options) -> str:
         name = "stdin" if source == "-" else Path(source).absolute().name
         name = re.sub(r"(?i)(\.report)?(\.\w{1,8})?(\.(gz|bz2|xz|zst|zip))?$", "", name, count=1)
     return re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name).strip("_") or "table"
-
-
-@contextmanager
-def _progress_bar(wanted: bool) -> Iterator[Callable[[str, int, int | None], None]]:
-    started, bars = time.monotonic(), []
-
-    def show(task: str, done: int, total: int | None) -> None:
-        if not wanted or time.monotonic() - started < _QUIET_SECONDS:
-            return
-        if not bars:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
-            bars[0].add_task(task)
-        bars[0].tasks[0].total = total and max(total, done + 1)
-        bars[0].update(bars[0].task_ids[0], completed=done, description=task + (f" {done:,} rows" if done else ""))
-
-    with ExitStack() as stack:
-        yield show
 
 
 def main() -> None:

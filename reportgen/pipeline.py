@@ -17,12 +17,14 @@ from reportgen.analyse.table import Table
 from reportgen.errors import InputError
 from reportgen.findings.rules import ranked, run_rules
 from reportgen.options import Options
+from reportgen.progress import Progress
 from reportgen.read.opening import open_source
+from reportgen.read.source import Source
 from reportgen.report.comparison import Changes
 from reportgen.report.profile import Associations, Profile
 from reportgen.report.saved import as_saved, is_saved_report, load
 from reportgen.scan.passes import scan
-from reportgen.scan.runner import LocalRunner, Progress
+from reportgen.scan.runner import LocalRunner
 
 if TYPE_CHECKING:
     from reportgen.models.predicting import Baseline
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 @contextmanager
 def scanned(source: object, options: Options, progress: Progress) -> Iterator[Table]:
     """The source stays open for further passes."""
-    runner = LocalRunner(open_source(source, options), progress)
+    runner = LocalRunner(source if isinstance(source, Source) else open_source(source, options), progress)
     with closing(runner.source):
         table = Table(scan(runner, options))
         if not table.rows:

@@ -29,3 +29,23 @@ def no_part_of_a_report_fails(caplog):
     yield
     failed = [record for record in caplog.get_records("call") if record.name == "reportgen"]
     assert not failed, failed[0].exc_text
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would skip, as CI does.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _skip_as_failure((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _skip_as_failure((yield), collector.config)
+
+
+def _skip_as_failure(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Would skip: {report.longrepr}"
+    return report

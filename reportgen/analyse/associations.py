@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analyse.pair_charts import pair_chart
+from reportgen.analyse.pair_charts import SMALLEST_GROUP, pair_chart
 from reportgen.analyse.pairs import Pairs, names_of
 from reportgen.analyse.table import Table
 from reportgen.report.charts import Matrix
@@ -36,9 +36,9 @@ def associations(table: Table) -> Associations:
     plots, shown = [], Counter[int]()
     for i, j in listed:
         if len(plots) < _MOST_PLOTTED and strength[i, j] >= 0.3 and max(shown[i], shown[j]) < 2:
-            shown.update((i, j))
             if chart := pair_chart(table.sample, columns[i], columns[j]):
                 plots.append(chart)
+                shown.update((i, j))
 
     ratios = pairs.correlation_ratio.values[np.ix_(categorical, numeric)].tolist()
     numeric_names = [names[position] for position in numeric]
@@ -77,7 +77,11 @@ def _combined(pairs: Pairs, table: Table) -> tuple[np.ndarray, np.ndarray, np.nd
     mixed = np.full(ratio.values.shape, 2)
     measures = np.block([[ranked.astype(int), mixed.T], [mixed, np.full(cramers_v.values.shape, 3)]])
     linear = np.abs(np.where(ranked, spearman.values, pearson.values))
-    strength = np.nan_to_num(np.block([[linear, ratio.adjusted.T], [ratio.adjusted, cramers_v.values]]))
+    common_v, common_ratio = pairs.without_rare_levels(min(SMALLEST_GROUP, table.rows // 20))
+    explained = np.minimum(ratio.adjusted, common_ratio.adjusted)
+    strength = np.nan_to_num(
+        np.block([[linear, explained.T], [explained, np.minimum(cramers_v.values, common_v.values)]])
+    )
     # A pair seen on a handful of a large table's rows should not top the list.
     few = rows < min(30, table.rows / 2)
     strength = np.where(few, strength * rows / 30, strength)

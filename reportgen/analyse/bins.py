@@ -13,7 +13,7 @@ _MOST_PERIODS = 60
 
 
 def histogram(values: np.ndarray, counts: np.ndarray) -> Histogram:
-    """Round edges over the bulk of sorted values. A long tail shares one wide bin, so that it cannot flatten the rest."""
+    """Round edges over the bulk of sorted values. A long tail shares one wide bin, so as not to flatten the rest."""
     low, high = bulk(values, counts)
     bins = min(_MOST_BINS, math.ceil(math.sqrt(counts.sum())))
     inside = values[np.searchsorted(values, low) : np.searchsorted(values, high, "right")]

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from reportgen.errors import InputError
 
 _log = logging.getLogger("reportgen")
@@ -25,7 +27,8 @@ class Journal:
     def attempt(self, part: str) -> Iterator[None]:
         """A fault of ours costs this part, not the report."""
         try:
-            yield
+            with np.errstate(over="ignore"):  # next to the float limit, a result may rightly be infinite
+                yield
         except InputError:
             raise
         except Exception as error:

@@ -14,7 +14,7 @@ _MOST_GROUPS = 10
 
 
 def pair_chart(rows: Rows, first: Column, second: Column) -> Chart | None:
-    """None where no group is large enough to draw."""
+    """None where fewer than two groups are large enough to draw."""
     if first.is_numeric and second.is_numeric:
         return scatter(rows, first, second)
     if first.is_numeric or second.is_numeric:
@@ -31,7 +31,7 @@ def boxes(rows: Rows, category: Column, number: Column) -> Boxes | None:
     values = rows.numbers(number)
     codes = np.where(np.isfinite(values), rows.codes(category), -1)
     levels, title = _largest_levels(codes, category)
-    if not levels:
+    if len(levels) < 2:
         return None
     return Boxes(
         title=f"{wording.quoted(number.name)} by {title}",
@@ -46,7 +46,7 @@ def shares(rows: Rows, category: Column, outcome: Column) -> Bars | None:
     outcomes = rows.codes(outcome)
     codes = np.where(outcomes >= 0, rows.codes(category), -1)
     levels, title = _largest_levels(codes, category)
-    if not levels:
+    if len(levels) < 2:
         return None
     table = np.array([np.bincount(outcomes[codes == code], minlength=outcome.levels.height) for code in levels])
     within = table / table.sum(axis=1, keepdims=True)

@@ -100,10 +100,33 @@ class Pairs:
     @cached_property
     def cramers_v(self) -> Measure:
         """With Bergsma's correction for bias."""
-        if not self.categorical:
-            return Measure(np.empty((0, 0)), np.empty((0, 0)))
-        indicators, starts, owner = self._indicators
-        joint = (indicators @ indicators.T).astype(float)
+        return self._cramers_v(self._joint)
+
+    @cached_property
+    def correlation_ratio(self) -> Ratio:
+        """One row for each of `categorical`, one column for each of `numeric`."""
+        return self._ratio(self._numeric_sums)
+
+    def explained(self, values: np.ndarray) -> Ratio:
+        """The correlation ratio of each of `categorical` with each column of `values`: rows of the sample."""
+        return self._ratio(self._level_sums(values))
+
+    def without_rare_levels(self, fewest: int) -> tuple[Measure, Ratio]:
+        """Cramér's V and the correlation ratio, where a single odd row cannot carry them."""
+        common = (self._joint.diagonal() >= fewest)[:, None]
+        return self._cramers_v(self._joint * common * common.T), self._ratio(self._numeric_sums * common)
+
+    @cached_property
+    def _joint(self) -> np.ndarray:
+        indicators = self._indicators[0]
+        return (indicators @ indicators.T).astype(float)
+
+    @cached_property
+    def _numeric_sums(self) -> np.ndarray:
+        return self._level_sums(self._sample.matrix(self.numeric))
+
+    def _cramers_v(self, joint: np.ndarray) -> Measure:
+        _, starts, owner = self._indicators
         margins = np.add.reduceat(joint, starts, axis=1)  # rows of each level in which the other column is present
         expected = margins[:, owner] * margins[:, owner].T
         ratios = np.add.reduceat(np.add.reduceat(joint**2 / np.maximum(expected, 1), starts), starts, axis=1)
@@ -116,24 +139,21 @@ class Pairs:
             values = np.sqrt(np.minimum(phi2 / least, 1))
         return Measure(np.where((rows >= FEWEST_SHARED_ROWS) & (least > 1e-9), values, np.nan), rows)
 
-    @cached_property
-    def correlation_ratio(self) -> Ratio:
-        """One row for each of `categorical`, one column for each of `numeric`."""
-        return self.explained(self._sample.matrix(self.numeric))
-
-    def explained(self, values: np.ndarray) -> Ratio:
-        """The correlation ratio of each of `categorical` with each column of `values`, which are rows of the sample."""
-        if not self.categorical or not values.shape[1]:
-            nothing = np.empty((len(self.categorical), values.shape[1]))
-            return Ratio(nothing, nothing, nothing)
-        indicators, starts, _ = self._indicators
+    def _level_sums(self, values: np.ndarray) -> np.ndarray:
+        """For each level: the count, then the sum, then the sum of squares of each column of `values`."""
+        indicators = self._indicators[0]
+        if not len(indicators):
+            return np.empty((0, 3 * values.shape[1]))
         present = np.isfinite(values)
         centred = np.where(present, values, 0)
         centred /= [safe_scale(largest) for largest in np.abs(centred).max(axis=0)]
         centred = np.where(present, centred - centred.sum(axis=0) / np.maximum(present.sum(axis=0), 1), 0)
         stacked = np.hstack([present, centred, centred**2])
-        by_level = np.vstack([part.astype(float) @ stacked for part in np.array_split(indicators, 8)])
-        counts, sums, squares = np.hsplit(by_level, 3)
+        return np.vstack([part.astype(float) @ stacked for part in np.array_split(indicators, 8)])
+
+    def _ratio(self, level_sums: np.ndarray) -> Ratio:
+        starts = self._indicators[1]
+        counts, sums, squares = np.hsplit(level_sums, 3)
         rows, total, all_squares = (np.add.reduceat(part, starts) for part in (counts, sums, squares))
         levels = np.add.reduceat(counts > 0, starts, dtype=float)
         with np.errstate(all="ignore"):
@@ -147,7 +167,7 @@ class Pairs:
     def _indicators(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A row of 0 and 1 for each level; where each column's levels start; and the column of each level."""
         sizes = [column.levels.height for column in self.categorical]
-        starts = np.cumsum([0, *sizes[:-1]])
+        starts = np.cumsum([0, *sizes])[:-1]
         indicators = np.zeros((sum(sizes), len(self._sample)), np.float32)  # counts this small are exact in float32
         for column, start in zip(self.categorical, starts, strict=True):
             codes = self._sample.codes(column)

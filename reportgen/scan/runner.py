@@ -10,10 +10,10 @@ from typing import Protocol, TypeVar
 
 import polars as pl
 
+from reportgen.progress import Progress
 from reportgen.read.source import Source
 
 Result = TypeVar("Result")
-Progress = Callable[[str, int, int | None], None]  # what is being done, rows so far, rows expected
 
 HEAD_ROWS = 2_000
 # Polars spreads each batch over all cores. More batches at once would add memory, not speed.

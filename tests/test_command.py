@@ -1,0 +1,116 @@
+import json
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from support import run
+
+from reportgen import output
+
+
+def test_profile_writes_beside_the_user_and_render_needs_no_data(tmp_path, penguins):
+    done = run("profile", penguins, cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith("penguins.csv: 344 rows, 8 columns\n")
+    assert done.stdout.endswith("Wrote penguins.report.html\n")
+    assert run("profile", penguins, "-o", "saved.json", "--quiet", cwd=tmp_path).stdout == ""
+    run("render", "saved.json", cwd=tmp_path)
+    assert (tmp_path / "saved.report.html").read_bytes() == (tmp_path / "penguins.report.html").read_bytes()
+    assert str(penguins.parent) not in (tmp_path / "saved.json").read_text()
+
+
+def test_options_with_names_and_lists(tmp_path, penguins):
+    options = ["--columns", "island,year", "--type", "year=nominal", "--order", "island=Torgersen,Dream,Biscoe"]
+    run("profile", penguins, *options, "--derive", "late=year >= 2009", "-o", "out.json", cwd=tmp_path)
+    island, year, late = json.loads((tmp_path / "out.json").read_text())["variables"]
+    assert [level["value"] for level in island["frequencies"]] == ["Torgersen", "Dream", "Biscoe"]
+    assert (island["type"], year["type"], late["type"]) == ("ordinal", "nominal", "binary")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent.csv"], "absent.csv"),
+        (["empty.csv"], "empty"),
+        (["picture.png"], "picture.png"),
+        (["data.csv", "--target", "speceis"], "Did you mean 'species'"),
+        (["data.csv", "--type", "year=number"], "continuous"),
+        (["data.csv", "--type", "year"], "COL=TYPE"),
+        (["data.csv", "--colums", "year"], "--columns"),
+        (["data.csv", "-o", "absent/out.html"], "no folder"),
+        (["data.csv", "-o", "out.docx"], ".html or .pdf or .json"),
+        (["data.csv", "--flags", "data.csv"], "it is the input"),
+        (["data.json", "-o", "./data.json"], "it is the input"),
+        (["data.csv", "--config", "absent.toml"], "--config"),
+    ],
+)
+def test_bad_input_gives_one_line_and_writes_nothing(tmp_path, penguins, arguments, cause):
+    shutil.copy(penguins, tmp_path / "data.csv")
+    (tmp_path / "data.json").write_text('[{"a": 1}]')
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "picture.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    done = run("profile", *arguments, cwd=tmp_path)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert cause in done.stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(("severity", "status"), [("high", 0), ("low", 1)])
+def test_fail_on_still_writes_the_report(tmp_path, severity, status):
+    (tmp_path / "data.csv").write_text("same,size\n" + "".join(f"1,{number * 0.37:.2f}\n" for number in range(40)))
+    assert run("profile", "data.csv", "--fail-on", severity, cwd=tmp_path).returncode == status
+    assert (tmp_path / "data.report.html").exists()
+
+
+def test_control_characters_do_not_reach_the_terminal(tmp_path):
+    (tmp_path / "data.csv").write_text("size,a\x1b]0;title\x07\n" + "".join(f"{number}.5,1\n" for number in range(40)))
+    assert r"a\x1b]0;title\x07" in run("profile", "data.csv", cwd=tmp_path).stdout
+
+
+def test_an_interrupted_write_keeps_the_earlier_file(tmp_path):
+    path = tmp_path / "out.html"
+    path.write_text("earlier")
+    with pytest.raises(KeyboardInterrupt), output.replacing(path) as file:
+        file.write(b"half")
+        raise KeyboardInterrupt
+    assert [(found.name, found.read_text()) for found in tmp_path.iterdir()] == [("out.html", "earlier")]
+
+
+def test_ctrl_c_ends_quietly(tmp_path):
+    command = [sys.executable, "-m", "reportgen", "profile", "-"]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdin.write(b"1,2\n" * 500_000)  # more than a pipe holds, so the command is reading by now
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate()[1]
+    assert (process.returncode, errors.split()) == (130, [b"Interrupted."])
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_long_run_shows_progress_on_a_terminal(tmp_path, penguins):
+    reader, writer = pty.openpty()
+    script = "from reportgen import cli, progress; progress.QUIET_SECONDS = 0; cli.main()"
+    command = [sys.executable, "-c", script, "profile", penguins]
+    subprocess.run(command, cwd=tmp_path, stderr=writer, stdout=subprocess.DEVNULL, env=os.environ | {"TERM": "xterm"})
+    os.write(writer, b"end")
+    shown = os.read(reader, 65_536)
+    os.close(reader)
+    os.close(writer)
+    assert b"344 rows" in shown
+
+
+def imported(*arguments, cwd):
+    lines = run(*arguments, cwd=cwd, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+
+
+def test_nothing_heavy_loads_unasked(tmp_path, penguins):
+    heavy = {"pandas", "pyarrow", "scipy", "sklearn", "matplotlib", "seaborn", "typst", "rich", "sqlglot"}
+    for_help, for_profile = imported("profile", "--help", cwd=tmp_path), imported("profile", penguins, cwd=tmp_path)
+    assert "click" in for_help and not for_help & {*heavy, "numpy", "polars"}
+    assert "polars" in for_profile and not for_profile & heavy

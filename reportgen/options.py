@@ -17,6 +17,8 @@ VariableType = Literal[
     "continuous", "discrete", "binary", "nominal", "ordinal", "datetime", "identifier", "text", "nested", "constant",
     "empty",
 ]  # fmt: skip
+NUMERIC = ("continuous", "discrete")
+CATEGORICAL = ("binary", "nominal", "ordinal")
 Severity = Literal["high", "medium", "low"]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Positive = Annotated[int, Meta(ge=1)]

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -17,7 +18,7 @@ def run(*arguments, cwd=None, **keywords):
 
 def profile_in_batches(frame, cuts, **options):
     edges = [0, *sorted(cuts), frame.height]
-    parts = [frame[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+    parts = [frame[start:stop] for start, stop in pairwise(edges)]
     return reportgen.profile(from_batches("table", frame.clear(), lambda: parts), **options)
 
 

@@ -35,10 +35,10 @@ def associations(table: Table) -> Associations:
     listed = list(zip(first[ranked].tolist(), second[ranked].tolist(), strict=True))
     plots, shown = [], Counter[int]()
     for i, j in listed:
-        if len(plots) < _MOST_PLOTTED and strength[i, j] >= 0.3 and max(shown[i], shown[j]) < 2:
-            if chart := pair_chart(table.sample, columns[i], columns[j]):
-                plots.append(chart)
-                shown.update((i, j))
+        wanted = len(plots) < _MOST_PLOTTED and strength[i, j] >= 0.3 and max(shown[i], shown[j]) < 2
+        if wanted and (chart := pair_chart(table.sample, columns[i], columns[j])):
+            plots.append(chart)
+            shown.update((i, j))
 
     ratios = pairs.correlation_ratio.values[np.ix_(categorical, numeric)].tolist()
     numeric_names = [names[position] for position in numeric]

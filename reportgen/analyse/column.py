@@ -8,15 +8,13 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.analyse.types import Typing, classify
+from reportgen.options import CATEGORICAL, NUMERIC
 from reportgen.parse.reading import Reading
 from reportgen.read.source import Declared
 from reportgen.scan.overflow import Recounted, recount
 from reportgen.scan.passes import Scan
 from reportgen.scan.summary import CELLS, LEFTOVERS, VALUES
 from reportgen.scan.tally import add_counts, scale_up
-
-NUMERIC = ("continuous", "discrete")
-CATEGORICAL = ("binary", "nominal", "ordinal")
 
 
 @dataclass(eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -149,7 +149,8 @@ class Pairs:
         centred /= [safe_scale(largest) for largest in np.abs(centred).max(axis=0)]
         centred = np.where(present, centred - centred.sum(axis=0) / np.maximum(present.sum(axis=0), 1), 0)
         stacked = np.hstack([present, centred, centred**2])
-        return np.vstack([part.astype(float) @ stacked for part in np.array_split(indicators, 8)])
+        blocks = (slice(start, start + 500) for start in range(0, len(stacked), 500))
+        return reduce(np.add, (indicators[:, block].astype(float) @ stacked[block] for block in blocks))
 
     def _ratio(self, level_sums: np.ndarray) -> Ratio:
         starts = self._indicators[1]

@@ -5,9 +5,10 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.analyse.bins import histogram, time_histogram
-from reportgen.analyse.column import CATEGORICAL, NUMERIC, Column
+from reportgen.analyse.column import Column
 from reportgen.analyse.numbers import box_plot, number_stats, quantiles
 from reportgen.axes import moment
+from reportgen.options import CATEGORICAL, NUMERIC
 from reportgen.report.variables import Approximation, Frequency, TextStats, TimeStats, Variable
 
 MOST_LEVELS = 20

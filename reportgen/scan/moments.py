@@ -55,27 +55,36 @@ class CoMoments:
     @classmethod
     def of(cls, columns: Sequence[np.ndarray], weights: np.ndarray | None = None) -> "CoMoments":
         width, height = len(columns), len(columns[0]) if len(columns) else 0
-        scale, centre, centred = np.ones(width), np.zeros(width), np.empty((width, height))
-        masks, mask_of = [np.ones(height, bool)], np.zeros(width, int)
-        for position, values in enumerate(columns):
-            finite = np.isfinite(values)
-            present = values if finite.all() else values[finite]
-            if len(present):
-                scale[position] = safe_scale(max(present.max(), -present.min()))
-                some = np.sort(present[:: len(present) // 64 + 1])
-                centre[position] = some[len(some) // 2] / scale[position]
-            np.subtract(values if scale[position] == 1 else values / scale[position], centre[position],
-                        out=centred[position])  # fmt: skip
-            if present is not values:
-                centred[position, ~finite] = 0
-                mask_of[position] = len(masks)
-                masks.append(finite)
-        mask = np.array(masks, float)
-        weighted_mask = mask if weights is None else mask * weights
-        rows = (mask @ weighted_mask.T)[np.ix_(mask_of, mask_of)]
-        sums = (centred @ weighted_mask.T)[:, mask_of]
-        products = centred @ (centred if weights is None else centred * weights).T
-        squares = (np.square(centred, out=centred) @ weighted_mask.T)[:, mask_of]
+        scale, centre, gappy = np.ones(width), np.zeros(width), []
+        for position, values in enumerate(columns if height else ()):
+            if not math.isfinite(largest := max(values.max(), -values.min())):
+                gappy.append(position)
+                values = values[np.isfinite(values)]
+                largest = max(values.max(initial=0), -values.min(initial=0))
+            scale[position] = safe_scale(largest)
+            some = np.sort(values[:: len(values) // 64 + 1])
+            centre[position] = some[len(some) // 2] / scale[position] if len(some) else 0
+        # Columns without gaps share one mask. Blocks of rows keep the work in the processor's cache.
+        mask_of = np.zeros(width, int)
+        mask_of[gappy] = np.arange(1, len(gappy) + 1)
+        rows, products = np.zeros((len(gappy) + 1,) * 2), np.zeros((width, width))
+        sums, squares = np.zeros((2, width, len(gappy) + 1))
+        step = max(60_000 // max(width, 1), 1_024)
+        for start in range(0, height, step):
+            block = np.array([values[start : start + step] for values in columns])
+            if (scale != 1).any():
+                block /= scale[:, None]
+            block -= centre[:, None]
+            mask = np.ones((len(gappy) + 1, block.shape[1]))
+            mask[1:] = finite = np.isfinite(block[gappy])
+            block[gappy] = np.where(finite, block[gappy], 0)
+            weight = None if weights is None else weights[start : start + step]
+            weighted_mask = mask if weight is None else mask * weight
+            rows += mask @ weighted_mask.T
+            sums += block @ weighted_mask.T
+            products += block @ (block if weight is None else block * weight).T
+            squares += np.square(block, out=block) @ weighted_mask.T
+        rows, sums, squares = rows[np.ix_(mask_of, mask_of)], sums[:, mask_of], squares[:, mask_of]
         mean = sums / np.maximum(rows, 1)
         spread = squares - sums * mean
         spread[spread <= 1e-13 * squares] = 0  # only rounding is left: constant on these rows

@@ -6,16 +6,15 @@ import numpy as np
 import polars as pl
 
 from reportgen.errors import InputError, require_columns
-from reportgen.options import Options, flag
+from reportgen.options import NUMERIC, Options, flag
 from reportgen.parse.missing import is_missing_token
 from reportgen.parse.reading import Reading, infer
 from reportgen.read.dtypes import normalise
 from reportgen.read.source import Declared, Source
 from reportgen.scan.expressions import Expression
+from reportgen.scan.plain import plain_numbers
 from reportgen.scan.sampling import ROW, TICKET, WEIGHT, sample_size, tickets
 from reportgen.scan.tally import Tally
-
-_NUMERIC_TYPES = (None, "continuous", "discrete")
 
 
 @dataclass
@@ -90,7 +89,7 @@ class Plan:
         plain = [
             key
             for name, key in self.keys.items()
-            if self.declared[key].untyped and self.options.type.get(name) in _NUMERIC_TYPES
+            if self.declared[key].untyped and self.options.type.get(name) != "datetime"
         ]
         return replace(self, plain=frozenset(plain))
 
@@ -114,13 +113,16 @@ class Plan:
         """Pick the columns, and cast those of plain numbers."""
         frame = pl.DataFrame([batch[name].alias(key) for name, key in self.keys.items() if name not in self.derived])
         text = [key for key, dtype in frame.schema.items() if key in self.plain and dtype == pl.String]
-        if not text:
-            return frame
-        numbers = _plain_numbers(frame.select(text), self.decimal_comma)
-        for before, after in zip(frame.select(text), numbers, strict=True):
-            if cells is not None and after.null_count() > before.null_count():
-                cells.leftovers[after.name] = Tally.of(before.filter(after.is_null()))
-        return frame.drop(text).hstack(numbers)
+        # A label keeps its spelling (1.10 is not 1.1), and beside decimal commas a dot groups digits.
+        labels = {self.keys.get(name) for name, kind in self.options.type.items() if kind not in NUMERIC}
+        for whole_only in (False, True):
+            if keys := [key for key in text if whole_only == (self.decimal_comma or key in labels)]:
+                numbers = plain_numbers(frame.select(keys), whole_only=whole_only)
+                for before, after in zip(frame.select(keys), numbers, strict=True):
+                    if cells is not None and after.null_count() > before.null_count():
+                        cells.leftovers[after.name] = Tally.of(before.filter(after.is_null()))
+                frame = frame.drop(keys).hstack(numbers)
+        return frame
 
     def rows(self, batch: pl.DataFrame, start: int, cells: Cells | None = None) -> pl.DataFrame:
         """Parse, derive, filter and weigh a batch. Readings still undecided are inferred from this batch."""
@@ -157,14 +159,6 @@ class Plan:
         if parsed.equals(distinct, check_dtypes=True):
             return column
         return parsed.gather(column.cast(pl.Enum(distinct)).to_physical()).alias(key)
-
-
-def _plain_numbers(text: pl.DataFrame, decimal_comma: bool) -> pl.DataFrame:
-    """Null for whatever a cast would change: 007, an integer too long for a float, 1.234 where dots group digits."""
-    cell = pl.all()
-    number = cell.cast(pl.Float64, strict=False)
-    doubtful = r"^[+-]?(?:0\d|\d{16,}$)|^\+\d{7,}$|(?i:nan)" + (r"|\." if decimal_comma else "")
-    return text.select(pl.when(~cell.str.contains(doubtful)).then(number))
 
 
 def _whole_counts(column: pl.Series, name: str) -> pl.Series:

@@ -16,57 +16,73 @@ Keys = dict[str, str | float]  # what a page can search, filter and sort by
 class Cell(Struct):
     text: str
     link: str = ""  # the id of a section, card or callout
-    bar: float | None = None  # a share to draw behind the text
+    bar: float | None = None  # a share to draw as a bar beside the text
     svg: str = ""  # a small chart, drawn instead of the text
 
 
-class Text(Struct):
+class _Block(Struct, tag=True, tag_field="block"):
+    pass
+
+
+class Text(_Block):
     text: str
     tone: Literal["plain", "lead", "note", "warning"] = "plain"
 
 
-class Heading(Struct):
+class Term(_Block):
+    """A term of art, explained where it first appears."""
+
+    name: str
+    meaning: str
+
+
+class Heading(_Block):
     text: str
 
 
-class Bullets(Struct):
+class Bullets(_Block):
     items: Sequence[str | Cell]
 
 
-class Facts(Struct):
+class Facts(_Block):
     items: Sequence[tuple[str, str]]  # label, value
     prominent: bool = False
 
 
-class Table(Struct):
+class Table(_Block):
     headers: Sequence[str]
     rows: Sequence[Sequence[str | Cell]]  # the first cell names its row
     title: str = ""
     text_columns: int = 1  # columns after these hold numbers, and are aligned right
     keys: Sequence[Keys] = ()  # for each row
 
+    @property
+    def bar_label_length(self) -> int:
+        cells = (cell for row in self.rows for cell in row if not isinstance(cell, str))
+        return max((len(cell.text) for cell in cells if cell.bar is not None), default=0)
 
-class Figure(Struct):
+
+class Figure(_Block):
     svg: str
     title: str
     note: str = ""
     wide: bool = False  # needs the page's full width
 
 
-class Gallery(Struct):
+class Gallery(_Block):
     """Side by side, as far as they fit."""
 
     blocks: Sequence["Block"]
 
 
-class Folded(Struct):
+class Folded(_Block):
     """Detail that a page shows on request."""
 
     title: str
     blocks: Sequence["Block"]
 
 
-class Callout(Struct):
+class Callout(_Block):
     """A finding."""
 
     id: str
@@ -77,9 +93,11 @@ class Callout(Struct):
     advice: str
     links: Sequence[Cell] = ()
     figure: Figure | None = None
+    rank: int = 1
+    terms: Sequence[Term] = ()
 
 
-class Card(Struct):
+class Card(_Block):
     """One variable."""
 
     id: str
@@ -91,7 +109,7 @@ class Card(Struct):
     keys: Keys = {}
 
 
-Block = Text | Heading | Bullets | Facts | Table | Figure | Gallery | Folded | Callout | Card
+Block = Text | Term | Heading | Bullets | Facts | Table | Figure | Gallery | Folded | Callout | Card
 
 
 class Section(Struct):

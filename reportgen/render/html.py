@@ -3,17 +3,22 @@
 from reportgen.options import Presentation
 from reportgen.render import theme
 from reportgen.render.document import Document
-from reportgen.render.templating import environment
+from reportgen.render.templating import filled
 
 
 def render_html(document: Document, presentation: Presentation) -> str:
-    return (
-        environment(presentation.templates)
-        .get_template("page.html")
-        .render(
-            document=document,
-            light=theme.palette(presentation.accent),
-            dark=theme.palette(presentation.accent, dark=True),
-            colour={name: f"var(--{name})" for name in theme.LIGHT},
-        )
+    logo = ""
+    if presentation.logo:
+        from reportgen.render.logo import load_logo
+
+        logo = load_logo(presentation.logo).address
+    return filled(
+        "page.html",
+        presentation.templates,
+        document=document,
+        logo=logo,
+        light=theme.palette(presentation.accent),
+        dark=theme.palette(presentation.accent, dark=True),
+        colour={name: f"var(--{name})" for name in theme.LIGHT},
+        literals=theme.LIGHT,
     )

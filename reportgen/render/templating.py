@@ -1,29 +1,67 @@
 """The Jinja2 environment that both formats share."""
 
+import traceback
 from functools import cache
+from pathlib import Path
 
-from jinja2 import BaseLoader, ChoiceLoader, Environment, FileSystemLoader, PackageLoader, PrefixLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2 import (
+    BaseLoader,
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PrefixLoader,
+    StrictUndefined,
+    TemplateNotFound,
+)
 
-from reportgen import wording
+from reportgen import templates, wording
+from reportgen.errors import InputError
+
+OURS = Path(templates.__file__).parent
 
 
 @cache
 def environment(folder: str | None = None) -> Environment:
     """A template in the user's folder replaces ours of that name, which it can extend as `reportgen/NAME`."""
-    ours = PackageLoader("reportgen.templates", "")
-    loaders: list[BaseLoader] = [ours]
+    loader: BaseLoader = FileSystemLoader(OURS)
     if folder:
-        loaders = [FileSystemLoader(folder), PrefixLoader({"reportgen": ours}), ours]
+        loader = ChoiceLoader([FileSystemLoader(folder, "utf-8-sig"), PrefixLoader({"reportgen": loader}), loader])
     return Environment(
-        loader=ChoiceLoader(loaders),
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # folding constants takes longer than it saves in one run
+        auto_reload=bool(folder),
         finalize=_visible,
     )
 
 
+def filled(name: str, folder: str | None, **values: object) -> str:
+    try:
+        return environment(folder).get_template(name).render(values)
+    except Exception as error:  # a template can raise whatever an expression can
+        if not folder:
+            raise
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_in(frame.filename, folder)]
+        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else "a template"
+        problem = str(error).partition("\n")[0]
+        if isinstance(error, TemplateNotFound):
+            problem = f"there is no template {error.name!r}"
+        elif isinstance(error, RecursionError):
+            problem = f"it includes itself; the built-in template is named reportgen/{name}"
+        raise broken_template(place, problem) from error
+
+
+def broken_template(place: str, problem: str) -> InputError:
+    return InputError(f"--templates: {place}: {problem.rstrip('.')}. Correct it, or take it out of the folder.")
+
+
+def _is_in(file: str, folder: str) -> bool:
+    return not file.endswith(".py") and Path(file).resolve().is_relative_to(Path(folder).resolve())
+
+
 def _visible(value: object) -> object:
-    return wording.visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    """Finished markup is a subclass of str, and passes unchanged."""
+    return wording.visible(value) if type(value) is str and not value.isprintable() else value

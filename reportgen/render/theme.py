@@ -1,5 +1,7 @@
 """Colours. The series are Okabe and Ito's, which stay apart under the common kinds of colour blindness."""
 
+import math
+
 LIGHT = {
     "page": "#f6f5f1",
     "paper": "#ffffff",
@@ -38,15 +40,26 @@ SERIES = [f"s{position}" for position in range(6)]
 
 
 def palette(accent: str | None, *, dark: bool = False) -> dict[str, str]:
-    """The user's accent colours the first series as it is. As text it is shaded until it can be read."""
+    """The user's accent leads the series, in place of the one most like it. It is shaded only until it can be read."""
     colours = DARK if dark else LIGHT
     if accent is None:
         return colours
-    channels = [float(channel) for channel in bytes.fromhex(accent[1:])]
-    while (_luminance(channels) < 0.3) if dark else (_luminance(channels) > 0.15):
-        channels = [channel * 0.95 + 255 * 0.05 * dark for channel in channels]
-    readable = "#" + bytes(map(round, channels)).hex()
-    return colours | {"accent": readable, "s0": readable if dark else accent}
+    red, green, blue = channels = bytes.fromhex(accent[1:])
+    nearest = min(SERIES, key=lambda name: math.dist(channels, bytes.fromhex(LIGHT[name][1:])))
+    displaced = "s0" if blue >= 0.9 * max(red, green) else nearest  # purple and teal can look blue
+    marks = _shaded(channels, 0.18, math.inf) if dark else _shaded(channels, 0, 0.45)
+    text = _shaded(channels, 0.3, math.inf) if dark else _shaded(channels, 0, 0.14)
+    others = [colours[name] for name in SERIES if name != displaced]
+    return colours | {"accent": text} | dict(zip(SERIES, [marks, *others], strict=True))
+
+
+def _shaded(colour: bytes, darkest: float, lightest: float) -> str:
+    channels = [float(channel) for channel in colour]
+    while _luminance(channels) > lightest:
+        channels = [channel * 0.97 for channel in channels]
+    while _luminance(channels) < darkest:
+        channels = [channel * 0.97 + 255 * 0.03 for channel in channels]
+    return "#" + bytes(map(round, channels)).hex()
 
 
 def _luminance(channels: list[float]) -> float:

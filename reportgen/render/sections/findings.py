@@ -25,6 +25,7 @@ def callouts(findings: Sequence[Finding], card_ids: Mapping[str, str]) -> list[C
     return [
         Callout(
             id=finding_id(position),
+            rank=position + 1,
             severity=finding.severity,
             kind=kind_name(finding),
             message=finding.message,

@@ -1,0 +1,184 @@
+"""Fit blocks to the width of a sheet of paper, which cannot scroll. Widths are in ems of a table's text."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reportgen import wording
+from reportgen.render.document import Block, Card, Cell, Facts, Figure, Folded, Gallery, Table
+from reportgen.render.fonts import width
+
+BREAK = "\x1f"  # where a long word may be broken; `wording.visible` keeps it out of the user's text
+
+# These follow the sizes in blocks.typ.
+_PAGE = 61.0
+_CARD_SIDES = (20.0, 38.0)
+_FINE_PRINT = 8 / 7
+_GUTTER = 2.0
+_PADDING = 1.0
+_SPARK = 8.0
+_BAR = 3.5
+
+_LONGEST_WORD = 12.0
+_LONG_WORD = re.compile(r"\S{9,}")
+_FEWEST_FLOWED_ROWS = 4
+_MOST_FLOWED_ROWS = 120
+
+
+class Sheet(Struct, tag=True, tag_field="block"):
+    """A table or a list of facts that fits its place."""
+
+    title: str
+    headers: Sequence[str]  # none for facts
+    rows: Sequence[Sequence[str | Cell]]
+    text_columns: int
+    widths: list[float]
+    bar_label: float
+
+
+class Row(Struct, tag=True, tag_field="block"):
+    """Stacks of blocks, side by side at equal widths."""
+
+    columns: list[list[Any]]
+
+
+def fitted(blocks: Sequence[Block], room: float = _PAGE, *, flowed: bool = False) -> list[Any]:
+    """Where `flowed`, a long narrow list runs in several columns."""
+    result: list[Any] = []
+    for block in blocks:
+        match block:
+            case Facts(prominent=False):
+                result += _sheets(Table((), block.items), room, flowed)
+            case Table():
+                result += _sheets(block, room, flowed)
+            case Gallery() if flowed:
+                facts = [item for part in block.blocks if isinstance(part, Facts) for item in part.items]
+                others = [part for part in block.blocks if not isinstance(part, Facts | Figure)]
+                result += fitted([Facts(facts), *others] if facts else others, room, flowed=True)
+                result += _paired([part for part in block.blocks if isinstance(part, Figure)], room)
+            case Gallery():
+                result += _paired(block.blocks, room)
+            case Folded():
+                result.append(replace(block, blocks=fitted(block.blocks, room * _FINE_PRINT, flowed=True)))
+            case Card():
+                left, right = map(fitted, (block.left, block.right), _CARD_SIDES)
+                result.append(replace(block, left=left, right=right, below=fitted(block.below), keys={}))
+            case _:
+                result.append(block)
+    return result
+
+
+def breakable(text: str) -> str:
+    """Typst lets a word that is wider than its line run over the edge."""
+    return _LONG_WORD.sub(lambda match: _broken(match[0]), wording.visible(text))
+
+
+def _broken(word: str) -> str:
+    if width(word) <= _LONGEST_WORD:
+        return word
+    pieces = []
+    for part in re.split(r"(?<=[_./])(?=[^\W\d_])", word):
+        pieces.append("")
+        for letter in part:
+            joins = unicodedata.category(letter)[0] in "MC" or not letter.isalnum()
+            if width(part) > _LONGEST_WORD and width(pieces[-1]) > (8 if joins else 2):
+                pieces.append("")
+            pieces[-1] += letter
+    return BREAK.join(pieces)
+
+
+def _paired(blocks: Sequence[Block], room: float) -> Iterator[Any]:
+    half = (room - _GUTTER) / 2
+    waiting: list[Block] = []
+    for block in blocks:
+        if is_narrow := _fits(block, half):
+            waiting.append(block)
+        if len(waiting) == 2:
+            yield Row([fitted([part], half) for part in waiting])
+            waiting = []
+        elif not is_narrow:
+            yield from fitted([*waiting, block], room)
+            waiting = []
+    yield from fitted(waiting, room)
+
+
+def _fits(block: Block, room: float) -> bool:
+    if room < 2 * (_LONGEST_WORD + _PADDING):
+        return False
+    if isinstance(block, Table):
+        least, natural = _needs(block)
+        return sum(least) <= room and sum(natural) <= 2.5 * room and len(block.rows) <= 25
+    return not (isinstance(block, Figure) and block.wide)
+
+
+def _sheets(table: Table, room: float, flowed: bool) -> Iterator[Sheet | Row]:
+    if not table.rows:
+        return
+    least, natural = _needs(table)
+    pieces = min(4, int((room + _GUTTER) // (sum(natural) + _GUTTER)))
+    if flowed and pieces > 1 and len(table.rows) <= _MOST_FLOWED_ROWS:
+        length = max(math.ceil(len(table.rows) / pieces), _FEWEST_FLOWED_ROWS)
+        whole = _sheet(table, range(len(least)), least, natural, (room + _GUTTER) / pieces - _GUTTER)
+        parts = [table.rows[piece * length : (piece + 1) * length] for piece in range(pieces)]
+        yield from [replace(whole, rows=(), headers=())] if table.title else []
+        yield Row([[replace(whole, rows=rows, title="")] if rows else [] for rows in parts])
+        return
+    for number, columns in enumerate(_column_groups(least, room)):
+        title = f"{table.title or 'The same rows'}, continued" if number else table.title
+        yield _sheet(replace(table, title=title), columns, least, natural, room)
+
+
+def _column_groups(least: list[float], room: float) -> list[list[int]]:
+    """A table that is too wide is cut into several, and each repeats the first column."""
+    groups = [[0]]
+    for column in range(1, len(least)):
+        if len(groups[-1]) > 1 and sum(least[taken] for taken in groups[-1]) + least[column] > room:
+            groups.append([0])
+        groups[-1].append(column)
+    return groups
+
+
+def _sheet(table: Table, columns: Sequence[int], least: list[float], natural: list[float], room: float) -> Sheet:
+    narrowest, widest = (sum(widths[column] for column in columns) for widths in (least, natural))
+    share = min(max(room - narrowest, 0) / max(widest - narrowest, 1e-9), 1)
+    # Room to spare goes mostly to the bars, and next to the names of the rows.
+    weights = [4 if _has_bars(table, column) else 2 if column < table.text_columns else 1 for column in columns]
+    spare = max(room - widest, 0) / sum(weights)
+    labels = [cell.text for row in table.rows for cell in row if isinstance(cell, Cell) and cell.bar is not None]
+    return Sheet(
+        title=table.title,
+        headers=[table.headers[column] for column in columns] if table.headers else (),
+        rows=[[row[column] for column in columns] for row in table.rows],
+        text_columns=sum(column < table.text_columns for column in columns),
+        widths=[
+            least[column] + share * (natural[column] - least[column]) + weight * spare
+            for column, weight in zip(columns, weights, strict=True)
+        ],
+        bar_label=max(map(width, labels), default=0),
+    )
+
+
+def _needs(table: Table) -> tuple[list[float], list[float]]:
+    """For each column, the width of its longest word and of its longest cell."""
+    least, natural = [], []
+    for column, cells in enumerate(zip(*table.rows, strict=True)):
+        texts = {wording.visible(cell if isinstance(cell, str) else cell.text) for cell in cells}
+        header = wording.visible(table.headers[column]) if table.headers else ""
+        longest = max(map(width, texts))
+        word = min(max(map(width, " ".join([header, *texts]).split(" "))), _LONGEST_WORD)
+        if _has_bars(table, column):
+            word = longest = max(word, longest + _BAR)
+        elif any(isinstance(cell, Cell) and cell.svg for cell in cells):
+            word = longest = max(word, _SPARK)
+        least.append(word + _PADDING)
+        natural.append(max(word, min(longest, 40), min(width(header), _LONGEST_WORD)) + _PADDING)
+    return least, natural
+
+
+def _has_bars(table: Table, column: int) -> bool:
+    return any(isinstance(cell := row[column], Cell) and cell.bar is not None for row in table.rows)

@@ -1,0 +1,131 @@
+// How each kind of block looks on paper.
+#import "/theme.typ": colour, words
+
+#let hairline = 0.4pt + colour.rule
+#let note(body) = block(spacing: 6pt, text(7.5pt, colour.muted, body))
+#let caption(title) = if title != "" { block(sticky: true, below: 5pt, text(8pt, weight: 500, words(title))) }
+#let term(it) = note[#text(colour.ink, weight: 500, it.name + ":") #it.meaning]
+
+#let linked(it) = if type(it) == str { words(it) } else if it.link == "" { words(it.text) } else {
+  link(label(it.link), text(colour.accent, words(it.text)))
+}
+
+// Whatever fits on one page stays on one page.
+#let whole(body, ..options) = layout(page => block(
+  width: 100%,
+  breakable: measure(body, width: page.width).height > 0.95 * page.height,
+  ..options,
+  body,
+))
+
+#let cell(it, bar-label) = if type(it) == str { words(it) } else if it.svg != "" {
+  box(height: 0.7em, move(dy: -0.25em, image(bytes(it.svg), width: 8em, height: 1.15em, fit: "stretch")))
+} else if it.bar != none {
+  let share = calc.clamp(it.bar, 0, 1)
+  place(left, dy: -0.05em, rect(width: (100% - (bar-label + 0.4) * 1em) * share + 0.3pt, height: 0.8em, fill: colour.s0))
+  it.text
+} else { linked(it) }
+
+#let sheet(it, fine) = {
+  set text(if fine { 7pt } else { 8pt }, number-width: "tabular")
+  set par(leading: 0.45em)
+  let last = it.widths.len() - 1
+  let rows = it.rows
+  if it.headers == () { rows = rows.map(((name, value)) => (text(colour.muted, words(name)), words(value))) } else {
+    rows = rows.map(row => row.map(value => cell(value, it.bar_label)))
+  }
+  caption(it.title)
+  if rows != () {
+    block(breakable: rows.len() > 12, spacing: if fine { 6pt } else { 10pt }, table(
+      columns: it.widths.map(width => width * 1fr),
+      align: range(last + 1).map(column => if column < it.text_columns { left } else { right }),
+      inset: range(last + 1).map(column => (
+        left: if column == 0 { 0em } else { 0.5em },
+        right: if column == last { 0em } else { 0.5em },
+        y: if fine { 0.3em } else { 0.42em },
+      )),
+      stroke: (bottom: hairline),
+      ..if it.headers != () {
+        let heads = it.headers.map(name => table.cell(align: bottom, text(colour.muted, weight: 500, words(name))))
+        (table.header(..heads, table.hline(stroke: 0.5pt + colour.grey)),)
+      },
+      ..rows.flatten(),
+    ))
+  }
+}
+
+#let chart(it) = block(breakable: false, width: 100%, {
+  let (width, height) = it.size
+  let largest = width * calc.min(0.68, 560 / height) * 1pt
+  caption(it.title)
+  layout(room => align(
+    if it.wide { center } else { left },
+    image(bytes(it.svg), width: calc.min(room.width, largest), alt: it.title),
+  ))
+  if it.note != "" { note(words(it.note)) }
+})
+
+#let headline(it) = block(width: 100%, inset: (x: 12pt, y: 11pt), radius: 4pt, fill: colour.page, below: 13pt, grid(
+  columns: (1fr,) * calc.min(it.items.len(), if it.items.len() == 5 { 5 } else { 4 }),
+  gutter: 12pt,
+  ..it.items.map(((name, value)) => stack(
+    spacing: 7pt,
+    text(7.5pt, colour.muted, words(name)),
+    text(if value.len() > 12 { 9pt } else { 15pt }, weight: 600, words(value)),
+  )),
+))
+
+#let callout(it) = {
+  let tone = colour.at(it.severity)
+  let story = {
+    set par(spacing: 6.5pt)
+    par(text(7.5pt, colour.muted)[#text(tone, weight: 600)[#it.rank · #upper(it.severity)] #h(3pt) #it.kind])
+    par(text(9.5pt, weight: 500, words(it.message)))
+    set text(8.3pt)
+    if it.why != "" { par(text(colour.muted, words(it.why))) }
+    par[#text(weight: 500)[What to do.] #words(it.advice)]
+    it.terms.map(term).join()
+    if it.links != () { note(it.links.map(linked).join(" · ")) }
+  }
+  let body = if it.figure == none { story } else {
+    grid(columns: (1fr, 46%), column-gutter: 14pt, story, chart(it.figure))
+  }
+  block(spacing: 14pt)[#whole(body, stroke: (left: 2pt + tone), inset: (left: 9pt, y: 2pt))#label(it.id)]
+}
+
+#let blocks(items, fine: false) = for it in items {
+  let kind = it.block
+  if kind == "Sheet" { sheet(it, fine) } else if kind == "Text" {
+    if it.tone == "note" { note(words(it.text)) } else if it.tone == "lead" {
+      block(below: 11pt, text(10.5pt, words(it.text)))
+    } else if it.tone == "warning" {
+      block(text(colour.high, weight: 500, words(it.text)))
+    } else { block(sticky: true, words(it.text)) }
+  } else if kind == "Row" {
+    let columns = it.columns.map(column => blocks(column, fine: fine))
+    block(breakable: false, spacing: if fine { 6pt } else { 14pt }, grid(
+      columns: (1fr,) * columns.len(),
+      column-gutter: if fine { 14pt } else { 16pt },
+      ..columns,
+    ))
+  } else if kind == "Figure" { chart(it) } else if kind == "Card" {
+    block(spacing: 16pt, whole(stroke: (top: 0.7pt + colour.grey), inset: (top: 9pt), {
+      grid(
+        columns: (1fr, auto),
+        column-gutter: 12pt,
+        [#heading(level: 2, outlined: false, bookmarked: true, words(it.title))#label(it.id)],
+        text(8pt, colour.muted, it.tag),
+      )
+      grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right))
+      set text(7.5pt)
+      blocks(it.below)
+    }))
+  } else if kind == "Folded" {
+    caption(it.title)
+    blocks(it.blocks, fine: true)
+  } else if kind == "Bullets" { list(..it.items.map(linked)) } else if kind == "Callout" {
+    callout(it)
+  } else if kind == "Heading" { heading(level: 2, words(it.text)) } else if kind == "Term" {
+    term(it)
+  } else { headline(it) }
+}

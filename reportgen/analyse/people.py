@@ -10,25 +10,27 @@ _NAME_WORDS = vocabulary("name names nm nom nombre nome naam namn navn isim nazw
 _ALWAYS = vocabulary(
     "firstname lastname surname forename givenname familyname middlename maidenname nickname fname lname vorname "
     "nachname familienname prenom nomdefamille apellido apellidos sobrenome cognome voornaam achternaam fornamn "
-    "efternamn imie nazwisko soyad soyadı nombrecompleto nomcomplet nomecompleto nextofkin cardholder фио фамилия имя "
-    "姓名 氏名 성명"
+    "efternamn imie nazwisko soyad soyadı nombrecompleto nomcomplet nomecompleto nextofkin cardholder фио фамилия "
+    "имя 姓名 氏名 성명"
 )
 _ROLES = PEOPLE | vocabulary(
-    "contact owner manager supervisor author doctor physician surgeon nurse provider teacher instructor professor tutor "
-    "agent rep representative salesperson salesman seller assignee reporter reviewer approver requester recipient "
-    "sender payee payer beneficiary holder tenant landlord host candidate attendee volunteer operator technician "
-    "engineer inspector officer analyst advisor consultant cashier clerk coach athlete actor director ceo spouse father "
-    "mother parent guardian victim suspect defendant judge lawyer attorney interviewer resident lead winner loser who "
-    "by to mitarbeiter ansprechpartner employe empleado vendedor responsable billing shipping legal display preferred"
+    "contact owner manager supervisor author doctor physician surgeon nurse provider teacher instructor professor "
+    "tutor agent rep representative salesperson salesman seller assignee reporter reviewer approver requester "
+    "recipient sender payee payer beneficiary holder tenant landlord host candidate attendee volunteer operator "
+    "technician engineer inspector officer analyst advisor consultant cashier clerk coach athlete actor director "
+    "ceo spouse father mother parent guardian victim suspect defendant judge lawyer attorney interviewer resident "
+    "lead winner loser who by to mitarbeiter ansprechpartner employe empleado vendedor responsable billing "
+    "shipping legal display preferred"
 )
 _NOT_PEOPLE = vocabulary(
     "city town county state country region province district borough neighborhood neighbourhood place location "
     "station airport port street road park lake river island mountain school college university hospital company "
     "business firm brand make manufacturer model car product item store shop restaurant hotel team club species breed "
-    "variety genus plant drug gene disease color colour month day storm hurricane file host server app project "
+    "variety genus plant drug gene disease color colour month day storm hurricane file server app project "
     "campaign category department dept course movie film song album book game event site venue branch bank airline "
     "carrier ship font dest destination origin stadt ort ville ciudad cidade"
-) - {"host"}
+)
+_OFTEN_THINGS = vocabulary("host provider operator seller display subject subj legal lead to by")
 _THING_WORDS = vocabulary(
     "inc ltd llc corp co gmbh plc company group bank university college school hospital center centre club city county "
     "lake river park island islands mount north south east west new san santa saint st los las fort port street road "
@@ -54,7 +56,7 @@ def holds_names(name: str, values: Sequence[str]) -> bool:
     if subject and subject[-1] in _NOT_PEOPLE:
         return False
     role = bool(subject) and subject[-1] in _ROLES
-    if role and named and subject[-1] not in ("host", "provider", "operator", "seller", "display"):
+    if role and named and subject[-1] not in _OFTEN_THINGS:
         return not _are_answers(lettered)
 
     split = [re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", fold(value)) for value in lettered]
@@ -64,7 +66,7 @@ def holds_names(name: str, values: Sequence[str]) -> bool:
     if role or (named and subject in ([], ["full"])) or header in (("first",), ("last",)):
         shaped = sum(_is_shaped(value, parts) for value, parts in zip(lettered, split, strict=True))
         enough = len(values) >= (2 if role else 5) and shaped >= 0.8 * len(values)
-        return known + titled >= 0.2 * len(values) or (enough and (role or known > 0))
+        return known + titled >= 0.2 * len(values) or (enough and (known > 0 or _OFTEN_THINGS.isdisjoint(subject)))
     return full >= 0.35 * len(values) or (len(values) >= 3 and known >= 0.6 * len(values))
 
 

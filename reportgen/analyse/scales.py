@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from reportgen.parse.calendar import MONTHS, WEEKDAYS
 from reportgen.parse.names import fold, vocabulary
@@ -14,7 +15,8 @@ _NEUTRAL = "neutral|neither|undecided|indifferent|mixed"
 _SCALES = {
     "low to high": (
         "none|no|zero < minimal|negligible|lowest|extremely low < very low < low|lo|lower < below average|medium low|"
-        "low medium|lower middle|lower medium|low moderate < medium|med|mid|middle|moderate|normal|average|intermediate|"
+        "low medium|lower middle|lower medium|low moderate < medium|med|mid|middle|moderate|normal|average|"
+        "intermediate|"
         "standard < above average|medium high|upper middle|upper medium|elevated < high|hi|higher|upper < very high|"
         "vhigh < highest|extremely high|extreme|severe|urgent < critical",
         "sehr niedrig < niedrig|gering < mittel < hoch < sehr hoch",
@@ -30,7 +32,8 @@ _SCALES = {
         "trace < debug < info < notice < warn|warning < error < critical < fatal",
     ),
     "agreement": (
-        "stimme uberhaupt nicht zu|stimme gar nicht zu < stimme nicht zu < stimme eher nicht zu < neutral|teils teils < "
+        "stimme uberhaupt nicht zu|stimme gar nicht zu < stimme nicht zu < stimme eher nicht zu < neutral|"
+        "teils teils < "
         "stimme eher zu < stimme zu < stimme voll zu|stimme voll und ganz zu",
         "pas du tout d'accord < pas d'accord < plutot pas d'accord < neutre < plutot d'accord < d'accord < "
         "tout a fait d'accord",
@@ -38,6 +41,7 @@ _SCALES = {
         "de acuerdo < muy de acuerdo|totalmente de acuerdo",
         "definitely not|definitely no < probably not|probably no < maybe|possibly < probably|probably yes < "
         "definitely|definitely yes",
+        "no < maybe|perhaps|sometimes|partly|partially < yes",
         "detractor < passive < promoter",
     ),
     "frequency": (
@@ -45,14 +49,17 @@ _SCALES = {
         "occasional < sometimes < regularly|regular < often|frequently|frequent < very often|very frequently|usually|"
         "most of the time < almost always < always|all the time",
         "never < rarely|less often < yearly|annually|annual|once a year < quarterly < less than monthly < monthly|"
-        "once a month < fortnightly|biweekly|bi weekly|several times a month|a few times a month < weekly|once a week < "
+        "once a month < fortnightly|biweekly|bi weekly|several times a month|a few times a month < weekly|"
+        "once a week < "
         "several times a week|a few times a week < daily|every day|once a day < several times a day < hourly",
         "nie < selten < manchmal|gelegentlich < oft|haufig < immer",
         "jamais < rarement < parfois < souvent < toujours",
-        "nunca < casi nunca|raramente|rara vez < a veces|as vezes < a menudo|frecuentemente < casi siempre < siempre|sempre",
+        "nunca < casi nunca|raramente|rara vez < a veces|as vezes < a menudo|frecuentemente < casi siempre < "
+        "siempre|sempre",
     ),
     "degree": (
-        "not at all|none < very little < a little|slightly|little|not much < somewhat|some < moderately < quite a bit|"
+        "not at all|not|none < very little|not very < a little|slightly|little|not much < somewhat|some < "
+        "moderately < quite a bit|"
         "quite|much < very|a lot|very much < extremely|a great deal|completely",
     ),
     "quality": (
@@ -89,10 +96,11 @@ _SCALES = {
         "intern < entry|entry level < junior < mid|mid level|intermediate < senior < lead < principal|manager < "
         "director < vp < executive",
         "very easy < easy < medium|moderate|normal < hard|difficult < very hard|very difficult",
-        "f < e < d- < d < d+ < c- < c < c+ < b- < b < b+ < a- < a < a+",
+        "g < f < e < d- < d < d+ < c- < c < c+ < b- < b < b+ < a- < a < a+",
     ),
     "age": (
-        "newborn < infant|baby < toddler < child|children < teen|teenager|adolescent|youth < young|young adult < adult < "
+        "newborn < infant|baby < toddler < child|children < teen|teenager|adolescent|youth < young|"
+        "young adult < adult < "
         "middle|middle aged|middle age < senior|old|older|elderly",
     ),
     "temperature": ("freezing < cold < cool < mild < warm < hot",),
@@ -109,12 +117,13 @@ _ADJECTIVES = "important satisfied likely happy interested confident concerned u
 _STRONGLY = (("extremely", "completely", "totally"), ("strongly", "very", "highly", "sehr", "tres", "muy"))
 _MILDLY = (("somewhat", "moderately", "fairly", "mostly", "tend to", "eher", "plutot"), ("slightly",))
 _ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
-_STEP_WORDS = vocabulary("q quarter stage grade level tier class phase week month year day wave round p priority")
+_STEP_WORDS = vocabulary("q quarter stage grade level tier class phase week month year day wave round priority")
 # Answers that stand outside a scale go after its last step.
-_ASIDE = frozenset(
-    "unknown|other|don't know|dont know|do not know|not sure|unsure|no opinion|no answer|refused|prefer not to say|"
-    "prefer not to answer|not applicable|n/a|na|missing|not stated|not specified|unspecified".split("|")
-)
+_ASIDE = {
+    *vocabulary("unknown other unsure refused n/a na missing unspecified"),
+    *("don't know", "dont know", "do not know", "not sure", "no opinion", "no answer", "prefer not to say"),
+    *("prefer not to answer", "not applicable", "not stated", "not specified"),
+}
 _UP_TO = r"<|≤|under|less|below|up to|fewer|younger|\blt\b|unter|bis zu|moins|menos"
 _FROM = r">|≥|\+|over|more|above|older|plus|and up|greater|uber|mehr|mas"
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?(?:e\+?\d+)?"
@@ -174,9 +183,9 @@ def find_scale(labels: Sequence[str], graded: bool = False) -> tuple[str, tuple[
     aside = [label for label in labels if keys[label] in _ASIDE]
     steps = {label: key for label, key in keys.items() if key not in _ASIDE}
     distinct = set(steps.values())
-    if len(distinct) < 2:
+    if len(distinct) < (3 if aside else 2):
         return None
-    letters = all(re.fullmatch(r"[a-f][-+]?", key) for key in distinct)
+    letters = all(re.fullmatch(r"[a-g][-+]?", key) for key in distinct)
     for subject, ranks in _ranks():
         if ranks.keys() >= distinct and len({ranks[key] for key in distinct}) > 1 and (graded or not letters):
             if subject in ("months", "weekdays") and len(distinct) < 4 and min(map(len, distinct)) < 3:
@@ -203,6 +212,8 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
             return None
         if len(numbers) == 2 and not found[0][2] and found[1][2] and numbers[0] * 1000 < numbers[1]:
             numbers[0] *= 1e3 if found[1][2] == "k" else 1e6
+        if len(numbers) == 2 and re.fullmatch(r"[12]\d{3}[-–]\d\d", text):  # 1960-64
+            numbers[1] = numbers[0] + (numbers[1] - numbers[0]) % 100
         if len(numbers) == 2:
             if numbers[0] > numbers[1] or not re.search(r"[-–—_<]|\b(?:to|bis|a|and|under)\b|\dto\d", text):
                 return None
@@ -211,7 +222,7 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
         places[label] = (numbers[0], side)
         units |= set(re.findall(r"(second|minute|hour|day|week|month|year)", text))
     spans.sort()
-    overlap = any(later[0] < earlier[1] and later != earlier for earlier, later in zip(spans, spans[1:], strict=False))
+    overlap = any(later[0] < earlier[1] and later != earlier for earlier, later in pairwise(spans))
     bounded = len(spans) + sum(side != 0 for _, side in places.values())
     worded = {re.sub(rf"{_UP_TO}|{_FROM}|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", fold(label)) for label in labels}
     return places if bounded and not overlap and len(units) <= 1 and len(worded) <= 3 else None

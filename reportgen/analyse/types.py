@@ -5,43 +5,18 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from reportgen.analyse.keys import FEW_LEVELS, STEPS, named_keys, names_person_key, numeric_keys, text_keys
 from reportgen.analyse.personal import find_personal
 from reportgen.analyse.scales import MOST_LEVELS, find_scale
-from reportgen.errors import InputError, suggestion
+from reportgen.errors import InputError
 from reportgen.options import Options, VariableType
 from reportgen.parse.missing import as_numbers
-from reportgen.parse.names import (
-    COUNTS,
-    NUMBERINGS,
-    PEOPLE,
-    RECORDS,
-    last_word,
-    names_code,
-    names_key,
-    names_measure,
-    vocabulary,
-    words,
-)
+from reportgen.parse.names import COUNTS, NUMBERINGS, last_word, names_measure, vocabulary, words
 from reportgen.parse.reading import Reading
 from reportgen.read.source import Declared
 from reportgen.wording import label, plural
 
-_FEW_LEVELS = 31
 _SAMPLE = 100
-_ROW_NUMBERS = vocabulary("rownames rowname rownum rowid row index idx unnamed column seq sequence sno sl serial")
-# Things that are numbered only to tell them apart.
-_GROUPS = vocabulary(
-    "type category cat class subclass group grp cluster segment kind status region state county country district "
-    "province city department dept division branch store shop site station school hospital clinic center centre firm "
-    "company team channel origin source race ethnicity ethnic religion occupation industry sector marital sex gender "
-    "species variety breed color colour brand product item vendor supplier block batch plot ward precinct zone "
-    "treatment trt arm method mode reason label machine operator community village"
-)
-_NUMBERED = vocabulary("flight route bus train room seat gate line part model plate unit house apartment lot port")
-_STEPS = vocabulary(
-    "year yr month mo week wk day hour hr minute second quarter period t x y step epoch iteration round wave trial lag "
-    "generation cycle"
-)
 _PROSE = vocabulary(
     "comment comments note notes description desc remark remarks feedback review text message body summary abstract "
     "details narrative bio tweet content subject answer response kommentar bemerkung commentaire comentario"
@@ -99,8 +74,7 @@ def _given_order(name: str, levels: list[str], given: tuple[str, ...]) -> tuple[
 
     places = {key(level): place for place, level in reversed(list(enumerate(given)))}
     if not any(key(level) in places for level in levels):
-        hint = suggestion(given[0], levels) if given and len(levels) <= _FEW_LEVELS else "Check their spelling."
-        raise InputError(f"--order: {name!r} has none of these levels. {hint}")
+        raise InputError(f"--order: {name!r} has none of these levels. Spell them as its frequency table does.")
     return tuple(sorted(levels, key=lambda level: places.get(key(level), len(given))))
 
 
@@ -126,9 +100,11 @@ def _by_values(name: str, counts: pl.DataFrame, declared: Declared, reading: Rea
     if values.dtype == pl.String and not declared.categorical and (hidden := _private_text(name, counts, present)):
         return hidden
     if len(values) == 1:
-        return Typing("constant", "it has only one value")
+        return Typing("constant", "it has only one value", personal="people's ids" if names_person_key(name) else None)
     if values.dtype == pl.Datetime:
         return Typing("datetime", "its values are times of day" if reading.clock else "its values are dates")
+    if not reading.unit and (keyed := named_keys(name, values, present)):
+        return Typing(*keyed)
     if len(values) == 2 and (present > 2 or values.dtype != pl.Float64 or values.to_list() == [0, 1]):
         scale = find_scale(values.to_list()) if values.dtype == pl.String else None
         order = _natural_order(values, declared) if declared.order else scale[1] if scale else ()
@@ -153,9 +129,9 @@ def _numbers(name: str, values: pl.Series, present: int, reading: Reading) -> Ty
         return Typing("continuous", "its values are numbers with fractions")
     least, most = values[0], values[-1]
     years = least >= 1500 and most <= 2200 and (most - least < 150 or bool({"year", "yr"} & {*words(name)}))
-    if not reading.unit and (coded := _whole_codes(name, values, present, years)):
-        return coded
-    if distinct <= _FEW_LEVELS and (present >= 2 * distinct or most - least <= 12):
+    if not reading.unit and (coded := numeric_keys(name, values, present, years)):
+        return Typing(*coded)
+    if distinct <= FEW_LEVELS and (present >= 2 * distinct or most - least <= 12):
         return Typing("discrete", f"it takes {plural(distinct, 'whole-number value')}")
     if years and not names_measure(name):
         return Typing("discrete", "its values are whole numbers that look like years")
@@ -163,60 +139,6 @@ def _numbers(name: str, values: pl.Series, present: int, reading: Reading) -> Ty
     if least >= 0 and parts and (parts[-1] in COUNTS or (len(parts) > 1 and parts[0] in NUMBERINGS | COUNTS)):
         return Typing("discrete", "its name and its whole numbers suggest a count")
     return Typing("continuous", "its values are numbers spread over a wide range")
-
-
-def _whole_codes(name: str, values: pl.Series, present: int, years: bool) -> Typing | None:
-    """Whole numbers that name things instead of measuring them."""
-    distinct, least, most = len(values), values[0], values[-1]
-    if keyed := _by_key_name(name, distinct, present):
-        return keyed
-    if least < -1 or names_measure(name):
-        return None
-    parts = words(name)
-    numbered = len(parts) > 1 and parts[-1] in NUMBERINGS
-    noun = parts[-2] if numbered else re.sub(r"(?<=\w{3})(?:num|no|nr)$", "", last_word(name))
-    unique = distinct == present
-    if names_code(name) or (numbered and (noun in _NUMBERED or noun in _GROUPS)):
-        if unique and present >= 10:
-            return Typing("identifier", "its name marks these numbers as codes, and every one is different")
-        return Typing("nominal", "its name marks these numbers as codes")
-    if noun in _STEPS and name != "X":
-        return None
-
-    span = most - least + 1
-    if unique and (noun in _ROW_NUMBERS or noun in NUMBERINGS or noun in RECORDS or noun in PEOPLE or not noun):
-        if span == distinct or (
-            least >= 0 and present >= 10 and (noun not in ("index", "column") or span < 3 * distinct)
-        ):
-            return Typing("identifier", "its name and its values, all different, suggest that it numbers the rows")
-    if years:
-        return None
-    if unique and span == distinct and present >= (10 if least <= 1 else 20):
-        return Typing("identifier", "every value is different and they count up in steps of 1")
-    # Measurements packed this closely would have produced a dozen ties by chance.
-    if unique and present**2 / (2 * span) >= 12 and span < 20 * present:
-        return Typing("identifier", "every value is different although they lie close together, like serial numbers")
-    if distinct >= max(20, 0.95 * present) and least >= 1e8 and len(label(least)) == len(label(most)):
-        return Typing("identifier", "its values are long numbers of one length that hardly ever repeat")
-    if len(parts) == 1 and noun in PEOPLE - {"child", "staff", "household"} and least >= 1 and distinct > 4:
-        return Typing("identifier", "its name suggests that the numbers stand for people")
-    if len(parts) == 1 and noun in ("flight", "route", "room", "ticket", "invoice", "account"):
-        return Typing("nominal", "its name marks these numbers as codes")
-    if noun in _GROUPS and len(parts) <= 3 and present >= 2 * distinct and (distinct <= 12 or span <= 3 * distinct):
-        return Typing("nominal", "its name and its few repeated numbers suggest codes for groups")
-    return None
-
-
-def _by_key_name(name: str, distinct: int, present: int) -> Typing | None:
-    if not names_key(name):
-        return None
-    if distinct == present:
-        return Typing("identifier", "its name marks it as an id, and every value is different")
-    stem = "".join(words(name))
-    personal = any(re.fullmatch(f"(?:id)?{role}[a-z#]{{0,6}}", stem) for role in PEOPLE if role in stem)
-    if distinct > _FEW_LEVELS or personal or distinct > 0.5 * present or stem == "id":
-        return Typing("identifier", "its name marks it as an id, although values repeat")
-    return Typing("nominal", "its name marks it as an id, and a few values repeat many times")
 
 
 def _private_text(name: str, counts: pl.DataFrame, present: int) -> Typing | None:
@@ -230,31 +152,24 @@ def _private_text(name: str, counts: pl.DataFrame, present: int) -> Typing | Non
     spaces = sum(value.count(" ") for value, _ in sample) / len(sample)
     unspaced = length >= 15 and all(re.search("[\u0e00-\u0e7f\u3040-\u9fff]", value) for value, _ in sample[:5])
     prose = last_word(name) in _PROSE
-    if length > 200 or (once >= 0.5 and (spaces >= 4 or unspaced or (length > 60 and spaces >= 1))):
-        if length > 200 or prose or not find_scale([value for value, _ in sample]):
-            return Typing(
-                "text", "its values are long and seldom repeat" if once >= 0.5 else "its values are very long"
-            )
-    if prose and spaces >= 1 and (once >= 0.3 or len(counts) > 2 * _FEW_LEVELS):
+    if length > 200:
+        return Typing("text", "its values are very long")
+    wordy = spaces >= 4 or unspaced or (length > 60 and spaces >= 1)
+    if wordy and once >= 0.5 and (prose or not find_scale([value for value, _ in sample])):
+        return Typing("text", "its values are long and seldom repeat")
+    if prose and spaces >= 0.5 and (once >= 0.3 or (wordy and len(counts) > FEW_LEVELS)):
         return Typing("text", "its name and its varied wording suggest free text")
     return None
 
 
 def _labels(name: str, values: pl.Series, present: int, declared: Declared) -> Typing:
     distinct = len(values)
-    if keyed := _by_key_name(name, distinct, present):
-        return keyed
     if distinct <= MOST_LEVELS:
         levels = values.to_list()
         if scale := find_scale(levels, graded=last_word(name) in _GRADED):
             return Typing("ordinal", f"its levels form a familiar scale ({scale[0]})", scale[1])
-        if last_word(name) in _STEPS and all(level.isdecimal() and len(level) < 9 for level in levels):
+        if last_word(name) in STEPS and all(level.isdecimal() and len(level) < 9 for level in levels):
             return Typing("ordinal", "its levels are numbered steps in time", tuple(sorted(levels, key=int)))
-    if distinct == present and present >= 10:
-        return Typing("identifier", "every value is different")
-    if distinct >= 0.9 * present and present >= 30 and not declared.categorical:
-        return Typing("identifier", "nearly every value is different")
-    if distinct > _FEW_LEVELS and (last_word(name) in PEOPLE or last_word(name) in RECORDS):
-        if all(re.fullmatch(r"\S*\d\S*", value) for value in values.gather_every(distinct // 20)):
-            return Typing("identifier", "its name and its many codes suggest an id, although values repeat")
+    if keyed := text_keys(name, values, present, declared.categorical):
+        return Typing(*keyed)
     return Typing("nominal", f"it has {plural(distinct, 'label')} in no known order")

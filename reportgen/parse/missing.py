@@ -6,7 +6,7 @@ from functools import cache
 from reportgen.options import Options
 from reportgen.parse.names import vocabulary, words
 
-# Excel's error cells, as its English, German, French, Spanish, Italian, Dutch, Portuguese and Russian editions save them.
+# Excel's error cells, as its editions in eight languages save them.
 _ERRORS = vocabulary(
     "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #ERROR! #NA #NV #WERT! #BEZUG! #ZAHL! #VALEUR! "
     "#NOM? #NOMBRE! #N/D #¡DIV/0! #¡VALOR! #¡REF! #¿NOMBRE? #¡NUM! #VALORE! #RIF! #NOME? #N/B #DEEL/0! #WAARDE! "

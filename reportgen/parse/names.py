@@ -17,7 +17,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", plain)
 
 
-KEYS = vocabulary("id ids uid uuid guid pid key pk identifier identifiant idnumber idno idnum hash token mrn 编号")
+KEYS = vocabulary("id ids uid uuid guid pid key identifier identifiant idnumber idno idnum hash token mrn 编号")
 NUMBERINGS = vocabulary("no nr nbr num number numero nummer nro #")
 PEOPLE = vocabulary(
     "customer cust client user patient pat employee emp member student person subject subj participant respondent "
@@ -28,14 +28,21 @@ RECORDS = vocabulary(
     "order invoice ticket transaction txn trans account acct case record rec row serial policy claim receipt booking "
     "tracking session contract loan document doc reference ref obs observation entry request shipment bestell rechnungs"
 )
+_AFTER_A_NOUN = NUMBERINGS | {"ref", "reference", "code"}
+_NOT_IDS = tuple(
+    vocabulary(
+        "aid oid fluid liquid kid acid lipid rapid valid solid brid grid humid covid orbid urbid arid rigid "
+        "amid squid madrid david aphid vivid timid"
+    )
+)
 _CODES = vocabulary(
     "code codes codigo codice cod cd zip zipcode postcode postal postalcode plz postleitzahl cep pincode fips geoid "
     "sku upc ean gtin isbn issn barcode naics sic nace isco icd drg mcc cusip insee tract"
 )
 _MONEY = vocabulary(
-    "price prices cost costs amount amt fee fees fare charge charges payment paid sales revenue spend spent balance "
-    "refund profit budget rent bill total subtotal limit msrp usd eur gbp dollars preis betrag umsatz prix montant "
-    "precio importe preco valor prezzo prijs"
+    "price prices cost costs amount amt fee fees fare charge charges payment paid sales revenue spend spent "
+    "balance gross refund profit budget rent bill total subtotal limit msrp usd eur gbp dollars preis betrag "
+    "umsatz prix montant precio importe preco valor prezzo prijs"
 )
 COUNTS = vocabulary(
     "count counts cnt n qty quantity freq frequency units visits clicks views calls cases deaths anzahl menge cantidad "
@@ -45,12 +52,12 @@ _MEASURES = vocabulary(
     "age weight wt height length width depth size area volume mass distance dist speed temp temperature pressure "
     "duration time seconds secs minutes mins hours days weeks months years score scores points rate ratio percent "
     "percentage pct share mean avg average median sum min max income salary wage wages earnings gdp population pop "
-    "value dose delay latency bytes kg cm mm km ms hz lbs miles mileage elevation altitude reading measurement "
+    "value dose mpg delay latency bytes kg cm mm km ms hz lbs miles mileage elevation altitude reading measurement "
     "assets debt cap rank alter gewicht poids peso edad wert"
 )
 _DATES = vocabulary(
-    "date dates dt datetime timestamp ts dob birthday birthdate datum fecha data dato daterange yyyymmdd yyyymm ymd "
-    "epoch unixtime created updated modified 日期 日付 дата"
+    "date dates dt datetime timestamp ts dob birthday birthdate datum fecha data dato daterange yyyymmdd yyyymm "
+    "ymd epoch unixtime created updated modified 日期 日付 дата"
 )
 
 
@@ -73,14 +80,11 @@ def names_key(name: str) -> bool:
         return False
     if parts[-1] in KEYS or (parts[0] == "id" and not names_measure(name)):
         return parts != ("key",)
-    joined = "".join(parts[-2:])
-    return any(
-        stem.endswith(ending) and (stem[: -len(ending)] in PEOPLE or stem[: -len(ending)] in RECORDS)
-        for stem in (parts[-1], joined)
-        for ending in ("id", "no", "nr", "num", "number", "nummer", "#", "ref", "code")
-    ) or bool(
-        re.fullmatch(r"[a-z]{3,}(?<![aeiou])(?<!ac|ip|ap|ol|al|br|gr|ig|or|um|ov|rb|rv|am|yr|ch|pl)id", parts[-1])
-    )
+    if len(parts[-1]) > 4 and parts[-1].endswith("id") and not parts[-1].endswith(_NOT_IDS):
+        return True
+    numbered = re.fullmatch(r"(\w+?)(?:no|nr|num|number|nummer|ref|code)", parts[-1])
+    noun = parts[-2] if len(parts) > 1 and parts[-1] in _AFTER_A_NOUN else numbered and numbered[1]
+    return noun in PEOPLE or noun in RECORDS
 
 
 def names_code(name: str) -> bool:
@@ -97,18 +101,22 @@ def names_money(name: str) -> bool:
     return any(word in _MONEY or word.endswith("price") for word in words(name)) or any(sign in name for sign in "$€£")
 
 
+def mentions_measure(name: str) -> bool:
+    return any(word in _MEASURES or word in _MONEY or word in COUNTS for word in words(name))
+
+
 def names_measure(name: str) -> bool:
     """The last word says what a column holds: order_total is a measure, and age_code is not."""
     parts = words(name)
     if not parts or parts[-1] in KEYS or parts[-1] in _CODES:
         return False
     counted = len(parts) > 1 and parts[0] in ("n", "num", "number", "total", "avg", "mean") and parts[-1].endswith("s")
-    return counted or any(parts[-1] in group for group in (_MEASURES, _MONEY, COUNTS))
+    return counted or mentions_measure(parts[-1])
 
 
 def names_date(name: str) -> bool:
     parts = words(name)
-    if not parts or (names_measure(name) and parts[-1] != "time"):
+    if not parts or (names_measure(name) and parts[-1] != "time") or (parts[-2:] == ("to", "date") and len(parts) > 2):
         return False
     return (
         parts[-1] in ("at", "on", "day", "month", "period", "time")

@@ -14,23 +14,30 @@ from reportgen.wording import names, quoted
 LARGEST_EXACT = 2**53
 
 _CURRENCIES = vocabulary(
-    "$ € £ ¥ ￥ ₹ ₩ ₽ ₺ ₪ ₫ ₴ ₦ ₱ ฿ ¢ 元 円 원 US$ R$ A$ AU$ C$ CA$ NZ$ HK$ S$ MX$ NT$ kr kr. Kr zł Kč Ft lei Rs Rs. Rp RM "
-    "Fr. S/ руб руб. грн TL USD EUR GBP JPY CNY RMB INR CHF CAD AUD NZD SEK NOK DKK PLN CZK HUF RON BRL MXN ZAR RUB "
-    "TRY KRW SGD HKD AED SAR ILS THB IDR MYR PHP NGN KES ARS CLP COP Euro euro euros"
+    "$ € £ ¥ ￥ ₹ ₩ ₽ ₺ ₪ ₫ ₴ ₦ ₱ ฿ ¢ 元 円 원 US$ R$ A$ AU$ C$ CA$ NZ$ HK$ S$ MX$ NT$ kr kr. Kr zł Kč Ft lei Rs Rs. "
+    "Rp RM Fr. S/ руб руб. грн TL USD EUR GBP JPY CNY RMB INR CHF CAD AUD NZD SEK NOK DKK PLN CZK HUF RON BRL MXN "
+    "ZAR RUB TRY KRW SGD HKD AED SAR ILS THB IDR MYR PHP NGN KES ARS CLP COP Euro euro euros"
 )
 _UNITS = vocabulary(
-    "kg g mg lb lbs oz t km m cm mm mi ft in l ml L mL ms s sec secs seconds min mins minutes h hr hrs hours days weeks "
-    "months years yrs ° °C °F ºC km/h kph mph m/s kW kWh W V Hz kHz MHz GHz KB kB MB GB TB m² m2 m³ sqft ha cc hp bhp "
-    "kcal bpm mmHg hPa ppm mg/dL mg/L dB px miles kms"
+    "kg g mg lb lbs oz t km m cm mm mi ft in l ml L mL ms s sec secs seconds min mins minutes h hr hrs hours days "
+    "weeks months years yrs ° °C °F ºC km/h kph mph m/s kW kWh W V Hz kHz MHz GHz KB kB MB GB TB m² m2 m³ sqft ha "
+    "cc hp bhp kcal bpm mmHg hPa ppm mg/dL mg/L dB px miles kms"
 )
 _MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9, "bn": 1e9}
 _LOOKALIKES = {
     **dict.fromkeys("−–‒－", "-"),
     **dict.fromkeys("\u00a0\u202f\u2009", " "),
     **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0, 0x966, 0xFF10) for digit in range(10)},
-    **{"’": "'", "％": "%", "٫": ".", "٬": ","},
+    "’": "'",
+    "％": "%",
+    "٫": ".",
+    "٬": ",",
 }
-_LOOSE = r"[-+−–(\s]*([^\d\s(+−–.,-]{1,4}\.?)?[-+−–(\s]*[.,]?\d[\d\s.,'’٫٬]*(?:[eE][-+]?\d+)?[)\s]*([^\d\s)-][^\s)-]{0,6})?[)\s-]*"
+_LOOSE = (
+    r"[-+−–(\s]*([^\d\s(+−–.,-]{1,4}\.?)?[-+−–(\s]*"  # whatever comes before,
+    r"[.,]?\d[\d\s.,'’٫٬]*(?:[eE][-+]?\d+)?"  # the digits,
+    r"[)\s]*([^\d\s)-][^\s)-]{0,6})?[)\s-]*"  # and whatever comes after
+)
 _CODE_LIKE = r"^(?:[A-Za-z]{0,4}[-/ ]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|[-/ ][0-9]+)*|[A-Z])$"
 _BAND = r"^(?:[<>≤≥]=? ?[0-9]+|[0-9]+ ?(?:\+|plus|or more|more|and over))$"
 
@@ -88,13 +95,15 @@ class FoundNumbers:
 
 def find_numbers(name: str, cells: Spellings, options: Options, decimal_comma: bool, forced: bool) -> FoundNumbers:
     """Decide whether, and how, the cells spell numbers."""
-    shapes = [(re.fullmatch(_LOOSE, value), share, value) for value, share in cells.probe if len(value) < 400]
+    shapes = [(re.fullmatch(_LOOSE, value), share, value) for value, share in cells.probe if len(value) < 60]
     numeric = sum(share for shape, share, value in shapes if shape or value.lower().lstrip("+-") in ("inf", "infinity"))
     if numeric < 0.6 and not forced:
         return FoundNumbers(None)
     affixes: Counter[str] = Counter()
     for shape, share, _ in shapes:
-        for affix in filter(None, shape.groups() if shape else ()):
+        before, after = shape.groups() if shape else (None, None)
+        # Only a currency or Turkish percent sign comes first: s1 and m2 are labels, not seconds and metres.
+        for affix in filter(None, (f"{before}…" if before in _UNITS else before, after)):
             affixes[affix.replace("％", "%")] += share / numeric  # type: ignore[assignment]
     layout = _layout(affixes, len(cells), forced)
     unknown = sum(share for affix, share in affixes.items() if affix != layout.unit and affix not in _MULTIPLES)
@@ -171,8 +180,9 @@ def _decimal_mark(
         usual = not use_comma and (point.unit in ("$", "£") if grouped else point.unit is None and not for_comma)
         if not usual:
             doubt = (
-                f"values written like {example} are ambiguous and were read as {'thousands' if grouped else 'fractions'}"
-                f'; use --decimal "{"." if use_comma else ","}" to change that.'
+                f"values written like {example} are ambiguous and were read as "
+                f"{'thousands' if grouped else 'fractions'}; "
+                f'use --decimal "{"." if use_comma else ","}" to change that.'
             )
             notes = [*notes, doubt] if for_comma else [doubt]
     return comma if use_comma else point, tuple(notes)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from reportgen.parse.dates import DATETIME, DAY, EPOCH_DAY
-from reportgen.parse.names import names_date, words
+from reportgen.parse.names import names_date, vocabulary, words
 from reportgen.parse.spellings import MOST, Spellings
+
+_STAMPS = vocabulary("timestamp ts datetime epoch unix unixtime at created updated modified event start end")
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,7 @@ def find_numeric_dates(name: str, numbers: Spellings, forced: bool) -> tuple[Ser
         return None
     named = set(words(name))
     dated = forced or any(word.endswith(("date", "datum", "fecha")) for word in named)
-    stamped = dated or not named.isdisjoint(
-        {"timestamp", "ts", "datetime", "epoch", "unixtime", "at", "created", "time"}
-    )
+    stamped = dated or named == {"time"} or not named.isdisjoint(_STAMPS)
     candidates: list[tuple[float, float, SerialFormat | DigitFormat, str]] = [
         (1800 * 10 ** (digits - 4), 2200 * 10 ** (digits - 4), DigitFormat(digits), "yyyymmddhhmmss"[:digits])
         for digits in (6, 8, 10, 12, 14)

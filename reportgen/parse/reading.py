@@ -84,7 +84,7 @@ def infer(name: str, counts: pl.DataFrame, declared: Declared, options: Options,
         if len(cells) > len(reading.missing_tokens):
             raise InputError(
                 f"--type: {name!r} cannot be {options.type[name]}, because its values are not "
-                f"{'numbers' if wanted == 'number' else 'dates'}. Choose another type, such as nominal, or leave it out."
+                f"{'numbers' if wanted == 'number' else 'dates'}. Choose another type, such as nominal."
             )
         return Reading(wanted, missing_tokens=reading.missing_tokens, blanks=reading.blanks)
     return reading

@@ -33,7 +33,10 @@ _COLONS = {
     r"([0-9],? [0-9]{1,2})\.([0-9]{2})\.([0-9]{2})$": "${1}:${2}:${3}",
     r"([0-9]{4},? [0-9]{1,2})\.([0-9]{2})$": "${1}:${2}",
 }
-_LENGTH = r"^(?P<minus>-)?(?:(?P<d>[0-9]+) days?,? \+?)?(?P<a>[0-9]+):(?P<b>[0-5][0-9])(?::(?P<c>[0-5][0-9]))?(?P<f>\.[0-9]+)?$"
+_LENGTH = (
+    r"^(?P<minus>-)?(?:(?P<d>[0-9]+) days?,? \+?)?"
+    r"(?P<a>[0-9]+):(?P<b>[0-5][0-9])(?::(?P<c>[0-5][0-9]))?(?P<f>\.[0-9]+)?$"
+)
 _LENGTH_WORDS = vocabulary("duration elapsed length runtime lap laptime pace split spent taken dauer duree duracion")
 
 

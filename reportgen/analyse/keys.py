@@ -1,0 +1,128 @@
+"""Values that name things instead of measuring them: row numbers, ids, and codes written in digits."""
+
+import re
+from typing import Literal
+
+import polars as pl
+
+from reportgen.parse.names import (
+    NUMBERINGS,
+    PEOPLE,
+    RECORDS,
+    last_word,
+    mentions_measure,
+    names_code,
+    names_key,
+    names_measure,
+    vocabulary,
+    words,
+)
+from reportgen.wording import label
+
+Verdict = tuple[Literal["identifier", "nominal"], str]  # a type and its reason
+
+FEW_LEVELS = 31
+# What counts up in steps of one and is still a quantity.
+STEPS = vocabulary(
+    "year yr month mo week wk day hour hr minute second quarter period t x y step epoch iteration round wave trial lag "
+    "generation cycle"
+)
+_ROW_NUMBERS = vocabulary("rownames rowname rownum row idx unnamed seq sequence sno sl serial")
+_KINDS = vocabulary("type category cat class subclass group grp cluster segment kind status mode method reason label")
+_GROUPS = _KINDS | vocabulary(
+    "region state county country district province city department dept division branch store shop site station school "
+    "hospital clinic center centre firm company team channel origin source race ethnicity ethnic religion occupation "
+    "industry sector marital sex gender species variety breed color colour brand product vendor supplier block batch "
+    "plot ward precinct zone treatment trt arm machine operator community village"
+)
+_KNOWN_BY_NUMBER = vocabulary("flight route room ticket invoice account")
+_NUMBERED = (
+    _GROUPS | _KNOWN_BY_NUMBER | vocabulary("bus train seat gate line part item model plate unit house lot port")
+)
+_CODES: Verdict = "nominal", "its name marks these numbers as codes"
+
+
+def names_person_key(name: str) -> bool:
+    stem = "".join(words(name))
+    return names_key(name) and any(re.search(f"^(?:id)?{role}[a-z#]{{0,6}}$", stem) for role in PEOPLE if role in stem)
+
+
+def named_keys(name: str, values: pl.Series, present: int) -> Verdict | None:
+    """A few short ids that repeat, such as those of five stores, are worth showing as categories."""
+    distinct = len(values)
+    if distinct == present and last_word(name) in ("rownames", "rowname"):
+        return "identifier", "its name and its values, all different, suggest that it names the rows"
+    if not names_key(name) or values.dtype == pl.Boolean:
+        return None
+    if values.dtype == pl.Float64 and not values[distinct // 2].is_integer() and "id" not in words(name):
+        return None
+    if distinct == present:
+        return "identifier", "its name marks it as an id, and every value is different"
+    long = sum(map(str.isdigit, label(values[-1])[:40])) >= 7
+    if (
+        distinct > min(FEW_LEVELS, 0.5 * present)
+        or long
+        or names_person_key(name)
+        or (words(name) == ("id",) and distinct > 2)
+    ):
+        return "identifier", "its name marks it as an id, although values repeat"
+    return ("nominal", "its name marks it as an id, and a few values repeat many times") if distinct > 2 else None
+
+
+def text_keys(name: str, values: pl.Series, present: int, categorical: bool) -> Verdict | None:
+    distinct = len(values)
+    if distinct == present and present >= 10:
+        return "identifier", "every value is different"
+    if distinct >= 0.9 * present and present >= 30 and not categorical:
+        return "identifier", "nearly every value is different"
+    if distinct > FEW_LEVELS and (last_word(name) in PEOPLE or last_word(name) in RECORDS):
+        sample = values.gather_every(distinct // 20).to_list()
+        if sum(re.search(r"\d", value) is not None for value in sample) >= 0.9 * len(sample):
+            return "identifier", "its name and its many codes suggest an id, although values repeat"
+    return None
+
+
+def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Verdict | None:
+    """For whole numbers. `years` says that they could all be years."""
+    if values[0] < -1 or names_measure(name):
+        return None
+    parts = words(name)
+    numbered = len(parts) > 1 and parts[-1] in NUMBERINGS
+    noun = parts[-2] if numbered else re.sub(r"(?<=\w{3})(?:num|no|nr)$", "", last_word(name))
+    if names_code(name) or (noun in _NUMBERED and noun != last_word(name)):
+        unique = len(values) == present >= 10
+        return ("identifier", "its name marks these numbers as codes, and every one is different") if unique else _CODES
+    if noun in STEPS and name != "X":  # R calls its row numbers X
+        return None
+    if serial := _serial_numbers(noun, values, present, years):
+        return "identifier", serial
+    if years or mentions_measure(name):
+        return None
+    distinct, alone = len(values), len(parts) == 1
+    if alone and noun in PEOPLE - {"child", "staff", "household"} and values[0] >= 1 and distinct > 4:
+        return "identifier", "its name suggests that the numbers stand for people"
+    if alone and noun in _KNOWN_BY_NUMBER and (noun != "room" or values[-1] > 20):
+        return _CODES
+    compact = distinct <= 12 or values[-1] - values[0] < 3 * distinct
+    grouping = noun in _GROUPS if alone else noun in _KINDS or (noun in _GROUPS and distinct <= 12)
+    if grouping and compact and present >= 2 * distinct:
+        return "nominal", "its name and its few repeated numbers suggest codes for groups"
+    return None
+
+
+def _serial_numbers(noun: str, values: pl.Series, present: int, years: bool) -> str | None:
+    distinct, least, most = len(values), values[0], values[-1]
+    span = most - least + 1
+    if distinct == present:
+        suggestive = not noun or any(noun in nouns for nouns in (_ROW_NUMBERS, NUMBERINGS, RECORDS, PEOPLE))
+        if (suggestive and (span == distinct or present >= 10)) or (noun == "index" and span < 3 * distinct):
+            return "its name and its values, all different, suggest that it numbers the rows"
+        if not years and span == distinct and present >= (10 if least <= 1 else 20):
+            return "every value is different and they count up in steps of 1"
+        # Measurements packed this closely would have produced a dozen ties by chance.
+        if not years and present**2 / (2 * span) >= 12 and span < 20 * present:
+            return "every value is different although they lie close together, like serial numbers"
+    long = least >= (1e8 if distinct >= 50 else 1e9) and len(f"{least:.0f}") == len(f"{most:.0f}")
+    if long and distinct >= max(20, 0.95 * present):
+        return "its values are long numbers of one length that hardly ever repeat"
+    return None

@@ -1,0 +1,146 @@
+import math
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from one_column import TYPED, read
+
+from reportgen.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers", "unit"),
+    [
+        ([" 1.5", "2 ", "3504.", ".5", "+4", "3e-10"], [1.5, 2, 3504, 0.5, 4, 3e-10], None),
+        (["1,5", "-2,25", "3", "1,2E+05"], [1.5, -2.25, 3, 120_000], None),
+        (["1,234.50", "12,345,678", "7"], [1234.5, 12_345_678, 7], None),
+        (["1.234,50", "12.345.678", "1.000"], [1234.5, 12_345_678, 1000], None),
+        (["1 234,5", "12\u00a0345", "1\u202f000\u202f000"], [1234.5, 12_345, 1e6], None),
+        (["1'234.50", "12’345"], [1234.5, 12_345], None),
+        (["1,23,456.50", "12,34,56,789"], [123_456.5, 123_456_789], None),
+        (["0,125", "1,250"], [0.125, 1.25], None),
+        (["(1,200.50)", "300-", "−4", "–5.5", "- 6"], [-1200.5, -300, -4, -5.5, -6], None),
+        (["$1,200", "-$5", "$-6", "($7.50)", "$(8)", " $ -   ", "9"], [1200, -5, -6, -7.5, -8, 0, 9], "$"),
+        (["1.234,50 €", "-3,00\u00a0€", "€ 5,-", "(2,00 €)"], [1234.5, -3, 5, -2], "€"),
+        (["R$ 1.000,10", "R$ 2,50"], [1000.1, 2.5], "R$"),
+        (["CHF 1'000.05", "12.50 CHF"], [1000.05, 12.5], "CHF"),
+        (["Rs. 1,00,000", "Rs. 250"], [100_000, 250], "Rs."),
+        (["199 kr", "1 299 kr"], [199, 1299], "kr"),
+        (["7.5%", "-2 %", "0", "(3%)"], [7.5, -2, 0, -3], "%"),
+        (["7,5 %", "%12,25"], [7.5, 12.25], "%"),
+        (["€1.5M", "€200K", "€0"], [1.5e6, 2e5, 0], "€"),
+        (["950", "1.5K", "2M"], [950, 1500, 2e6], None),
+        (["١٢٫٥", "１２", "३"], [12.5, 12, 3], None),
+        ([f"{n}.5 kg" for n in range(8)], [n + 0.5 for n in range(8)], "kg"),
+        ([f"{n}°C" for n in range(-4, 4)], list(range(-4, 4)), "°C"),
+        (["inf", "-Infinity", "1.7e308", "NaN"], [math.inf, -math.inf, 1.7e308, None], None),
+        (["1.5", "2,5", "3.25", "4.75"], [1.5, 2.5, 3.25, 4.75], None),
+        (["1:02:03", "26:00:00", "1 days 00:00:01", "-1 days +23:00:00"], [3723, 93_600, 86_401, -3600], "seconds"),
+    ],
+)
+def test_spellings(cells, numbers, unit):
+    column = read(cells)
+    assert (column.values, column.reading.unit) == (numbers, unit)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("v", ["01", "06", "13", "75"]),
+        ("v", ["12", "13", "14"] * 5 + ["14B"]),
+        ("v", ["0", "1", "2"] * 5 + ["3+"]),
+        ("v", ["1234567890123456789", "1234567890123456788"]),
+        ("v", ["+14155552671", "+442071838750"]),
+        ("v", [str(536_000 + n) for n in range(60)] + ["C536379"]),
+        ("v", ["192.168.100.200", "192.168.100.201"]),
+        ("v", [f"s{n}" for n in range(20)]),
+        ("v", ["8GB", "16GB", "32GB"]),
+        ("v", ["1", "2", "3", "low", "high"]),
+        ("v", ["1,2,3", "2,3,4", "1", "1,2"]),
+        ("v", ["1.2.10", "1.3.11", "2.1.12"]),
+        ("diagnosis_code", ["038.9", "250.01", "401.9"]),
+        ("zip", ["10001", "94105", "60601", "73301", "98101-1234"]),
+    ],
+)
+def test_codes_keep_their_text(name, cells):
+    assert read(cells, name).values == cells
+
+
+def test_padded_measurements_are_numbers():
+    assert read(["0005", "0120"], "amount").values == [5, 120]
+
+
+def test_one_absurd_value_does_not_turn_measurements_into_ids():
+    assert read([*map(str, range(30)), "1" + "0" * 20]).values[-1] == 1e20
+
+
+def test_four_in_five_numbers_stay_numeric():
+    column = read(["1.5", "2.5", "3.5", "4.5", "see note", "NA"])
+    assert column.values == [1.5, 2.5, 3.5, 4.5, None, None]
+    assert column.reading.missing_tokens == {"NA"}
+
+
+def test_different_currencies_are_not_added_up():
+    column = read(["$5", "€6", "$7", "€8"])
+    assert column.parsed.dtype == pl.String
+    assert "cannot be summarised together" in column.notes
+
+
+@pytest.mark.parametrize(
+    ("cells", "settings", "numbers", "doubted"),
+    [
+        (["1,234", "5"], {}, [1234, 5], True),
+        (["1,234", "5"], {"decimal_comma": True}, [1.234, 5], True),
+        (["1.234", "5"], {"decimal_comma": True}, [1234, 5], True),
+        (["1.234", "5"], {}, [1.234, 5], False),
+        (["1.234", "0.5"], {"decimal_comma": True}, [1.234, 0.5], False),
+        (["$1,234", "$5"], {}, [1234, 5], False),
+        (["1,234", "5"], {"decimal": ","}, [1.234, 5], False),
+        (["1.234", "5"], {"decimal": ","}, [1234, 5], False),
+    ],
+)
+def test_one_separator_before_three_digits(cells, settings, numbers, doubted):
+    column = read(cells, **settings)
+    assert (column.values, "--decimal" in column.notes) == (numbers, doubted)
+
+
+def test_the_last_cell_can_decide_the_decimal_mark():
+    assert read([f"{n},125" for n in range(1, 999)] + ["999,5"]).values[0] == 1.125
+
+
+def test_a_name_tells_lengths_of_time_from_times_of_day():
+    assert read(["3:45", "12:05"], "duration").values == [225, 725]
+    assert read(["3:45", "12:05"], "start").reading.clock
+
+
+def test_typed_numbers():
+    assert read([1.0, math.nan], declared=TYPED).values == [1, None]
+    assert read([1, 2**53 - 1], declared=TYPED).values == [1, 2**53 - 1]
+    assert read(pl.Series([2**64 - 1, 2**64 - 2], dtype=pl.UInt64)).values == [str(2**64 - 1), str(2**64 - 2)]
+    assert read(pl.Series([1500], dtype=pl.Duration("ms"))).values == [1.5]
+    assert read(["1", "2", "NA", " "], declared=TYPED).values == ["1", "2", "NA", None]
+
+
+def test_forced_types():
+    assert read(["007", "x", "y"], type={"v": "continuous"}).values == [7, None, None]
+    assert read(["1", "NA"], declared=TYPED, type={"v": "discrete"}).values == [1, None]
+    assert read([True, False], type={"v": "continuous"}).values == [1, 0]
+    assert read(["1.50", "2"], type={"v": "nominal"}).values == ["1.50", "2"]
+    with pytest.raises(InputError, match="'v' cannot be continuous"):
+        read(["red", "blue"], type={"v": "continuous"})
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(
+    st.lists(st.integers(-(10**10), 10**10), min_size=1, max_size=20),
+    st.sampled_from([("", "."), (",", "."), (".", ","), (" ", ","), ("'", "."), ("", ",")]),
+    st.sampled_from(["{}", "${}", "{} €", "EUR {}", "{}%"]),
+    st.sampled_from(["-{}", "({})", "{}-"]),
+)
+def test_any_style_reads_back(cents, marks, affix, negative):
+    def spell(amount):
+        text = affix.format(f"{abs(amount) / 100:,.2f}".translate(str.maketrans(dict(zip(",.", marks, strict=True)))))
+        return negative.format(text) if amount < 0 else text
+
+    assert read([spell(amount) for amount in cents], "amount").values == [amount / 100 for amount in cents]

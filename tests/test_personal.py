@@ -1,0 +1,99 @@
+import pytest
+from one_column import read
+
+from reportgen.errors import InputError
+
+LABELS = [f"label {n}" for n in range(2000)]
+RARE_NAMES = ["Thandiwe Dlamini", "Oyelaran Adebayo", "Siosaia Fifita", "Aroha Ngata", "Eilidh MacAskill"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "noun"),
+    [
+        ("v", ["a@example.com"], "email addresses"),
+        ("v", ["web", "shop", "ask b.c@example.org"], "email addresses"),
+        ("v", [*LABELS, "label 5 z@example.org"], "email addresses"),
+        ("v", ["(415) 555-0132", "none", "later"], "phone numbers"),
+        ("v", ["415-555-0132", "415.555.0133"], "phone numbers"),
+        ("v", ["+44 20 7946 0958", "+33 1 99 00 12 34"], "phone numbers"),
+        ("v", ["+14155550132", "+14155550133"], "phone numbers"),
+        ("v", ["020 7946 0958", "07700 900123"], "phone numbers"),
+        ("Phone No (work)", [4155550132, 4155550133, 4155550134], "phone numbers"),
+        ("homephone", ["555-0132", "555-0133"], "phone numbers"),
+        ("Telefon", ["415 555 013", "415 555 014", "415 555 015"], "phone numbers"),
+        ("v", [4111111111111111, 5555555555554444, 378282246310005], "payment card numbers"),
+        ("v", ["cash", "cheque", "voucher", "card 4111 1111 1111 1111"], "payment card numbers"),
+        ("card_number", ["************1111", "************4444"], "payment card numbers"),
+        ("v", ["078-05-1120", "219-09-9999"], "national id numbers"),
+        ("SSN", [78051120, 219099999, 219099998], "national id numbers"),
+        ("passport_no", ["X1234567", "Y7654321"], "national id numbers"),
+        ("v", ["GB82 WEST 1234 5698 7654 32", "DE89370400440532013000"], "bank account numbers"),
+        ("account_number", [12345678, 23456789, 34567890], "bank account numbers"),
+        ("v", ["192.0.2.1", "198.51.100.7", "2001:db8::1"], "IP addresses"),
+        ("v", ["12 High Street", "4500 N Oak Ave, Apt 2"], "street addresses"),
+        ("v", ["Hauptstraße 5", "Lindenweg 12a"], "street addresses"),
+        ("address_line_1", ["7 The Maltings", "Flat 2 Rose House"], "street addresses"),
+        ("DOB", ["1980-01-31", "1975-06-02"], "dates of birth"),
+        ("birth_date", [19800131, 19750602], "dates of birth"),
+        ("password", ["hunter2!", "letmein"], "passwords or keys"),
+        ("username", ["night_owl", "kiwi77"], "user names"),
+        ("patient_id", [1234], "people's ids"),
+        ("v", ["Maria Garcia", "John Smith", "Wei Chen"], "people's names"),
+        ("v", ["Dlamini, Mrs. Thandiwe", "Fifita, Mr. Siosaia"], "people's names"),
+        ("v", ["Alice", "Bob", "Carol"], "people's names"),
+        ("name", RARE_NAMES, "people's names"),
+        ("approved_by", ["J. Smith", "T. Dlamini"], "people's names"),
+        ("manager", RARE_NAMES, "people's names"),
+        ("CustomerName", ["thandiwe"], "people's names"),
+        ("last_name", ["Ngata", "Fifita"], "people's names"),
+        ("姓名", ["张伟", "王芳"], "people's names"),
+    ],
+)
+def test_personal_data_is_found_even_when_it_repeats(name, cells, noun):
+    typing = read(cells * 5, name).typing
+    assert typing.personal == noun
+    assert typing.type not in ("continuous", "discrete", "nominal", "ordinal", "binary")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("species_name", ["Adelie", "Gentoo", "Chinstrap"]),
+        ("car name", ["Ford Torino", "Mazda RX4", "Aston Martin"]),
+        ("city", ["Charlotte", "Sofia", "Florence"]),
+        ("v", ["San Jose", "Santa Clara", "St Louis", "Port Arthur"]),
+        ("school_name", ["John Adams", "Thomas Jefferson"]),
+        ("subject_name", ["Mathematics", "Art History", "Biology"]),
+        ("name", ["Alabama", "Alaska", "New York", "Ohio", "Texas"]),
+        ("name", ["Acme Ltd", "Globex Inc", "Initech Group", "Umbrella Corp", "First Bank"]),
+        ("owner", ["yes", "no"]),
+        ("customer", ["Small Business", "Home Office", "Corporate"]),
+        ("contact", ["cellular", "telephone"]),
+        ("phone", ["iPhone 15", "Pixel 8"]),
+        ("email", ["opened", "bounced"]),
+        ("mobile", [1_200, 56_000, 3_400_000, 7_900_000, 81_000_000]),
+        ("phone_sales", [1_200_000, 3_400_000, 5_600_000]),
+        ("Street", ["Pave", "Grvl"]),
+        ("birth_year", [1980, 1975, 1990]),
+        ("birth_weight", [3200, 2900, 4100]),
+        ("version", ["10.0.19041.1", "120.0.1.44"]),
+        ("v", ["1.2.3.4", "1.2.3.5"]),
+        ("v", ["icon@2x.png", "logo@3x.png"]),
+        ("v", [4_000_000_000_000_000 + 7 * n for n in range(100)]),
+        ("v", ["10 to 20", "100-200", "1 year"]),
+    ],
+)
+def test_useful_columns_are_not_hidden(name, cells):
+    assert read(cells * 5, name).typing.personal is None
+
+
+def test_only_a_numeric_type_lifts_the_protection():
+    numbers = [4155550132, 4155550133, 4155550134]
+    assert read(numbers, "phone", type={"phone": "nominal"}).typing.personal == "phone numbers"
+    assert read(numbers, "phone", type={"phone": "continuous"}).typing.personal is None
+
+
+def test_an_error_does_not_list_personal_values():
+    with pytest.raises(InputError) as refusal:
+        read(["a@example.com", "b@example.com"], order={"v": ("x", "y")})
+    assert "example.com" not in str(refusal.value)

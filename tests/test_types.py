@@ -1,0 +1,129 @@
+import random
+import uuid
+
+import polars as pl
+import pytest
+from one_column import TYPED, read
+
+from reportgen.errors import InputError
+from reportgen.read.source import Declared
+
+RANDOM = random.Random(1)
+SCATTERED = RANDOM.sample(range(20_000, 90_000), 200)
+SENTENCES = [f"The parcel came {n} days late and the box was wet" for n in range(20)]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "expected"),
+    [
+        ("v", pl.Series([None], dtype=pl.String), "empty"),
+        ("v", ["NA", ""], "empty"),
+        ("v", [7, 7], "constant"),
+        ("v", [True, False], "binary"),
+        ("v", [0, 1, 1], "binary"),
+        ("v", ["2024-01-01", "2024-01-02"], "datetime"),
+        ("v", [0.5, 1.5], "continuous"),
+        ("v", [1, 2, 3, 4] * 5, "discrete"),
+        ("month", [*range(1, 13)] * 3, "discrete"),
+        ("age", [35, 40, 52, 27, 31, 42, 43, 28, 50, 35], "continuous"),
+        ("num_orders", SCATTERED, "discrete"),
+        ("v", SCATTERED, "continuous"),
+        ("salary", SCATTERED, "continuous"),
+        ("amount_paid", SCATTERED, "continuous"),
+        ("lipid", SCATTERED, "continuous"),
+        ("v", range(1950, 2020), "discrete"),
+        ("age", range(18, 90), "continuous"),
+        ("day", range(1, 100), "continuous"),
+        ("mpg_city", [15, 21, 29, 46] * 5, "discrete"),
+        ("item_3", [1, 2, 3, 4] * 5, "discrete"),
+        ("v", range(1, 50), "identifier"),
+        ("order", range(1001, 1006), "identifier"),
+        ("Unnamed: 0", range(5), "identifier"),
+        ("v", RANDOM.sample(range(400), 200), "identifier"),
+        ("v", RANDOM.sample(range(10**9, 10**10), 50), "identifier"),
+        ("customer_id", [1, 2, 3] * 20, "identifier"),
+        ("customerID", ["A", "B"] * 20, "identifier"),
+        ("movieid", SCATTERED * 2, "identifier"),
+        ("Invoice No", SCATTERED * 2, "identifier"),
+        ("v", [str(uuid.UUID(int=n)) for n in range(3)] * 5, "identifier"),
+        ("v", [f"K-{n}" for n in range(20)], "identifier"),
+        ("store_id", [1, 2, 3] * 20, "nominal"),
+        ("zip", SCATTERED * 2, "nominal"),
+        ("flight", SCATTERED * 2, "nominal"),
+        ("flight_number", SCATTERED * 2, "nominal"),
+        ("state_code", [6, 36, 48] * 5, "nominal"),
+        ("region", [1, 2, 3] * 5, "nominal"),
+        ("v", ["red", "green", "blue"], "nominal"),
+        ("v", ["yes", "no", "unknown"], "nominal"),
+        ("v", ["A", "B", "C", "D"] * 3, "nominal"),
+        ("v", ["2-1", "0-0", "1-3", "0-2"] * 3, "nominal"),
+        ("v", [f"town {n}" for n in range(300)] * 3, "nominal"),
+        ("v", SENTENCES[:3] * 20, "nominal"),
+        ("v", SENTENCES, "text"),
+        ("v", ["ok"] * 500 + SENTENCES, "text"),
+        ("notes", ["call back", "left early", "paid cash", "ok", "ok"], "text"),
+    ],
+)
+def test_types(name, cells, expected):
+    assert read(cells, name).typing.type == expected
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "low|medium|high",
+        "VERY_LOW|LOW|HIGH|VERY_HIGH|UNKNOWN",
+        "None|Mild|Moderate|Severe",
+        "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree|Don't know",
+        "Very dissatisfied|Somewhat dissatisfied|Neutral|Somewhat satisfied|Very satisfied",
+        "Not at all important|Slightly important|Very important|Extremely important",
+        "Never|Rarely|Sometimes|Often|Always",
+        "Poor|Fair|Good|Very Good|Excellent",
+        "XS|S|M|L|XL",
+        "High School|Bachelor's degree|Master's|PhD",
+        "Mon|Tue|Wed|Thu|Fri",
+        "Januar|März|Oktober|Dezember",
+        "niedrig|mittel|hoch",
+        "Under 18|18-24|25-34|65+",
+        "<$10,000|$10,000 - $49,999|$50,000 - $99,999|$100,000 or more",
+        "5-10k|10-50k|50k-100k|>100k",
+        "(-5, 0]|(0, 5]|(5, 10]|(10, 20]",
+        "< 1 year|1 year|2 years|10+ years",
+        "1st|2nd|3rd|10th",
+        "Stage I|Stage II|Stage IV|Stage IX",
+        "Q1|Q2|Q3|Q4",
+        "1 - Awful|2 - So-so|10 - Lovely",
+    ],
+)
+def test_familiar_scales(scale):
+    levels = tuple(scale.split("|"))
+    typing = read(levels * 3).typing
+    assert (typing.type, typing.order) == ("ordinal", levels)
+
+
+def test_letters_are_a_scale_only_as_grades():
+    assert read(["A", "B+", "B", "F"] * 3, "grade").typing.order == ("F", "B", "B+", "A")
+
+
+def test_what_the_source_declares():
+    assert read(["b", "a", "c"], declared=Declared(categorical=True, order=("c", "z", "a", "b"))).typing.order == tuple(
+        "cab"
+    )
+    assert read([1, 2, 3], declared=Declared(categorical=True)).typing.type == "nominal"
+    assert read(["[1]", "[2]"], declared=Declared(nested=True)).typing.type == "nested"
+
+
+def test_options_overrule():
+    assert read([7, 7], type={"v": "continuous"}).typing.type == "continuous"
+    assert read(["10", "9", "2"], type={"v": "ordinal"}).typing.order == ("2", "9", "10")
+    assert read(["a", "b", "C", "d"], order={"v": ("c", "a", "b")}).typing.order == ("C", "a", "b", "d")
+    assert read([1.0, 2.0, 3.0], declared=TYPED, order={"v": ("3", "2.0", "1")}).typing.order == ("3", "2", "1")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"type": {"v": "binary"}}, "3 different values"), ({"order": {"v": ("rde", "bleu")}}, "none of these levels")],
+)
+def test_impossible_options(options, message):
+    with pytest.raises(InputError, match=message):
+        read(["red", "green", "blue"], **options)

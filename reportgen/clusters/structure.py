@@ -1,0 +1,66 @@
+"""Are the clusters real groups, or slices of one cloud?
+
+The silhouette cannot tell: halves of evenly spread or skewed numbers score above 0.6. Groups are real where the rows
+thin out between them.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from reportgen.clusters.partition import TINY, Partition
+from reportgen.findings.evidence import binomial_p
+from reportgen.report.clusters import Structure
+
+_FEWEST_ROWS = 20
+_STRONG_SILHOUETTE = 0.7  # lets groups count that are too small to prove any one gap
+_LEAST_SILHOUETTE = 0.25
+_ROWS_PER_VARIABLE = 20  # with fewer, some line through pure noise shows a gap
+_MOST_STEPS = 30
+_THINNER = 0.6
+_NEARLY_EMPTY = 0.2
+_LEVEL = 0.002
+_LEVEL_AMONG_GROUPS = 0.07
+_PLACES = np.linspace(-0.5, 1.5, 17)  # along the line from one centre, at 0, to another, at 1
+
+
+def structure(found: Partition) -> Structure:
+    points = found.space.points
+    proper = np.flatnonzero(found.sizes > TINY)
+    if len(points) < _FEWEST_ROWS or len(proper) < 2:
+        return "untested"
+    if found.silhouette < _LEAST_SILHOUETTE and len(points) < _ROWS_PER_VARIABLE * points.shape[1]:
+        return "none"
+    spread = _spread_over_steps(points, np.random.default_rng(found.space.options.seed))
+    means = found.averages(points)
+    touching, all_deep = np.zeros((found.k, found.k), bool), True
+    for one, other in combinations(proper, 2):
+        line = means[other] - means[one]
+        places = (spread[np.isin(found.labels, (one, other))] - means[one]) @ line / (line @ line)
+        valleys = list(_valleys(np.sort(places)))
+        touching[one, other] = not any(p < _LEVEL for _, p in valleys)
+        all_deep &= any(depth < _NEARLY_EMPTY and p < _LEVEL_AMONG_GROUPS for depth, p in valleys)
+    if connected_components(touching[np.ix_(proper, proper)], directed=False)[0] == 1:
+        if all_deep and found.silhouette >= _STRONG_SILHOUETTE:
+            return "clear"
+        return "untested" if found.silhouette >= 0.5 and np.median(found.sizes) < _FEWEST_ROWS / 2 else "none"
+    return "clear" if all_deep and found.silhouette >= _LEAST_SILHOUETTE else "partial"
+
+
+def _spread_over_steps(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The empty space between two ratings, or between yes and no, is not a gap between groups."""
+    steps = [np.diff(np.unique(values)) for values in points.T]
+    widths = [np.median(some) if 0 < len(some) < min(_MOST_STEPS, len(points) / 2) else 0 for some in steps]
+    return points + random.uniform(-0.5, 0.5, points.shape) * widths
+
+
+def _valleys(places: np.ndarray) -> Iterator[tuple[float, float]]:
+    """For stretches between the centres: their rows as a share of the lower peak beside them, and a p-value."""
+    for reach in (0.125, 0.25):
+        counts = np.searchsorted(places, _PLACES + reach) - np.searchsorted(places, _PLACES - reach)
+        for valley in np.flatnonzero((_PLACES > 0.2) & (_PLACES < 0.8)):
+            low, peak = int(counts[valley]), int(min(counts[:valley].max(), counts[valley + 1 :].max()))
+            if low < _THINNER * peak:
+                yield low / peak, binomial_p(peak, peak + low, 0.5)

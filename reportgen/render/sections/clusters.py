@@ -1,0 +1,120 @@
+"""The groups of similar rows."""
+
+from reportgen import wording
+from reportgen.render.charts import figure
+from reportgen.render.document import Block, Bullets, Cell, Facts, Gallery, Heading, Section, Table, Text
+from reportgen.render.figures.clusters import curve_figures, dendrogram_figure, linkage_name, map_figure
+from reportgen.render.figures.pair_plot import pair_plot_figure
+from reportgen.report.clusters import Clusters, Hierarchy, Labels
+from reportgen.report.profile import Profile
+
+_MOST_VARIABLES = 20
+_SIDE_BY_SIDE = 8  # more columns than this would not fit a printed page
+
+
+def cluster_sections(profile: Profile) -> list[Section]:
+    if (clusters := profile.clusters) is None:
+        return []
+    facts = [
+        ("Clusters", str(clusters.k)),
+        ("Silhouette", wording.fixed(clusters.silhouette)),
+        ("Rows fitted", f"{clusters.fitted_rows:,}"),
+        ("Outlying rows", f"{clusters.outliers:,}"),
+    ]
+    blocks: list[Block] = [Text(clusters.summary, "lead"), Facts(facts, prominent=True), *_overview(clusters)]
+    blocks += [map_figure(clusters.map)] if clusters.map else []
+    blocks += [figure(clusters.histogram)] if clusters.histogram else []
+    blocks += [Heading("Centres"), *_centres(clusters)]
+    if clusters.pair_plot:
+        blocks.append(pair_plot_figure(clusters.pair_plot, "The variables that best tell the clusters apart"))
+    blocks += _labels(clusters.labels) if clusters.labels else []
+    if clusters.curves:
+        blocks += [Heading("How many clusters"), Gallery(curve_figures(clusters.curves, clusters.k, clusters.method))]
+    blocks += _hierarchy(clusters.hierarchy, clusters) if clusters.hierarchy else []
+    return [Section("clusters", "Clusters", [*blocks, Heading("How the clusters were found"), Bullets(clusters.notes)])]
+
+
+def _overview(clusters: Clusters) -> list[Block]:
+    total = max(sum(clusters.sizes), 1)
+    rows: list[list[str | Cell]] = [
+        [
+            str(position + 1),
+            f"{size:,}",
+            Cell(wording.percent(size / total), bar=size / total),
+            wording.number(clusters.rmse[position]),
+            wording.fixed(clusters.silhouettes[position]),
+        ]
+        for position, size in enumerate(clusters.sizes)
+    ]
+    units = "standard deviations" if clusters.scale == "standard" else "the variables' own units"
+    note = (
+        f"RMSE is the typical distance from a row to its centre, in {units}. The silhouette runs from −1 to 1: "
+        "the higher, the closer rows are to their own cluster than to the next."
+    )
+    return [
+        Bullets([f"Cluster {position + 1}: {text}" for position, text in enumerate(clusters.descriptions)]),
+        Table(["Cluster", "Rows", "Share", "RMSE", "Silhouette"], rows),
+        Text(note, "note"),
+    ]
+
+
+def _centres(clusters: Clusters) -> list[Block]:
+    telling = sorted(range(len(clusters.columns)), key=lambda at: -clusters.importance[at])[:_MOST_VARIABLES]
+    blocks: list[Block] = []
+    for start in range(0, clusters.k, _SIDE_BY_SIDE):
+        centres = clusters.centers[start : start + _SIDE_BY_SIDE]
+        rows: list[list[str | Cell]] = []
+        for at in telling:
+            means = [clusters.means[at], *(centre[at] if centre else None for centre in centres)]
+            known = [mean for mean in means if mean is not None]
+            spread, share = max(known) - min(known), min(clusters.importance[at], 1)
+            cells = [
+                wording.number(mean, 4, spread=spread if share > 0.001 else None, grouped=abs(known[0]) >= 1e4)
+                for mean in means
+            ]
+            rows.append([wording.shorten(clusters.columns[at], 40), *cells, Cell(wording.percent(share), bar=share)])
+        numbers = [f"Cluster {start + position + 1}" for position in range(len(centres))]
+        blocks.append(Table(["Variable", "All rows", *numbers, "Explained"], rows))
+    note = "Means in the variables' own units. “Explained” is the share of a variable's variance that lies between clusters."
+    if len(telling) < len(clusters.columns):
+        note += f" These are the top {len(telling)} of {len(clusters.columns):,}; the JSON report has all."
+    return [*blocks, Text(note, "note")]
+
+
+def _labels(labels: Labels) -> list[Block]:
+    target = wording.quoted(labels.column)
+    blocks: list[Block] = [
+        Heading(f"Clusters against {target}"),
+        Text(
+            f"With each cluster matched to a different level of {target}, {wording.percent(labels.error)} of rows are "
+            f"misclassified. {_rand(labels.adjusted_rand)}"
+        ),
+    ]
+    for start in range(0, len(labels.levels), _SIDE_BY_SIDE):
+        part = slice(start, start + _SIDE_BY_SIDE)
+        rows = [
+            [
+                str(position + 1),
+                wording.shorten(match or wording.UNDEFINED, 30),
+                *(f"{rows:,}" for rows in counts[part]),
+            ]
+            for position, (match, counts) in enumerate(zip(labels.matches, labels.counts, strict=True))
+        ]
+        headers = ["Cluster", "Matched to", *(wording.shorten(level, 24) for level in labels.levels[part])]
+        blocks.append(Table(headers, rows, text_columns=2))
+    return blocks
+
+
+def _hierarchy(tree: Hierarchy, clusters: Clusters) -> list[Block]:
+    sizes = wording.listing([f"{size:,}" for size in sorted(tree.sizes, reverse=True)], 10)
+    text = f"Merging the closest rows step by step, with {linkage_name(tree)} linkage, builds this tree."
+    if clusters.k > 1:
+        text += (
+            f" Cut into {clusters.k} branches, of {sizes} rows, it agrees with {clusters.method} on "
+            f"{wording.percent(tree.agreement)} of rows. {_rand(tree.adjusted_rand)}"
+        )
+    return [Heading("A second opinion: agglomerative clustering"), Text(text), dendrogram_figure(tree)]
+
+
+def _rand(index: float) -> str:
+    return f"The adjusted Rand index is {wording.fixed(index)}, where 0 is chance and 1 is full agreement."

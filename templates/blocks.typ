@@ -10,19 +10,13 @@
   link(label(it.link), text(colour.accent, words(it.text)))
 }
 
-// Whatever fits on one page stays on one page.
-#let whole(body, ..options) = layout(page => block(
-  width: 100%,
-  breakable: measure(body, width: page.width).height > 0.95 * page.height,
-  ..options,
-  body,
-))
-
-#let cell(it, bar-label) = if type(it) == str { words(it) } else if it.svg != "" {
+#let cell(it, bar-label) = if type(it) == str { words(it) } else if "svg" in it {
   box(height: 0.7em, move(dy: -0.25em, image(bytes(it.svg), width: 8em, height: 1.15em, fit: "stretch")))
 } else if it.bar != none {
-  let share = calc.clamp(it.bar, 0, 1)
-  place(left, dy: -0.05em, rect(width: (100% - (bar-label + 0.4) * 1em) * share + 0.3pt, height: 0.8em, fill: colour.s0))
+  let (track, share) = (100% - (bar-label + 1.2) * 1em, calc.clamp(it.bar, 0, 1))
+  let bar(width, fill) = place(left, dx: 0.8em, dy: -0.05em, rect(width: width, height: 0.8em, fill: fill))
+  bar(track, colour.page)
+  if share > 0 { bar(track * share + 0.3pt, colour.s0) }
   it.text
 } else { linked(it) }
 
@@ -36,7 +30,7 @@
   }
   caption(it.title)
   if rows != () {
-    block(breakable: rows.len() > 12, spacing: if fine { 6pt } else { 10pt }, table(
+    block(spacing: if fine { 6pt } else { 10pt }, table(
       columns: it.widths.map(width => width * 1fr),
       align: range(last + 1).map(column => if column < it.text_columns { left } else { right }),
       inset: range(last + 1).map(column => (
@@ -44,7 +38,7 @@
         right: if column == last { 0em } else { 0.5em },
         y: if fine { 0.3em } else { 0.42em },
       )),
-      stroke: (bottom: hairline),
+      stroke: (_, _) => (bottom: hairline),
       ..if it.headers != () {
         let heads = it.headers.map(name => table.cell(align: bottom, text(colour.muted, weight: 500, words(name))))
         (table.header(..heads, table.hline(stroke: 0.5pt + colour.grey)),)
@@ -54,7 +48,7 @@
   }
 }
 
-#let chart(it) = block(breakable: false, width: 100%, {
+#let chart(it) = block(width: 100%, {
   let (width, height) = it.size
   let largest = width * calc.min(0.68, 560 / height) * 1pt
   caption(it.title)
@@ -90,7 +84,8 @@
   let body = if it.figure == none { story } else {
     grid(columns: (1fr, 46%), column-gutter: 14pt, story, chart(it.figure))
   }
-  block(spacing: 14pt)[#whole(body, stroke: (left: 2pt + tone), inset: (left: 9pt, y: 2pt))#label(it.id)]
+  let frame = (width: 100%, breakable: false, spacing: 15pt, stroke: (left: 2pt + tone), inset: (left: 9pt, y: 2pt))
+  [#block(..frame, body)#label(it.id)]
 }
 
 #let blocks(items, fine: false) = for it in items {
@@ -108,8 +103,11 @@
       column-gutter: if fine { 14pt } else { 16pt },
       ..columns,
     ))
+  } else if kind == "Together" {
+    let spacing = if it.blocks.first().block == "Card" { 16pt } else if fine { 6pt } else { 12pt }
+    block(breakable: false, spacing: spacing, blocks(it.blocks, fine: fine))
   } else if kind == "Figure" { chart(it) } else if kind == "Card" {
-    block(spacing: 16pt, whole(stroke: (top: 0.7pt + colour.grey), inset: (top: 9pt), {
+    block(width: 100%, spacing: 16pt, stroke: (top: 0.7pt + colour.grey), inset: (top: 9pt), {
       grid(
         columns: (1fr, auto),
         column-gutter: 12pt,
@@ -119,7 +117,7 @@
       grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right))
       set text(7.5pt)
       blocks(it.below)
-    }))
+    })
   } else if kind == "Folded" {
     caption(it.title)
     blocks(it.blocks, fine: true)

@@ -33,25 +33,24 @@
 #if rest == () {
   opening(first.blocks.len())
 } else {
+  let more = if rest.first().id == "more-findings" { rest.remove(0).blocks } else { () }
   context {
+    let width = (page.width - page.margin.left - page.margin.right).length
+    let spare(count) = (page.height - page.margin.top - page.margin.bottom).length - measure(opening(count), width: width).height
+
     // Page one keeps the findings that fit on it, and at least one. The others follow the contents.
-    let room = (width: page.width - 2 * page.margin.left, height: page.height - page.margin.top - page.margin.bottom)
     let count = first.blocks.len()
-    while (
-      count > 1
-        and first.blocks.slice(count - 2, count).all(part => part.block == "Callout")
-        and measure(opening(count), width: room.width.length).height > room.height.length
-    ) { count -= 1 }
+    while count > 1 and first.blocks.slice(count - 2, count).all(it => it.block == "Callout") and spare(count) < 0pt {
+      count -= 1
+    }
     opening(count)
 
-    let (later, overflow) = (rest, first.blocks.slice(count))
-    if later.first().id == "more-findings" {
-      later.first().blocks = overflow + later.first().blocks
-    } else if overflow != () {
-      later.insert(0, (id: "more-findings", title: "More findings", blocks: overflow))
-    }
+    let overflow = first.blocks.slice(count) + more
+    let shares-page-one = overflow == () and spare(count) > 80pt + 14pt * rest.len()
+    if not shares-page-one and spare(count) >= 0pt { pagebreak(weak: true) }
     block(breakable: false, above: 24pt, outline(title: "Contents", depth: 1))
-    context if here().page() == 1 { pagebreak(weak: true) }
-    later.map(section).join()
+    if shares-page-one { pagebreak() }
+    if overflow != () { section((id: "more-findings", title: "More findings", blocks: overflow)) }
   }
+  rest.map(section).join()
 }

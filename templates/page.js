@@ -1,9 +1,16 @@
 const root = document.documentElement;
-const themeButton = document.getElementById("theme");
+const themeButton = document.getElementById("theme") ?? {};  // a user's template may leave it out
 themeButton.hidden = false;
 themeButton.onclick = () => {
   root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark";
 };
+
+const reading = new IntersectionObserver((changes) => {
+  for (const { target, isIntersecting } of changes) {
+    document.querySelector(`nav a[href="#${target.id}"]`)?.setAttribute("aria-current", isIntersecting);
+  }
+}, { rootMargin: "-20% 0px -79% 0px" });
+document.querySelectorAll("main > section").forEach((section) => reading.observe(section));
 
 const orders = {
   "File order": (a, b) => a.position - b.position,
@@ -37,12 +44,12 @@ for (const section of document.querySelectorAll("[data-searchable]")) {
       const chosen = [true, item.findings > 0][filter.selectedIndex] ?? item.type === filter.value;
       item.element.hidden = !(chosen && item.name.toLowerCase().includes(words));
     }
-    status.value = `${items.filter((item) => !item.element.hidden).length} of ${items.length}`;
+    status.value = `${items.filter((item) => !item.element.hidden).length} of ${items.length} shown`;
   };
   search.oninput = filter.oninput = update;
   order.oninput = () => {
     items.sort((a, b) => orders[order.value](a, b) || a.position - b.position);
-    items.forEach(({ element }) => element.parentNode.append(element));
+    items[0].element.parentNode.append(...items.map(({ element }) => element));
   };
   // A link must reach its card even when a search has hidden it.
   document.addEventListener("click", ({ target }) => {

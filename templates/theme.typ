@@ -9,15 +9,19 @@
 #let unmarked(value) = value.replace("\u{1f}", "")
 
 #let running-head = context if here().page() > 1 {
-  let begun = query(heading.where(level: 1, outlined: true)).filter(it => it.location().page() <= here().page())
+  // The section in force at the top of this page.
+  let begun = query(heading.where(level: 1, outlined: true)).filter(it => {
+    let start = it.location().position()
+    start.page < here().page() or (start.page == here().page() and start.y < page.margin.top.length + 10pt)
+  })
   let title = unmarked(report.title).clusters()
   set text(7.5pt, colour.muted)
   grid(
-    columns: (3fr, 2fr),
+    columns: (2fr, 1fr),
     column-gutter: 12pt,
     align: (left, right),
-    title.slice(0, calc.min(title.len(), 60)).intersperse(if title.len() > 30 { box() }).join() + if title.len() > 60 { "…" },
-    begun.last().body,
+    if title.len() > 60 { title.slice(0, 59).join() + "…" } else { title.join() },
+    if begun != () { begun.last().body },
   )
 }
 

@@ -64,23 +64,23 @@ def plot(chart: Plot) -> str:
 def heatmap(matrix: Matrix, description: str) -> str:
     labels = [fit(name, 150) for name in matrix.columns]
     count, margin = len(labels), max(map(text_width, labels)) + 10
-    side = min(44, 600 // count)
-    top, size = margin * 0.75 + 12, side * count
-    drawing = Drawing(description, top + size + 34, max(margin + size + margin * 0.7, margin + 250))
+    across = min(48, 600 // count)
+    down, top = min(across, 26), margin * 0.72 + 10
+    bottom = top + down * count
+    drawing = Drawing(description, bottom + 32, margin + max(across * count + margin * 0.6, 300))
     for row, label in enumerate(labels):
-        drawing.text(label, margin - 6, top + (row + 0.5) * side + 4, "end ink")
-        drawing.text(label, margin + (row + 0.5) * side, top - 6, "ink", turn=-45)
+        drawing.text(label, margin - 6, top + (row + 0.5) * down + 4, "end ink")
+        drawing.text(label, margin + (row + 0.5) * across, top - 6, "ink", turn=-45)
         for column, value in enumerate(matrix.values[row]):
-            x, y = margin + column * side, top + row * side
-            if row == column or value is None:
-                drawing.text("" if row == column else wording.UNDEFINED, x + side / 2, y + side / 2 + 4, "middle")
-                continue
-            drawing.rect(_heat(value), x + 0.5, y + 0.5, side - 1, side - 1)
-            if side >= 36:
-                drawing.text(wording.fixed(value), x + side / 2, y + side / 2 + 4, "middle ink")
-    for position, value in enumerate((-1, -0.5, 0, 0.5, 1)):
-        drawing.rect(_heat(value), margin + position * 48, top + size + 14, 14, 14)
-        drawing.text(wording.number(value), margin + position * 48 + 17, top + size + 25)
+            x, y = margin + column * across, top + row * down
+            if row != column and value is not None:
+                drawing.rect(_heat(value), x + 0.5, y + 0.5, across - 1, down - 1)
+            if row != column and (across >= 34 or value is None):
+                drawing.text(wording.fixed(value), x + across / 2, y + down / 2 + 4, "middle ink")
+    drawing.text("opposed, −1", margin + 64, bottom + 24, "end")
+    for step in range(9):
+        drawing.rect(_heat(step / 4 - 1), margin + 70 + step * 16, bottom + 14, 16, 12)
+    drawing.text("1, in step", margin + 220, bottom + 24)
     return drawing.svg()
 
 

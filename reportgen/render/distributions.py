@@ -18,6 +18,7 @@ from reportgen.render.drawing import (
 )
 from reportgen.report.charts import Bars, Box, Boxes, Distribution, Histogram
 
+BOX_KEY = "A box spans the middle half of the values, with a line at the median; dots beyond its whiskers are outliers."
 _RIGHT = WIDTH - 10
 
 
@@ -29,7 +30,7 @@ def distribution(chart: Distribution, box: Box | None = None) -> str:
         for histogram in chart.histograms
     ]
     tallest = max(map(max, heights)) or 1
-    ticks = number_ticks(0, tallest, 4, whole=not overlaid)
+    ticks = number_ticks(0, tallest, 5, whole=not overlaid)
     ticks = [(share, wording.percent(share)) for share, _ in ticks] if overlaid else ticks
     left, floor = max(text_width(label) for _, label in ticks) + 10, 130
     axis = floor + (30 if box else 0)
@@ -39,22 +40,24 @@ def distribution(chart: Distribution, box: Box | None = None) -> str:
     if overlaid:
         drawing.legend(chart.names, left)
     else:
-        drawing.text("Rows", 0, 11)
+        drawing.text("Rows", 0, 11, "ink")
     tails = {0} if bins.open_low else set()
     tails |= {len(bins.counts) - 1} if bins.open_high else set()
-    for number, values in enumerate(heights):
-        for position, value in enumerate(values):
-            colour = "s1" if position in chart.highlight else "grey" if position in tails else "s0"
-            style = f"fill {series(number)} o5" if overlaid else f"fill {colour}"
-            if value:  # the rarest bin must still show
-                drawing.rect(style, left + position * width + 0.5, floor, width - 1, min(y(value) - floor, -1.2))
+    for number, values in enumerate(heights if overlaid else ()):
+        steps = [(left + (place + side) * width, y(value)) for place, value in enumerate(values) for side in (0, 1)]
+        for style in ("fill o2", "stroke"):
+            drawing.line(f"{style} {series(number)}", (left, floor), *steps, (_RIGHT, floor))
+    for position, value in enumerate(() if overlaid else heights[0]):
+        colour = "s1" if position in chart.highlight else "grey" if position in tails else "s0"
+        if value:  # the rarest bin must still show
+            drawing.rect(f"fill {colour}", left + position * width + 0.5, floor, width - 1, min(y(value) - floor, -1.5))
     drawing.x_axis([(left + place * width, label) for place, label in _bin_ticks(bins)], axis, chart.axis)
     for position in () if overlaid else sorted(tails):
         edge = wording.number(bins.edges[-1 if position else 0], spread=bins.edges[2] - bins.edges[1])
         if position:
-            drawing.text(f"last bar: all up to {edge}", _RIGHT, 11, "end")
+            drawing.text(f"last bar: the rest, up to {edge}", _RIGHT, 11, "end")
         else:
-            drawing.text(f"first bar: all down to {edge}", 44, 11)
+            drawing.text(f"first bar: the rest, down to {edge}", 44, 11)
     if box:
         drawing.line("tick", (left, axis), (_RIGHT, axis))
         _box(drawing, box, lambda value: left + _place(bins, value) * width, floor + 15)

@@ -1,9 +1,11 @@
 """A few marks that become SVG. Their colours come from classes, which marks.css defines for each format."""
 
-import unicodedata
+import string
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import pairwise
+from unicodedata import east_asian_width
 
 from reportgen import wording
 from reportgen.axes import periods, round_edges, round_step
@@ -11,7 +13,12 @@ from reportgen.render.templating import environment
 from reportgen.render.theme import SERIES
 
 WIDTH = 420
-_LETTER = 6.2  # the width of an average character
+_LETTER = 6.3  # the width of most characters; the reader's font is not known
+_WIDTHS = (
+    dict.fromkeys(string.ascii_uppercase + "#&", 7.4)
+    | dict.fromkeys(" !'(),.:;I[]fijlrt|", 4.0)
+    | dict.fromkeys("%@MWmw…", 10.3)
+)
 Scale = Callable[[float], float]
 Ticks = list[tuple[float, str]]
 
@@ -91,14 +98,15 @@ def time_ticks(low: float, high: float) -> Ticks:
     return [(edge, label) for edge, label in zip(*periods(low, high, 7), strict=False) if low <= edge <= high]
 
 
+@lru_cache(4096)
 def text_width(text: str) -> float:
     if text.isascii():
-        return _LETTER * (len(text) + 0.25 * sum(map(str.isupper, text)))
-    return _LETTER * sum(1.9 if unicodedata.east_asian_width(letter) in "WF" else 1.05 for letter in text)
+        return sum(_WIDTHS.get(letter, _LETTER) for letter in text)
+    return sum(_WIDTHS.get(letter, 12 if east_asian_width(letter) in "WF" else 6.8) for letter in text)
 
 
 def fit(text: str, width: float) -> str:
-    text = wording.visible(text[:200])
+    text = wording.visible(wording.shorten(text, 200))
     while (needed := text_width(text)) > width and len(text) > 2:
         text = wording.shorten(text, max(2, min(len(text) - 1, int(len(text) * width / needed))))
     return text

@@ -10,23 +10,26 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reportgen import wording
-from reportgen.render.document import Block, Card, Cell, Facts, Figure, Folded, Gallery, Table
+from reportgen.render.document import Block, Bullets, Card, Cell, Facts, Figure, Folded, Gallery, Table, Term, Text
 from reportgen.render.fonts import width
 
 BREAK = "\x1f"  # where a long word may be broken; `wording.visible` keeps it out of the user's text
 
 # These follow the sizes in blocks.typ.
 _PAGE = 61.0
+_PAGE_HEIGHT = 80.0
+_CHART_PIXEL = 0.68 / 8
 _CARD_SIDES = (20.0, 38.0)
 _FINE_PRINT = 8 / 7
 _GUTTER = 2.0
 _PADDING = 1.0
 _SPARK = 8.0
-_BAR = 3.5
+_BAR = 4.0
 
 _LONGEST_WORD = 12.0
 _LONG_WORD = re.compile(r"\S{9,}")
-_FEWEST_FLOWED_ROWS = 4
+_SHORT_TABLE = 25.0
+_FEWEST_FLOWED_ROWS = 3
 _MOST_FLOWED_ROWS = 120
 
 
@@ -45,6 +48,12 @@ class Row(Struct, tag=True, tag_field="block"):
     """Stacks of blocks, side by side at equal widths."""
 
     columns: list[list[Any]]
+
+
+class Together(Struct, tag=True, tag_field="block"):
+    """Blocks that stay on one page."""
+
+    blocks: list[Any]
 
 
 def fitted(blocks: Sequence[Block], room: float = _PAGE, *, flowed: bool = False) -> list[Any]:
@@ -67,7 +76,12 @@ def fitted(blocks: Sequence[Block], room: float = _PAGE, *, flowed: bool = False
                 result.append(replace(block, blocks=fitted(block.blocks, room * _FINE_PRINT, flowed=True)))
             case Card():
                 left, right = map(fitted, (block.left, block.right), _CARD_SIDES)
-                result.append(replace(block, left=left, right=right, below=fitted(block.below), keys={}))
+                card = replace(block, left=left, right=right, below=fitted(block.below), keys={})
+                result.append(Together([card]) if _height([card], room) < _PAGE_HEIGHT else card)
+            case Figure():
+                result.append(Together([block]))
+            case Term() if result and isinstance(result[-1], Together):
+                result[-1].blocks.append(block)
             case _:
                 result.append(block)
     return result
@@ -112,11 +126,11 @@ def _fits(block: Block, room: float) -> bool:
         return False
     if isinstance(block, Table):
         least, natural = _needs(block)
-        return sum(least) <= room and sum(natural) <= 2.5 * room and len(block.rows) <= 25
+        return sum(least) <= room and sum(natural) <= 2 * room and _height(fitted([block], room), room) < 45
     return not (isinstance(block, Figure) and block.wide)
 
 
-def _sheets(table: Table, room: float, flowed: bool) -> Iterator[Sheet | Row]:
+def _sheets(table: Table, room: float, flowed: bool) -> Iterator[Sheet | Row | Together]:
     if not table.rows:
         return
     least, natural = _needs(table)
@@ -130,7 +144,8 @@ def _sheets(table: Table, room: float, flowed: bool) -> Iterator[Sheet | Row]:
         return
     for number, columns in enumerate(_column_groups(least, room)):
         title = f"{table.title or 'The same rows'}, continued" if number else table.title
-        yield _sheet(replace(table, title=title), columns, least, natural, room)
+        sheet = _sheet(replace(table, title=title), columns, least, natural, room)
+        yield Together([sheet]) if _height([sheet], room) < _SHORT_TABLE else sheet
 
 
 def _column_groups(least: list[float], room: float) -> list[list[int]]:
@@ -178,6 +193,39 @@ def _needs(table: Table) -> tuple[list[float], list[float]]:
         least.append(word + _PADDING)
         natural.append(max(word, min(longest, 40), min(width(header), _LONGEST_WORD)) + _PADDING)
     return least, natural
+
+
+def _height(blocks: Sequence[Any], room: float) -> float:
+    """A generous estimate. Typst could measure, but that takes three times as long."""
+    height = 0.0
+    for block in blocks:
+        match block:
+            case Sheet():
+                rows = [block.headers, *block.rows]
+                height += 2 + sum(0.5 + max(map(_text_height, row, block.widths), default=0) for row in rows)
+            case Row():
+                height += 1 + max(_height(column, room / len(block.columns)) for column in block.columns)
+            case Together() | Folded():
+                height += _height(block.blocks, room) + isinstance(block, Folded)
+            case Card():
+                height += 5 + max(map(_height, (block.left, block.right), _CARD_SIDES)) + _height(block.below, room)
+            case Figure():
+                height += drawn_size(block.svg)[1] * _CHART_PIXEL + 3 + _text_height(block.title + block.note, room)
+            case Bullets():
+                height += 1 + sum(_text_height(item, room - 2) for item in block.items)
+            case _:
+                height += 1 + (_text_height(block.text, room * 0.85) if isinstance(block, Text) else 2)
+    return height
+
+
+def drawn_size(svg: str) -> tuple[float, float]:
+    *_, across, down = svg.partition('viewBox="')[2].partition('"')[0].split()
+    return float(across), float(down)
+
+
+def _text_height(text: str | Cell, room: float) -> float:
+    needed = width(wording.visible(text if isinstance(text, str) else text.text))
+    return 1.15 * (1 if needed <= room - 0.99 * _PADDING else math.ceil(1.3 * needed / room))
 
 
 def _has_bars(table: Table, column: int) -> bool:

@@ -1,24 +1,27 @@
 """A typeset document. The report reaches Typst as JSON and never as source, so its text cannot become markup."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
 import typst
 from msgspec.structs import replace
 
+from reportgen import wording
 from reportgen.errors import InputError
 from reportgen.options import Presentation
 from reportgen.render import fonts, theme
 from reportgen.render.document import Block, Callout, Card, Document, Folded, Section, Text
-from reportgen.render.fitting import breakable, fitted
+from reportgen.render.fitting import breakable, drawn_size, fitted
 from reportgen.render.logo import load_logo
 from reportgen.render.templating import OURS, broken_template, filled
 
 _MOST_DETAILED_CARDS = 120
-_FAMILIES = "\x1e"  # stands for the font families until the whole text is known
+_MOST_TAGGED = 400_000  # characters of data; the tags that screen readers use make a file five times as large
 _TEMPLATE_FILES = (".typ", ".png", ".jpg", ".jpeg", ".svg")
 _IN_TAG = r"(?=[^<>]*>)"
 
@@ -28,18 +31,13 @@ def render_pdf(document: Document, presentation: Presentation) -> bytes:
     if presentation.logo:
         files["logo"] = load_logo(presentation.logo).content
     sections = [replace(section, blocks=fitted(_abridged(section.blocks))) for section in document.sections]
-    content = _prepared(
-        msgspec.to_builtins(replace(document, sections=sections)),
-        _link_targets(document.sections),
-        _painter(colours, presentation.templates),
-    )
-    text = msgspec.json.encode(content).decode()
-    loaded, families = fonts.choose_fonts(text)
+    content = msgspec.to_builtins(replace(document, sections=sections))
+    loaded, families = fonts.choose_fonts("".join(_strings(content)))
+    content = _prepared(content, _link_targets(document.sections), _painter(colours, families, presentation.templates))
     look = {"colours": colours, "fonts": families, "paper": presentation.paper, "logo": bool(presentation.logo)}
-    in_charts = ",".join(f"'{family}'" for family in families)
-    inputs = {"document": text.replace("\\u001e", in_charts), "look": msgspec.json.encode(look).decode()}
+    inputs = {"document": msgspec.json.encode(content).decode(), "look": msgspec.json.encode(look).decode()}
     try:
-        return typst.compile(files, font_paths=loaded, sys_inputs=inputs, pdf_tags=False)  # type: ignore[type-var]
+        return _compiled(files, loaded, inputs)
     except typst.TypstError as error:
         if presentation.logo and '"/logo"' in error.diagnostic:
             name = Path(presentation.logo).name
@@ -50,14 +48,28 @@ def render_pdf(document: Document, presentation: Presentation) -> bytes:
         raise broken_template(f"{place[1]}, line {place[2]}" if place else "a template", error.message) from error
 
 
+def _compiled(files: dict[str, bytes], loaded: typst.Fonts, inputs: dict[str, str]) -> bytes:
+    """Typst can read these files and no others. The report itself never touches the disk."""
+    with TemporaryDirectory(prefix="reportgen-") as root:
+        Path(root, "reportgen").mkdir()
+        for name, content in files.items():
+            Path(root, name).write_bytes(content)
+        tagged = len(inputs["document"]) < _MOST_TAGGED
+        return typst.compile(f"{root}/main.typ", root=root, font_paths=loaded, sys_inputs=inputs, pdf_tags=tagged)
+
+
 def _templates(folder: str | None) -> dict[str, bytes]:
-    """Typst sees these files and no others. Ours stay within reach of the user's as `reportgen/NAME`."""
+    """Ours stay within reach of the user's as `reportgen/NAME`."""
     files = {prefix + path.name: path.read_bytes() for path in OURS.glob("*.typ") for prefix in ("", "reportgen/")}
     for path in sorted(Path(folder).iterdir()) if folder else ():
-        if path.suffix.lower() in _TEMPLATE_FILES and path.is_file():
-            files[path.name] = path.read_bytes()
-            if path.suffix == ".typ" and b'"@preview/' in files[path.name]:
+        if path.suffix.lower() not in _TEMPLATE_FILES:
+            continue
+        try:
+            files[path.name] = content = path.read_bytes()
+            if path.suffix == ".typ" and '"@preview/' in content.decode():
                 raise broken_template(path.name, "it imports a Typst package, which would have to be downloaded")
+        except (OSError, UnicodeError) as error:
+            raise broken_template(path.name, getattr(error, "strerror", "it is not saved as UTF-8")) from error
     return files
 
 
@@ -83,6 +95,14 @@ def _link_targets(sections: Sequence[Section]) -> set[str]:
     return {part.id for part in parts if isinstance(part, Section | Card | Callout)}
 
 
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value if value.isprintable() else wording.visible(value)
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
 def _prepared(value: Any, targets: set[str], paint: Callable[[str], str]) -> Any:
     """Typst refuses a link that leads nowhere, and draws each SVG on its own, outside any style sheet."""
     if isinstance(value, str):
@@ -96,19 +116,19 @@ def _prepared(value: Any, targets: set[str], paint: Callable[[str], str]) -> Any
         part["link"] = value["link"] if value["link"] in targets else ""
     if "id" in value:
         part["id"] = value["id"]
-    if "svg" in value:
-        part["svg"] = value["svg"] and paint(value["svg"])
-        part["size"] = [float(side) for box in re.findall(r'viewBox="0 0 (\S+) (\S+)"', value["svg"])[:1] for side in box]
+    if value.get("svg"):
+        part |= {"svg": paint(value["svg"]), "size": drawn_size(value["svg"])}
     return part
 
 
-def _painter(colours: dict[str, str], folder: str | None) -> Callable[[str], str]:
+def _painter(colours: dict[str, str], families: list[str], folder: str | None) -> Callable[[str], str]:
     style = " ".join(filled("marks.css", folder, colour=colours).split())
+    font = escape(",".join(f"'{family}'" for family in families))
     swaps = {literal: colours[name] for name, literal in theme.LIGHT.items()}
 
     def paint(svg: str) -> str:
         opening, _, body = svg.partition(">")
         body = re.sub(r'(?<==")#[0-9a-f]{6}' + _IN_TAG, lambda match: swaps.get(match[0], match[0]), body)
-        return f'{opening} font-family="{_FAMILIES}"><style><![CDATA[{style}]]></style>{body}'
+        return f'{opening} font-family="{font}"><style><![CDATA[{style}]]></style>{body}'
 
     return paint

@@ -28,9 +28,9 @@ def dataset_notes(data: Dataset, prefix: str = "") -> list[Block]:
 
 def about(profile: Profile) -> Section:
     definitions = (
-        "Statistics cover the finite values, as pandas and R define them. A box spans the middle half of the values, "
-        "with a line at the median. Whiskers reach the last values within 1.5 IQR of the box; dots beyond them are "
-        "outliers, in orange beyond 3 IQR. Where the IQR is zero, no value counts as an outlier. "
+        "Statistics cover the finite values, as pandas and R define them. Whiskers reach the last values within "
+        "1.5 IQR of a box. Values beyond them are outliers, and take a second colour beyond 3 IQR. Where the IQR is "
+        "zero, no value counts as an outlier. "
         f"Made by reportgen with seed {profile.dataset.seed}."
     )
     return Section("about", "About this report", [*dataset_notes(profile.dataset), Text(definitions, "note")])

@@ -8,6 +8,7 @@ from reportgen.render.charts import figure
 from reportgen.render.document import Block, Callout, Cell, Facts, Section, Text
 from reportgen.report.findings import Finding
 from reportgen.report.profile import Profile
+from reportgen.report.variables import TimeStats, Variable
 
 MOST_OPENING = 7
 _MOST_LINKS = 8
@@ -62,6 +63,7 @@ def opening(profile: Profile) -> list[Block]:
         ("Duplicate rows", f"{data.duplicate_rows:,}" + plus_minus(data.duplicate_rows_error)),
     ]
     blocks: list[Block] = [Facts(facts, prominent=True), Text(written_summary(profile), "lead")]
+    blocks += [Text(part.summary, "lead") for part in (profile.target, profile.clusters) if part and part.summary]
     blocks += [Text(" ".join(data.settings), "note")] if data.settings else []
     return blocks + [Text(failure, "warning") for failure in data.failures[:3]]
 
@@ -71,9 +73,9 @@ def written_summary(profile: Profile) -> str:
     families = {
         "numeric": kinds["continuous"] + kinds["discrete"],
         "categorical": kinds["binary"] + kinds["nominal"] + kinds["ordinal"],
-        "holding dates or times": kinds["datetime"],
-        "identifying rows": kinds["identifier"],
-        "free-form": kinds["text"] + kinds["nested"],
+        "of dates or times": kinds["datetime"],
+        "of identifiers": kinds["identifier"],
+        "of free text or lists": kinds["text"] + kinds["nested"],
         "constant or empty": kinds["constant"] + kinds["empty"],
     }
     mix = [
@@ -85,14 +87,27 @@ def written_summary(profile: Profile) -> str:
         f"This table has {wording.plural(data.rows, 'row')} and {wording.plural(data.columns, 'variable')}: "
         f"{wording.listing(mix, 6)}."
     ]
+    sentences += _period(profile.variables)
     complete = sum(pattern.rows for pattern in profile.missing_patterns if not pattern.columns)
     if not data.missing_cells:
-        sentences.append("Nothing is missing.")
+        sentences.append("No value is missing.")
     else:
         sentences.append(
-            f"{wording.percent(complete / data.rows)} of rows are complete." if complete else "No row is complete."
+            f"Of its rows, {wording.percent(complete / data.rows)} are complete." if complete else "No row is complete."
         )
+    if data.failures:
+        return " ".join([*sentences, "Some checks failed, so the findings may be incomplete."])
     return " ".join([*sentences, severity_sentence(profile.findings)])
+
+
+def _period(variables: Sequence[Variable]) -> list[str]:
+    """What the fullest variable of dates covers."""
+    for variable in sorted(variables, key=lambda variable: variable.missing):
+        if variable.type == "datetime" and isinstance(times := variable.stats, TimeStats) and "-" in times.min:
+            first, last = (time.partition("T")[0] for time in (times.min, times.max))
+            span = f"runs from {first} to {last}" if first != last else f"falls on {first}"
+            return [f"{wording.quoted(variable.name)} {span}."]
+    return []
 
 
 def severity_sentence(findings: Sequence[Finding]) -> str:

@@ -2,9 +2,14 @@
 
 from reportgen import wording
 from reportgen.render.charts import figure
+from reportgen.render.distributions import BOX_KEY
 from reportgen.render.document import Block, Cell, Gallery, Heading, Section, Table, Text
+from reportgen.render.sections.statistics import Speller
 from reportgen.report.charts import Boxes
 from reportgen.report.profile import Profile
+from reportgen.report.variables import NumberStats
+
+_MOST_BARS = 4
 
 
 def groups(profile: Profile) -> Section | None:
@@ -19,30 +24,36 @@ def groups(profile: Profile) -> Section | None:
         ]
         for group in grouping.groups
     ]
-    blocks: list[Block] = [Table([by, "Rows", "Share"], sizes)]
+    blocks: list[Block] = [Table([by, "Rows", "Share"], sizes, "The size of each group")]
     blocks += [Text(grouping.note, "note")] if grouping.note else []
-    for name in dict.fromkeys(name for group in grouping.groups for name in group.boxes):
+    blocks += [Heading("Numbers"), Text(BOX_KEY)] if any(group.boxes for group in grouping.groups) else []
+    spellers = {v.name: Speller(v, v.stats) for v in profile.variables if isinstance(v.stats, NumberStats)}
+    for name in dict.fromkeys(name for group in grouping.groups for name in group.boxes if name in spellers):
         shown = [group for group in grouping.groups if name in group.boxes]
         boxes = [group.boxes[name] for group in shown]
-        spread = max(box.max for box in boxes) - min(box.min for box in boxes)
+        spell = spellers[name].in_column
         chart = Boxes(title=f"{wording.shorten(name)} by {by}", axis=name, labels=[g.value for g in shown], boxes=boxes)
         centres = [
-            [
-                wording.shorten(group.value),
-                *(wording.number(v, 4, spread=spread) for v in (group.means[name], box.median)),
-            ]
+            [wording.shorten(group.value), spell(group.means[name]), spell(box.median)]
             for group, box in zip(shown, boxes, strict=True)
         ]
-        blocks += [Heading(wording.shorten(name)), Gallery([figure(chart), Table([by, "Mean", "Median"], centres)])]
+        blocks.append(Gallery([figure(chart), Table([by, "Mean", "Median"], centres, wording.shorten(name))]))
+    crossed: list[Block] = []
     for name in dict.fromkeys(name for group in grouping.groups for name in group.levels):
         shown = [group for group in grouping.groups if any(group.levels.get(name, {}).values())]
         cross = [[wording.shorten(group.value), *_shares(group.levels[name])] for group in shown]
         if shown:
             headers = [by, *(wording.shorten(level, 24) for level in shown[0].levels[name])]
-            blocks += [Heading(wording.shorten(name)), Table(headers, cross, "Rows, and their share of the group")]
+            crossed.append(Table(headers, cross, f"{wording.shorten(name)} by {by}"))
+    blocks += [Heading("Categories"), Text("Rows, and their share of the group."), *crossed] if crossed else []
     return Section("groups", f"By {by}", blocks)
 
 
 def _shares(counts: dict[str, int]) -> list[str | Cell]:
     total = sum(counts.values())
-    return [Cell(f"{count:,} ({wording.percent(count / total)})", bar=count / total) for count in counts.values()]
+    return [
+        Cell(f"{count:,} ({wording.percent(count / total)})", bar=count / total if len(counts) <= _MOST_BARS else None)
+        if count
+        else "0"
+        for count in counts.values()
+    ]

@@ -1,15 +1,18 @@
 """Missing values, associations, collinearity, and time and place."""
 
 import math
+from collections.abc import Sequence
 
 from reportgen import wording
 from reportgen.render.charts import figure, heatmap
+from reportgen.render.distributions import BOX_KEY
 from reportgen.render.document import Block, Cell, Figure, Gallery, Heading, Section, Table, Text
-from reportgen.report.charts import Bars
+from reportgen.report.charts import Bars, Boxes, Chart, Plot
 from reportgen.report.profile import Profile
 
 _MOST_BARS = 20
 _MOST_FACTORS = 30
+_DOT_KEY = "Points are binned: a larger dot stands for more rows, and extremes sit at the border."
 _MEASURES = {
     "pearson": "Pearson",
     "spearman": "Spearman",
@@ -51,10 +54,11 @@ def associations(profile: Profile) -> Section | None:
         return None
     title = "How strongly each pair goes together"
     note = (
-        "Related variables stand side by side. Two numbers: Pearson correlation, from −1 to 1. Two categories: "
-        "Cramér's V. A category and a number: correlation ratio. These two run from 0 to 1. A dash marks a pair with "
-        "too few shared rows, or none that vary."
+        "The deeper the colour, the stronger the link; related variables stand side by side. Two numbers are measured "
+        "by Pearson correlation, two categories by Cramér's V, and one of each by the correlation ratio."
     )
+    if any(value is None for position, row in enumerate(found.heatmap.values) for value in row[:position]):
+        note += " A dash marks a pair that shares too few rows, or does not vary on them."
     if len(found.heatmap.columns) < len(found.pearson.columns) + len(found.cramers_v.columns):
         note += f" Shown are the {len(found.heatmap.columns)} variables with the strongest associations."
     blocks: list[Block] = [Figure(heatmap(found.heatmap, title), title, note, wide=True)]
@@ -68,10 +72,9 @@ def associations(profile: Profile) -> Section | None:
             ]
             for pair in found.pairs
         ]
-        blocks += [Heading("The strongest pairs"), Table(["Variable", "With", "Measure", "Value", "Rows"], rows, "", 3)]
+        blocks.append(Table(["Variable", "With", "Measure", "Value", "Rows"], rows, "The strongest pairs", 3))
     if found.plots:
-        blocks.append(Gallery([figure(chart) for chart in found.plots]))
-        blocks.append(Text("Points are binned: a larger dot stands for more rows. Extremes sit at the border.", "note"))
+        blocks += [Heading("A closer look"), *_gallery(found.plots)]
     return Section("associations", "Associations", blocks)
 
 
@@ -91,8 +94,8 @@ def collinearity(profile: Profile) -> Section | None:
             for name, vif in factors[:_MOST_FACTORS]
         ]
         lead = (
-            "The variance inflation factor (VIF) says how far a numeric variable repeats the others. From about 10, "
-            f"its coefficient in a linear model is unreliable. Computed on {wording.plural(found.vif_rows, 'row')}."
+            f"How far each numeric variable repeats the others, on {wording.plural(found.vif_rows, 'row')}. "
+            "From a VIF of about 10, a linear model cannot tell its effect from theirs."
         )
         title = f"The {len(rows)} highest of {len(factors):,}" if len(rows) < len(factors) else ""
         blocks += [Text(lead), Table(["Variable", "VIF", "Explained by the others"], rows, title)]
@@ -103,4 +106,10 @@ def collinearity(profile: Profile) -> Section | None:
 def time_and_place(profile: Profile) -> Section | None:
     if not profile.time_and_place:
         return None
-    return Section("time-and-place", "Time and place", [Gallery([figure(chart) for chart in profile.time_and_place])])
+    return Section("time-and-place", "Time and place", _gallery(profile.time_and_place))
+
+
+def _gallery(charts: Sequence[Chart]) -> list[Block]:
+    keys = [BOX_KEY] * any(isinstance(chart, Boxes) for chart in charts)
+    keys += [_DOT_KEY] * any(isinstance(chart, Plot) and bool(chart.grids) for chart in charts)
+    return [Gallery([figure(chart) for chart in charts]), *([Text(" ".join(keys), "note")] if keys else [])]

@@ -1,5 +1,7 @@
 """A variable's statistics, spelled out."""
 
+import math
+
 from reportgen import wording
 from reportgen.render.document import Block, Facts
 from reportgen.render.sections.findings import plus_minus
@@ -18,7 +20,15 @@ class Speller:
         self._about = "≈" if variable.approximate else ""
 
     def value(self, value: float | None) -> str:
-        return wording.number(value, 4, spread=self._spread, grouped=not self._is_year)
+        digits = 4 if not value or abs(value) >= self._spread / 10 else 3 if abs(value) >= self._spread / 100 else 2
+        return wording.number(value, digits, spread=self._spread, grouped=not self._is_year)
+
+    def in_column(self, value: float | None) -> str:
+        """With the same decimals for every value, so that they line up."""
+        if value is None or not 1e-4 < self._spread < 1e12:
+            return self.value(value)
+        decimals = max(0, 2 - math.floor(math.log10(self._spread)))
+        return f"{value:z{'' if self._is_year else ','}.{decimals}f}".replace("-", "−")
 
     def quantile(self, value: float | None) -> str:
         return self._about + self.value(value)

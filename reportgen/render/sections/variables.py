@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
 from reportgen import wording
-from reportgen.render.distributions import distribution, spark
+from reportgen.render.distributions import BOX_KEY, distribution, spark
 from reportgen.render.document import (
     Block,
     Bullets,
@@ -21,7 +21,7 @@ from reportgen.render.document import (
     Table,
     Text,
 )
-from reportgen.render.sections.findings import finding_id, kind_name, plus_minus
+from reportgen.render.sections.findings import finding_id, plus_minus
 from reportgen.render.sections.statistics import Speller, counts, detailed_numbers, main_facts
 from reportgen.report.charts import Distribution, Histogram
 from reportgen.report.profile import Profile
@@ -29,6 +29,7 @@ from reportgen.report.variables import Frequency, NumberStats, TextStats, TimeSt
 
 _MOST_CARDS = 500
 _MOST_SPARKS = 1_000
+_MOST_FINDINGS = 5
 _OTHER_TYPE = {"continuous": "nominal", "discrete": "nominal", "nominal": "ordinal", "datetime": "nominal"}
 
 
@@ -47,7 +48,7 @@ def variable_sections(profile: Profile, ids: Mapping[str, str], extras: Mapping[
     """The overview and the cards. `extras` are further blocks for some cards."""
     links: dict[str, list[Cell]] = defaultdict(list)
     for position, finding in enumerate(profile.findings):
-        cell = Cell(f"{kind_name(finding)}: {wording.shorten(finding.message, 150)}", finding_id(position))
+        cell = Cell(f"Finding {position + 1}: {finding.message}", finding_id(position))
         for name in finding.columns:
             links[name].append(cell)
     keys: list[Keys] = [
@@ -67,9 +68,13 @@ def variable_sections(profile: Profile, ids: Mapping[str, str], extras: Mapping[
         for variable, variable_keys in zip(profile.variables, keys, strict=True)
         if variable.name in ids
     ]
+    notes = [BOX_KEY] * any(variable.box for variable in profile.variables)
     if len(cards) < len(rows):
-        note = f"{len(cards):,} of the {len(rows):,} variables have a card, and {min(len(rows), _MOST_SPARKS):,} a chart in the overview."
-        cards.insert(0, Text(f"{note} The saved JSON report holds all of them.", "note"))
+        notes.append(
+            f"{len(cards):,} of the {len(rows):,} variables have a card, and {min(len(rows), _MOST_SPARKS):,} a chart "
+            "in the overview. The saved JSON report holds all of them."
+        )
+    cards[:0] = [Text(" ".join(notes))] if notes else []
     return [
         Section("overview", "Overview", overview, searchable=True),
         Section("variables", "Variables", cards, searchable=True),
@@ -98,7 +103,7 @@ def _typical(variable: Variable) -> str:
 
 
 def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequence[Block], keys: Keys) -> Card:
-    left: list[Block] = [Text(variable.label)] if variable.label else []
+    left: list[Block] = [Text(wording.shorten(variable.label, 300))] if variable.label else []
     left.append(Facts(counts(variable) + main_facts(variable)))
     right: list[Block] = []
     detail: list[Block] = []
@@ -112,14 +117,15 @@ def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequen
     elif variable.frequencies:
         right.append(_level_table(variable))
     elif isinstance(variable.stats, TextStats) and variable.stats.shapes:
-        shapes = [_level_row(shape, 1) for shape in variable.stats.shapes]
+        shapes = [_level_row(shape) for shape in variable.stats.shapes]
         right.append(Table(["Common shape", "Rows", "Share"], shapes))
         right.append(Text("A is a capital, a a small letter, aa several, and 9 a digit.", "note"))
     if variable.private:
         cause = f"it seems to hold {variable.personal}" if variable.personal else "they could identify someone"
         left.append(Text(f"Its values are not shown, as {cause}.", "note"))
     override = shlex.quote(f"{wording.shorten(variable.name, 100)}={_OTHER_TYPE.get(variable.type, 'nominal')}")
-    below: list[Block] = [Bullets(findings)] if findings else []
+    more = [f"… and {len(findings) - _MOST_FINDINGS:,} more"] * (len(findings) > _MOST_FINDINGS)
+    below: list[Block] = [Bullets([*findings[:_MOST_FINDINGS], *more])] if findings else []
     below += [Folded("All statistics and counts", [Gallery(detail)])] if detail else []
     below.append(Text(f"{variable.type.capitalize()}: {variable.reason}. To overrule: --type {override}", "note"))
     return Card(card_id, wording.shorten(variable.name, 120), variable.type, left, [*right, *extras], below, keys)
@@ -127,7 +133,7 @@ def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequen
 
 def _level_table(variable: Variable) -> Table:
     levels = [*variable.frequencies, *filter(None, [variable.other])]
-    rows = [_level_row(level, max(level.share for level in levels)) for level in levels]
+    rows = [_level_row(level) for level in levels]
     if variable.type not in ("ordinal", "discrete"):
         return Table(["Value", "Rows", "Share"], rows)
     for row, running in zip(rows, accumulate(level.count for level in levels), strict=True):
@@ -135,18 +141,14 @@ def _level_table(variable: Variable) -> Table:
     return Table(["Value", "Rows", "Share", "Cumulative"], rows)
 
 
-def _level_row(level: Frequency, largest: float) -> list[str | Cell]:
-    return [
-        wording.shorten(level.value),
-        f"{level.count:,}",
-        Cell(wording.percent(level.share), bar=level.share / largest),
-    ]
+def _level_row(level: Frequency) -> list[str | Cell]:
+    return [wording.shorten(level.value), f"{level.count:,}", Cell(wording.percent(level.share), bar=level.share)]
 
 
 def _bin_table(bins: Histogram, variable: Variable) -> Table:
     names = bins.labels
     if isinstance(variable.stats, NumberStats):
-        edges = [Speller(variable, variable.stats).value(edge) for edge in bins.edges]
+        edges = list(map(Speller(variable, variable.stats).value, bins.edges))
         names = [low if bins.whole else f"{low} to under {high}" for low, high in pairwise(edges)]
         if bins.open_low:
             names[0] = f"{edges[0]} to under {edges[1]}"

@@ -1,5 +1,8 @@
 """Bringing any Polars frame to the few types that the scan knows."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import polars as pl
 
 from reportgen.read import limits
@@ -22,6 +25,11 @@ def normalise(frame: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, Declared]]:
         column, declared[name] = _convert(column.alias("cell"))
         columns.append(column.alias(name))
     return pl.DataFrame(columns), declared
+
+
+def normalise_objects(cells: Sequence[Any]) -> tuple[pl.Series, Declared]:
+    column, declared = from_objects(cells)
+    return _convert(column) if declared == _PLAIN else (column, declared)
 
 
 def _convert(column: pl.Series) -> tuple[pl.Series, Declared]:
@@ -52,8 +60,7 @@ def _convert(column: pl.Series) -> tuple[pl.Series, Declared]:
     if dtype == pl.Binary:
         return _as_text(column), _PLAIN
     if dtype == pl.Object:
-        converted, declared = from_objects(column.to_list())
-        return _convert(converted) if declared == _PLAIN else (converted, declared)
+        return normalise_objects(column.to_list())
     return column.cast(pl.String), _PLAIN
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -13,6 +13,8 @@ from reportgen.read.names import unique_names
 from reportgen.read.objects import as_text
 from reportgen.read.source import Declared, Source
 from reportgen.read.spool import Spool
+
+UNNAMED_INDEX = "The pandas index has no name and was left out. Name it to have it profiled."
 
 _CELL_BYTES = 8
 _SMALL_PIECE_ROWS = 8192
@@ -36,7 +38,8 @@ def from_frame(
         declared = found | dict(declared or {})
     source = from_batches(name, frame.clear(), lambda: slices(frame, options))
     source.columns |= declared or {}
-    return replace(source, expected_rows=frame.height)
+    source.expected_rows = frame.height
+    return source
 
 
 def from_batches(name: str, empty: pl.DataFrame, read: Callable[[], Iterable[pl.DataFrame]]) -> Source:
@@ -109,6 +112,8 @@ def from_arrow(name: str, schema: Any, read: Callable[[], Iterable[Any]], option
     empty = convert(pa.RecordBatch.from_pylist([], schema=schema))
     source = from_batches(name, empty, lambda: regroup(pieces(), options))
     source.notes += notes
+    if ordered:
+        next(pieces(), None)  # their levels come with the first batch
     return source
 
 
@@ -141,6 +146,6 @@ def from_arrow_stream(stream: Any, options: Options) -> Source:
         source.expected_rows = table.num_rows
     else:
         reader = pa.RecordBatchReader.from_stream(stream)
-        source = spooled(from_arrow("table", reader.schema, lambda: reader, options), options)
-    next(source.batches())  # the levels of ordered dictionaries come with the first batch
+        first = list(islice(reader, 1))
+        source = spooled(from_arrow("table", reader.schema, lambda: chain(first, reader), options), options)
     return source

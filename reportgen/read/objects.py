@@ -10,14 +10,20 @@ import polars as pl
 from reportgen.read import limits
 from reportgen.read.source import Declared
 
+EXACT_INTEGERS = 2**53  # the largest that a float holds exactly
+
 _CONTAINERS = (list, tuple, set, frozenset, Mapping)
 _TYPED = (str, bool, int, float, dt.date, dt.time, dt.timedelta)
 
 
 def from_objects(cells: Sequence[Any]) -> tuple[pl.Series, Declared]:
     """Cells of one type keep it. Any mixture becomes text, which is then read like a column of a CSV file."""
-    cells = [_builtin(cell) for cell in cells]
     kinds = set(map(type, cells)) - {type(None)}
+    if any(hasattr(kind, "tolist") for kind in kinds):
+        cells = [_builtin(cell) for cell in cells]
+        kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {int, float} and all(abs(cell) <= EXACT_INTEGERS for cell in cells if type(cell) is int):
+        return pl.Series("cell", cells, dtype=pl.Float64), Declared()
     if not kinds or (len(kinds) == 1 and issubclass(next(iter(kinds)), _TYPED) and _one_zone(cells)):
         try:
             return pl.Series("cell", cells, dtype=None if kinds else pl.String), Declared()
@@ -37,7 +43,7 @@ def text_of(cell: Any) -> str | None:
     if isinstance(cell, bool):
         return "true" if cell else "false"
     if isinstance(cell, float):
-        return None if cell != cell else repr(cell)
+        return None if cell != cell else repr(float(cell)).removesuffix(".0")
     if isinstance(cell, bytes):
         try:
             return cell.decode()

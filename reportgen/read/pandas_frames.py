@@ -6,25 +6,25 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.options import Options
-from reportgen.read.frames import from_arrow_column, from_frame
+from reportgen.read.dtypes import normalise_objects
+from reportgen.read.frames import UNNAMED_INDEX, from_arrow_column, from_frame
 from reportgen.read.names import unique_names
-from reportgen.read.objects import from_objects, text_of
+from reportgen.read.objects import text_of
 from reportgen.read.source import Declared, Source
 
 
 def from_pandas(frame: Any, options: Options) -> Source:
     frame = frame.to_frame(frame.name if frame.name is not None else "value") if frame.ndim == 1 else frame
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
-    # An index without a name only numbers or labels the rows, unless it holds their times.
-    kept = [level for level in levels if level.name is not None or level.dtype.kind == "M"]
+    kept = [level for level in levels if level.name is not None]
     written = [_name(name) for name in frame.columns]
     kept = [level for level in kept if not _repeats_a_column(level, frame, written)]
-    names, notes = unique_names(written + ["index" if level.name is None else _name(level.name) for level in kept])
+    names, notes = unique_names(written + [_name(level.name) for level in kept])
     index_names = names[len(written) :]
     if kept:
         notes.append(f"The frame's index is profiled as {wording.names(index_names)}.")
-    if any(level.name is None and level.dtype.kind not in "iuM" and len(level) for level in levels):
-        notes.append("The frame's index has no name and was left out. Name it to have it profiled.")
+    if any(level.name is None and level.dtype.kind not in "iu" and len(level) for level in levels):
+        notes.append(UNNAMED_INDEX)
 
     cells = [level.to_series() for level in kept] + [column for _, column in frame.items()]
     columns, declared = [], {}
@@ -56,7 +56,7 @@ def _convert(column: Any) -> tuple[pl.Series, Declared]:
 
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        levels = pl.Series([text_of(_whole(level)) for level in dtype.categories], dtype=pl.String)
+        levels = pl.Series([text_of(level) for level in dtype.categories], dtype=pl.String)
         codes = pl.Series(column.cat.codes.to_numpy()).replace(-1, None)
         order = tuple(levels.unique(maintain_order=True)) if dtype.ordered else ()
         return levels.gather(codes), Declared(categorical=True, order=order)
@@ -70,8 +70,4 @@ def _convert(column: Any) -> tuple[pl.Series, Declared]:
             return from_arrow_column(pa.array(column, from_pandas=True)), Declared()
         except (pa.ArrowException, TypeError, ValueError):
             pass  # complex numbers, geometries and the like are taken cell by cell
-    return from_objects([None if gap else cell for cell, gap in zip(column.tolist(), column.isna(), strict=True)])
-
-
-def _whole(level: Any) -> Any:
-    return int(level) if isinstance(level, float) and level.is_integer() else level
+    return normalise_objects([None if gap else cell for cell, gap in zip(column.tolist(), column.isna(), strict=True)])

@@ -33,3 +33,4 @@ class Source:
     decimal_comma: bool = False  # the dialect suggests that "1,234" is a fraction
     close: Callable[[], None] = lambda: None
     head: Callable[[], pl.DataFrame] | None = None  # at least the first 2,000 rows, cheaper than a whole batch
+    wanted: set[str] | None = None  # set before a pass that needs only these columns; batches may then lack the others

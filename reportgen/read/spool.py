@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import polars as pl
 
@@ -23,7 +23,8 @@ class Spool:
             position += 1
 
     def close(self) -> None:
-        getattr(self._stream, "close", lambda: None)()
+        if isinstance(self._stream, Generator):
+            self._stream.close()
         self._file.close()
 
     def _stored(self, position: int) -> pl.DataFrame:

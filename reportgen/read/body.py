@@ -1,0 +1,80 @@
+"""What the data rows of a table look like, learnt from its first rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, zip_longest
+from typing import NamedTuple
+
+from reportgen.read.kinds import GAP, WORD, column_kind, filled, kind
+
+Row = Sequence[str | None]
+
+_WIDE_SHARE = 0.6
+_SAMPLE_CELLS = 3000
+_SAMPLE_ROWS = 12, 100
+
+
+class Fit(NamedTuple):
+    """Among a row's cells in columns of numbers, dates or codes: how many are of that kind, and of another."""
+
+    matches: int
+    clashes: int
+
+
+@dataclass(frozen=True)
+class Body:
+    kinds: list[str]
+    cells: list[Counter[str]]  # a sample of each column
+    rows: int  # in that sample
+    typical: int  # how many cells of a row are filled
+    padded: bool = False  # a space usually follows the separator
+
+    @cached_property
+    def patterned(self) -> list[int]:
+        return [at for at, found in enumerate(self.kinds) if found not in (WORD, GAP)]
+
+    def fit(self, row: Row) -> Fit:
+        pairs = [(kind(row[at]), self.kinds[at]) for at in self.patterned if at < len(row)]
+        matches = sum(found == expected for found, expected in pairs)
+        return Fit(matches, sum(found != GAP for found, _ in pairs) - matches)
+
+    def recurring(self, row: Row, times: int = 1) -> int:
+        """How many of a row's labels are seen at least this often in their columns."""
+        return sum(
+            found == WORD and kind(cell) != GAP and seen[(cell or "").strip()] >= times
+            for cell, found, seen in zip(row, self.kinds, self.cells, strict=False)
+        )
+
+    def is_wide(self, row: Row) -> bool:
+        return _is_wide(len(filled(row)), self.typical)
+
+    def always_filled(self, position: int) -> bool:
+        return position < len(self.cells) and self.rows > 0 and not self.cells[position][""]
+
+    def only(self, positions: Sequence[int]) -> "Body":
+        kinds = [self.kinds[at] if at < len(self.kinds) else GAP for at in positions]
+        cells = [self.cells[at] if at < len(self.cells) else Counter({"": self.rows}) for at in positions]
+        return Body(kinds, cells, self.rows, self.typical, self.padded)
+
+
+def learn_body(rows: Sequence[list[str]]) -> Body:
+    counts = [len(filled(row)) for row in rows]
+    # Weighted by cells, so that even many lines of notes do not outvote a small table.
+    ordered = sorted(counts)
+    typical = next((n for n, below in zip(ordered, accumulate(ordered), strict=True) if 2 * below >= sum(counts)), 0)
+    wide = [row for row, count in zip(rows, counts, strict=True) if _is_wide(count, typical)]
+    if not wide:
+        return Body([], [], 0, typical)
+    below = [row for row in wide[1:] if row != wide[0]] or wide[1:]
+    below = below or [row for row in rows[rows.index(wide[0]) + 1 :] if filled(row)]
+    wanted = min(max(_SAMPLE_CELLS // typical, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1])
+    sample = below[::-1][:: max(1, len(below) // wanted)]
+    columns = [[cell.strip() for cell in column] for column in zip_longest(*sample, fillvalue="")]
+    padded = 2 * sum(row[-1].startswith(" ") for row in sample) > len(sample)
+    return Body(list(map(column_kind, columns)), list(map(Counter, columns)), len(sample), typical, padded)
+
+
+def _is_wide(count: int, typical: int) -> bool:
+    return count >= max(_WIDE_SHARE * typical, min(typical, 2), 1)

@@ -1,0 +1,176 @@
+"""How a text file separates and quotes its cells, judged on its first lines."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from reportgen import wording
+from reportgen.errors import InputError
+from reportgen.read.header import TOP_ROWS
+from reportgen.read.kinds import NUMBER, filled, is_value, kind
+from reportgen.read.records import UNIT_SEPARATOR, Splitter, with_unit_separators
+
+_NAMES = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}  # ties go to the first
+_RARE = ("\x01", UNIT_SEPARATOR, "::", "||", "~", "^", ":")
+_SPELLED = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+_HINT = re.compile(r'"?sep=(.)"?[;,\t]*\r?\n', re.IGNORECASE)
+_NONE = "\x1e"  # for a table of one column
+_JUDGED_CELLS = 300
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    written: str  # the separator in the file
+    quote: str = '"'
+
+    @property
+    def separator(self) -> str:
+        """The separator after `prepare`."""
+        return UNIT_SEPARATOR if self.needs_preparing else self.written
+
+    @property
+    def needs_preparing(self) -> bool:
+        return self.written == " " or len(self.written.encode()) > 1
+
+    def prepare(self, text: str) -> str:
+        return with_unit_separators(text, self.written) if self.needs_preparing else text
+
+    def top(self, text: str, most: int = TOP_ROWS) -> tuple[Rows, list[int]]:
+        """The first records, and how many lines come before each of them and before the rest."""
+        text = self.prepare(text)
+        rows, lines, start = [], [0], 0
+        for cells, end in islice(Splitter(self.separator, self.quote).records(text), most):
+            rows.append(cells)
+            lines.append(lines[-1] + text.count("\n", start, end - 1) + 1)
+            start = end
+        return rows, lines
+
+    def describe(self) -> str:
+        if self.written == _NONE:
+            return "Read as text with one column. If it has several, name their separator with --delimiter."
+        return f"Read as text separated by {_NAMES.get(self.written) or wording.visible(repr(self.written))}."
+
+
+def find_dialect(text: str, asked: str | None) -> tuple[Dialect, int]:
+    """The dialect, and the length of the line that announces it, if there is one."""
+    hint = _HINT.match(text)
+    skipped = hint.end() if hint else 0
+    text = text[skipped:]
+    quote = "'" if _single_quoted(text) else '"'
+    if asked is not None:
+        separator = _SPELLED.get(asked.lower(), asked)
+        if not separator or set(separator) & set('"\r\n'):
+            raise InputError(f"--delimiter: {asked!r} cannot separate cells. Give one such as ';' or tab.")
+        return Dialect(separator, quote), skipped
+    return Dialect(hint[1] if hint else _separator(text, quote), quote), skipped
+
+
+def has_decimal_commas(rows: Rows, dialect: Dialect) -> bool:
+    if dialect.written == ",":
+        return False
+    cells = "\n".join(cell for row in rows[:100] for cell in row[:100])
+    commas, points = (
+        len(
+            re.findall(rf"(?m)^[^\w\n]{{0,3}}\d[\d{other} \xa0\u202f]*[{mark}](?:\d\d?|\d{{4,}})[^\w\n]{{0,3}}$", cells)
+        )
+        for mark, other in (",.", ".,")
+    )
+    return commas > points or (dialect.written == ";" and not points)
+
+
+def _single_quoted(text: str) -> bool:
+    lines = text[:20_000].splitlines()[:20]
+    wrapped = sum(bool(re.search(r"(?:^|[,;\t|])'[^']*'(?:[,;\t|]|$)", line)) for line in lines)
+    return wrapped > 0.8 * len(lines) and '"' not in "".join(lines)
+
+
+def _separator(text: str, quote: str) -> str:
+    def rows_under(separator: str) -> Rows:
+        rows = Dialect(separator, quote).top(text)[0] if separator in text else []
+        rows = [row for row in rows if len(row) > 1 or filled(row)]
+        return [row for row in rows if not row[0].startswith("#")] or rows
+
+    tables = {separator: rows_under(separator) for separator in _NAMES if separator != " "}
+    runs = {separator: run for separator, rows in tables.items() if (run := _table_run(rows, separator))}
+    if all(run.start for run in runs.values()):
+        tables[" "] = rows_under(" ")
+        if run := _aligned_run(tables[" "]):
+            runs[" "] = run
+    if runs:
+        # A separator that occurs only inside cells is missing from the header, so its run starts later.
+        longest = max(map(len, runs.values()))
+        rivals = {separator: run for separator, run in runs.items() if 2 * len(run) >= longest}
+        start = min(run.start for run in rivals.values())
+        tied = [separator for separator, run in rivals.items() if run.start == start]
+        best = tied[0] if len(tied) == 1 else max(tied, key=lambda mark: _tidiness(tables[mark][start:]))
+        return "||" if best == "|" and "|" not in text.replace("||", "") and "|||" not in text else best
+    for separator in _RARE:
+        rows = rows_under(separator)
+        steady = len(rows) > 1 and len({len(row) for row in rows}) == 1 < len(rows[0])
+        if steady and (separator != ":" or not re.search(r"\d|//", "".join(rows[0]))):
+            return separator
+    # Rows may leave out all but their first cell.
+    named = [mark for mark, rows in tables.items() if rows and len(rows[0]) == max(map(len, rows)) > 1]
+    named = [mark for mark in named if not any(cell.startswith(" ") or is_value(cell) for cell in tables[mark][0])]
+    return named[0] if named else _NONE
+
+
+def _table_run(rows: Rows, separator: str) -> range | None:
+    """The longest stretch of lines that this separator splits, if that looks like a table."""
+    run, position = range(0), 0
+    for splits, group in groupby(rows, lambda row: len(row) > 1):
+        length = len(list(group))
+        if splits and length > len(run):
+            run = range(position, position + length)
+        position += length
+    if not run:
+        return None
+    first = next(at for at, row in enumerate(rows) if len(row) > 1)
+    split = [row for row in rows[first:] if len(row) > 1]
+    [(width, count)] = Counter(map(len, split)).most_common(1)
+    if len(rows[first]) == width and count > 0.6 * (len(rows) - first) and first < run.start - 3:
+        run = range(first, run.stop)  # interrupted by section titles or very short rows
+    if separator == "," and _commas_are_inside_cells(rows, run):
+        return None
+    steady = count == len(split) and len(run) > 1 and (run.start == 0 or (width > 2 and len(run) > 2))
+    return run if steady or 2 * len(run) > len(rows) or count > max(2, 0.6 * (len(rows) - first)) else None
+
+
+def _commas_are_inside_cells(rows: Rows, run: range) -> bool:
+    """One name above amounts like 1,5 or names like Smith, John."""
+    if len(rows[0]) > 1 or len(rows) < 2:
+        return False
+    lines = [",".join(row).strip() for row in rows[1:]]
+    number = r"\W{0,2}(?:\d[\d. ]*(?:,\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)\W{0,2}"
+    if all(re.fullmatch(number, line) or not kind(line) for line in lines):
+        return True
+    prose = all(cell.startswith(" ") for row in rows for cell in row[1:])
+    uneven = len({len(row) for row in rows[run.start :]}) > 1 or len(rows[0][0].split()) == 1 == run.start
+    return prose and uneven and not any(map(is_value, rows[run[-1]][1:]))
+
+
+def _aligned_run(rows: Rows) -> range | None:
+    """Spaces are in every sentence, so they separate only where all lines agree and some column is all numbers."""
+    if len(rows) < 2 or (width := len(rows[-1])) < 2:
+        return None
+    start = next((at + 1 for at in range(len(rows) - 1, -1, -1) if len(rows[at]) != width), 0)
+    data = rows[start + 1 :]
+    numeric = sum(all(kind(row[at]) in (NUMBER, "") for row in data[:20]) for at in range(width))
+    if not data or not numeric or start > len(rows) / 2 or any(cell.endswith((",", ";")) for cell in rows[-1]):
+        return None
+    if start == 1 and len(rows[0]) == width - 1 > 1:  # R leaves the row names without a name
+        return range(len(rows))
+    named = start == 0 or not any(map(is_value, rows[start]))
+    # Two parts are as likely to be "12 kg" or "1 200" in one column.
+    convincing = (named or numeric == width) if width > 2 else named and kind(rows[-1][1]) == NUMBER
+    return range(start, len(rows)) if convincing else None
+
+
+def _tidiness(rows: Rows) -> float:
+    """The right separator leaves rows of one length, and no other separator in cells, except in numbers."""
+    cells = list(islice((cell for row in rows for cell in row), _JUDGED_CELLS))
+    clean = sum(not re.search(r"[\t;|]|,(?! )", cell) or is_value(cell) for cell in cells) / len(cells)
+    return clean + Counter(map(len, rows)).most_common(1)[0][1] / len(rows)

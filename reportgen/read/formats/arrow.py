@@ -1,0 +1,42 @@
+"""Arrow files and streams, also known as Feather."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from reportgen.options import Options
+from reportgen.read.files import File
+from reportgen.read.formats import Format
+from reportgen.read.frames import from_arrow
+from reportgen.read.source import Source
+
+_FILE, _STREAM = b"ARROW1\0", b"\xff\xff\xff\xff"
+
+
+def read(file: File, options: Options) -> Source:
+    import pyarrow as pa
+
+    path = file.on_disk()
+
+    @contextmanager
+    def opened() -> Iterator[Any]:
+        with pa.OSFile(bytes(path)) as stream:
+            yield pa.ipc.open_stream(stream) if file.start.startswith(_STREAM) else pa.ipc.open_file(stream)
+
+    def batches() -> Iterator[Any]:
+        with opened() as reader:
+            streamed = file.start.startswith(_STREAM)
+            for batch in reader if streamed else map(reader.get_batch, range(reader.num_record_batches)):
+                batch.validate(full=True)  # Polars trusts offsets, and would crash on damaged ones
+                yield batch
+
+    with opened() as reader:
+        return from_arrow(file.name, reader.schema, batches, options)
+
+
+FORMAT = Format(
+    "an Arrow file",
+    (".arrow", ".feather", ".ipc", ".arrows"),
+    read,
+    lambda file: file.start.startswith((_FILE, _STREAM)) or file.suffix in (".arrow", ".feather"),
+)

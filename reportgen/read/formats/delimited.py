@@ -1,0 +1,158 @@
+"""CSV and other delimited text, which is also what a file is taken for when no other format recognises it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+
+import polars as pl
+
+from reportgen import wording
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.read import limits
+from reportgen.read.chunks import ChunkParser, Layout
+from reportgen.read.dialect import Rows, find_dialect, has_decimal_commas
+from reportgen.read.files import File
+from reportgen.read.formats import Format
+from reportgen.read.header import Header, find_header
+from reportgen.read.kinds import extent, filled
+from reportgen.read.source import Declared, Source
+from reportgen.read.text import UNREADABLE_REMEDY, Text
+from reportgen.read.tidying import Tidier
+
+_TOP_BYTES = 1 << 15
+_TOP_LINES = 20
+_HEAD_ROWS = 2000
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
+_NOT_TEXT = re.compile(r"[\x00\x02-\x08\x0e-\x19]")
+_NOT_TABLES = {
+    b"\x80": "It is a Python pickle, which could run code if it were opened. Save the table as Parquet or CSV.",
+    b"%PDF-": "It is a PDF document, not a table. Give the file that the table came from.",
+    b"version https://git-lfs": "It is a Git LFS pointer, not the data. Fetch the data with git lfs pull.",
+}
+
+
+def read(file: File, options: Options) -> Source:
+    text = Text(file, options.encoding)
+    top = _top(text)
+    dialect, hint_length = find_dialect(top, options.delimiter)
+    rows, lines = dialect.top(top[hint_length:])
+    if not any(map(filled, rows)):
+        raise InputError("It is empty but for blank lines: there is no data. Check that it was saved completely.")
+    limits.check_columns(max(map(len, rows)))
+    header = find_header(rows, options.header)
+    data = [row for row in rows[header.first_row :] if header.body.is_wide(row)]
+    width = _width(header, data)
+    skipped = lines[header.first_row] + bool(hint_length)
+    even = all(len(row) >= width for row in data[:-1]) and len(data) > 2
+    layout = Layout(dialect, header.body.only(range(width)), width, skipped, even)
+
+    line_bytes = len(top.encode()) / max(top.count("\n"), 1)
+    table = _Table(text, layout, header, options, int(1.1 * _HEAD_ROWS * line_bytes) + _TOP_BYTES)
+    source = table.source
+    source.expected_rows = int(file.size / line_bytes)
+    source.decimal_comma = has_decimal_commas(data, dialect)
+    return source
+
+
+def _top(text: Text) -> str:
+    """Whole lines from the start of the file."""
+    for signature, message in _NOT_TABLES.items():
+        if text.file.start.startswith(signature) and (signature != b"\x80" or text.file.start[1:2] < b"\x06"):
+            raise InputError(message)
+    parts, lines, size, complete = [], 0, 0, True
+    with closing(text.blocks(_TOP_BYTES)) as blocks:
+        for block in blocks:
+            if size >= _TOP_BYTES / 2 and (lines >= _TOP_LINES or (lines > 1 and size > limits.RECORD_BYTES / 8)):
+                complete = False
+                break
+            if size > limits.RECORD_BYTES:
+                raise limits.too_long(lines + 1)
+            parts.append(block)
+            size += len(block)
+            lines += len(re.findall(rb"(?m)^[^#\r\n].*\n", block)) or (b"\n" in block and b"\n#" not in block)
+    data = b"".join(parts)
+    top = text.decode(data if complete else data[: data.rfind(b"\n") + 1])
+    if _MARKUP.match(top):
+        raise InputError("It is a web page or an XML document, not a table. Open it and save the table as CSV or xlsx.")
+    if len(_NOT_TEXT.findall(top[:_TOP_BYTES])) > 0.1 * len(top[:_TOP_BYTES]):
+        raise InputError(f"It is damaged, or is no table that reportgen reads. {UNREADABLE_REMEDY}")
+    return top
+
+
+def _width(header: Header, data: Rows) -> int:
+    """Cells beyond the names are columns only if rows usually have them. Otherwise those rows need repair."""
+    named = extent(header.names)
+    longer = sorted(extent(row) for row in data if extent(row) > named)
+    if not header.names:
+        usual = Counter(map(len, data)).most_common(1)
+        steady = usual and usual[0][1] > 0.9 * len(data)
+        return max(1, min(longer[-1], usual[0][0]) if steady else max(longer, default=1))
+    if 2 * len(longer) <= len(data):
+        return max(1, named, *(length for length in longer if length <= len(header.names)))
+    keys = {row[0] for row in data}
+    if longer[0] == longer[-1] == len(header.names) + 1 and len(keys) == len(data):
+        header.names.insert(0, "")
+        header.written = ["", *header.written]
+        header.notes.append("There is one name too few, so the first column was taken to hold row names, as R writes.")
+    return longer[-1]
+
+
+class _Table:
+    def __init__(self, text: Text, layout: Layout, header: Header, options: Options, head_bytes: int) -> None:
+        self._text, self._layout, self._header = text, layout, header
+        self._batch_bytes, self._head_bytes = options.batch_bytes, min(head_bytes, options.batch_bytes)
+        self._parser = ChunkParser(text, layout)
+        self._kept = header.used_columns(layout.width, self._first_batch_has_values)
+        self._names, self._name_notes = header.final_names(self._kept)
+        self._tidier = Tidier(layout.body.only(self._kept), header.written_at(self._kept))
+        self._strays = 0
+        columns = dict.fromkeys(self._names, Declared(untyped=True))
+        self.source = Source(text.file.name, columns, self._batches, head=self._head)
+        self._notes: list[str] = []
+        self._update_notes()
+
+    def _first_batch_has_values(self, positions: list[int]) -> list[bool]:
+        frame = next(ChunkParser(self._text, self._layout).frames(self._batch_bytes))
+        return [bool(_has_value(frame.to_series(position)).any()) for position in positions]
+
+    def _frames(self, size: int) -> Iterator[pl.DataFrame]:
+        parser, strays = ChunkParser(self._text, self._layout), 0
+        for frame in parser.frames(size):
+            if len(self._kept) < frame.width:
+                unused = frame.drop(f"c{position}" for position in self._kept)
+                strays += sum(int(_has_value(column).sum()) for column in unused)
+                frame = frame.select(pl.nth(self._kept))
+            yield frame
+        self._parser, self._strays = parser, strays
+
+    def _named(self, frame: pl.DataFrame) -> pl.DataFrame:
+        frame = frame.clone()
+        frame.columns = self._names
+        return frame
+
+    def _head(self) -> pl.DataFrame:
+        if self._text.file.size < 4 * self._head_bytes:
+            return next(self._batches())
+        return self._named(self._tidier.without_fillers(next(self._frames(self._head_bytes)), Counter()))
+
+    def _batches(self) -> Iterator[pl.DataFrame]:
+        yield from map(self._named, self._tidier.batches(lambda: self._frames(self._batch_bytes)))
+        self._update_notes()
+
+    def _update_notes(self) -> None:
+        """Notes that others added, such as which file of an archive this is, stay."""
+        notes = [self._layout.dialect.describe(), *self._text.notes, *self._header.notes, *self._name_notes]
+        notes += self._parser.notes() + self._tidier.notes()
+        if self._strays:
+            notes.append(f"Left out: {wording.plural(self._strays, 'stray value')} in columns without a name.")
+        self.source.notes[:] = [note for note in self.source.notes if note not in self._notes] + notes
+        self._notes = notes
+
+
+def _has_value(column: pl.Series) -> pl.Series:
+    return column.str.strip_chars().fill_null("") != ""
+
+
+FORMAT = Format("a text file", (".csv", ".tsv", ".txt", ".tab", ".psv", ".dat", ".data"), read, recognises=None)

@@ -1,0 +1,219 @@
+"""JSON and JSON Lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+
+from reportgen import wording
+from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.read import limits
+from reportgen.read.choosing import choose
+from reportgen.read.dtypes import normalise_objects
+from reportgen.read.files import File
+from reportgen.read.formats import Format
+from reportgen.read.header import TOP_ROWS, find_header
+from reportgen.read.json_values import Values
+from reportgen.read.merging import from_parts
+from reportgen.read.names import unique_names
+from reportgen.read.objects import text_of
+from reportgen.read.source import Declared, Source
+from reportgen.read.text import Text
+
+_SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson")
+_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\s*\[\s*\[')
+_OBJECT_BYTES = 8  # Python objects take about this many times their JSON
+_MAP_KEYS = 50
+_WRAPPER_DEPTH = 4
+_PART_CELLS = 1_000_000
+
+Record = dict[str, Any]
+Path = tuple[str, ...]
+
+
+def read(file: File, options: Options) -> Source:
+    text = Text(file, options.encoding)
+    values = Values(text, max(options.batch_bytes // _OBJECT_BYTES, 4096))
+    groups = filter(None, values.groups())
+    first = list(islice(groups, 2))
+    notes: list[str] = []
+    if not values.listed and list(map(len, first)) == [1] and isinstance(first[0][0], dict):
+        first = [_unwrap(first[0][0], options, notes)]
+    elif options.table is not None:
+        raise InputError("--table does not apply, because the file is one list of records. Leave it out.")
+    if not first or not first[0]:
+        raise InputError("It holds no records, so there is no data. Check that it was saved completely.")
+
+    flattener = _Flattener()
+    parts = (part for records in _as_records(chain(first, groups), options, notes) for part in flattener.parts(records))
+    source = from_parts(file.name, parts, options)
+    return flattener.named(source, [*text.notes, *notes])
+
+
+def _unwrap(document: Record, options: Options, notes: list[str]) -> list[Any]:
+    """The records of a file that is one object: an API's answer, or one of the shapes that pandas writes."""
+    columns, data = document.get("columns"), document.get("data")
+    if isinstance(columns, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
+        names = [column.get("name") if isinstance(column, dict) else column for column in columns]
+        return _rows(names, data)
+    members = list(document.values())
+    lists = dict(_lists_of_records(document, ()))
+    if len(members) > 1 and all(isinstance(member, list) for member in members) and len(set(map(len, members))) == 1:
+        if len(lists) < len(members):
+            return _rows(list(document), list(zip(*members, strict=True)))
+    elif len(members) > 1 and all(isinstance(member, dict) for member in members) and _are_alike(members):
+        return _from_mapping(document, notes)
+    if lists:
+        name, others = choose(list(lists), lambda name: len(lists[name]), options.table, "--table", "list")
+        notes += others or [f"The records were taken from {wording.quoted(name)}."]
+        return lists[name]
+    if len(members) == 1 and isinstance(members[0], dict | list) and members[0]:
+        return (
+            _unwrap(members[0], options, notes)
+            if isinstance(members[0], dict)
+            else _rows(list(document), [[value] for value in members[0]])
+        )
+    return [document]
+
+
+def _rows(names: list[Any], rows: list[Any]) -> list[Record]:
+    unique = unique_names(list(map(text_of, names)))[0]
+    if any(len(row) > len(unique) for row in rows):
+        raise InputError("A row has more values than there are column names. Correct the file, or save it as records.")
+    return [dict(zip(unique, row, strict=False)) for row in rows]
+
+
+def _lists_of_records(value: Record, path: Path) -> Iterator[tuple[str, list[Any]]]:
+    for key, member in value.items():
+        if isinstance(member, list) and member and isinstance(member[0], dict | list):
+            yield ".".join((*path, key)), member
+        elif isinstance(member, dict) and len(path) < _WRAPPER_DEPTH and len(member) < _MAP_KEYS:
+            yield from _lists_of_records(member, (*path, key))
+
+
+def _are_alike(members: list[Record]) -> bool:
+    keys = set().union(*members)
+    return 2 * sum(map(len, members)) > len(keys) * len(members)
+
+
+def _from_mapping(document: Record, notes: list[str]) -> list[Record]:
+    """Either columns that map row labels to values, or records under their keys."""
+    inner = list(dict.fromkeys(chain.from_iterable(document.values())))
+    numbered = [all(re.fullmatch(r"[-\d:.T Z]+", key) for key in keys) for keys in (document, inner)]
+    types = [
+        sum(len({type(cell) for cell in cells if cell is not None} - {int}) > 1 for cells in lines)
+        for lines in (
+            (member.values() for member in document.values()),
+            ((member.get(key) for member in document.values()) for key in inner[: limits.COLUMNS]),
+        )
+    ]
+    if numbered[0] != numbered[1]:
+        by_column = numbered[1]
+    else:
+        by_column = types[0] < types[1] or (types[0] == types[1] and len(inner) > len(document))
+    labels = inner if by_column else list(document)
+    records = (
+        [{name: cells.get(key) for name, cells in document.items()} for key in inner]
+        if by_column
+        else list(document.values())
+    )
+    if all(label.isdigit() and len(label) < 10 for label in labels) or "key" in records[0]:
+        notes.append("The keys that label the rows were left out.")
+        return records
+    notes.append("The keys that label the rows are profiled as “key”.")
+    return [{"key": label, **record} for label, record in zip(labels, records, strict=True)]
+
+
+def _as_records(groups: Iterator[list[Any]], options: Options, notes: list[str]) -> Iterator[list[Record]]:
+    """Rows may also be lists, with or without a first row of names, or bare values."""
+    first = next(groups)
+    if all(isinstance(row, list) for row in first):
+        header = find_header(
+            [[text_of(cell) or "" for cell in row] or [""] for row in first[:TOP_ROWS]], options.header
+        )
+        notes += header.notes
+        names = header.names + [""] * (max(map(len, first)) - len(header.names))
+        yield from (_rows(names, rows) for rows in chain([first[header.first_row :]], groups))
+        return
+    for group in chain([first], groups):
+        yield [item if isinstance(item, dict) else {} if item is None else {"value": item} for item in group]
+
+
+class _Flattener:
+    """Objects inside records become columns with dotted names."""
+
+    def __init__(self) -> None:
+        self._keys: dict[Path, str] = {}
+        self._flattened: dict[Path, bool] = {}
+        self._with_values: set[Path] = set()
+
+    def parts(self, records: list[Record]) -> Iterator[tuple[pl.DataFrame, dict[str, Declared]]]:
+        keys = len(set().union(*records))
+        limits.check_columns(keys)
+        step = max(1, _PART_CELLS // max(keys, 1))
+        for start in range(0, len(records), step):
+            part = records[start : start + step]
+            # Keeps the rows of records that have no keys at all.
+            columns, declared = [pl.Series("rows", dtype=pl.Boolean).clear(len(part))], {"rows": Declared()}
+            for path, cells in self._columns(part, ()):
+                key = self._keys.setdefault(path, f"c{len(self._keys)}")
+                column, about = normalise_objects(cells)
+                if column.dtype == pl.String and column.count():
+                    column, about = column.replace("", None), replace(about, untyped=not about.nested)
+                if column.count():
+                    self._with_values.add(path)
+                columns.append(column.alias(key))
+                declared[key] = about
+                limits.check_columns(len(self._keys))
+            yield pl.DataFrame(columns), declared
+
+    def _columns(self, records: list[Record], path: Path) -> Iterator[tuple[Path, list[Any]]]:
+        if len(path) > limits.NESTING:
+            raise limits.too_deep()
+        for key in dict.fromkeys(chain.from_iterable(records)):
+            inner, cells = (*path, key), [record.get(key) for record in records]
+            if dict in set(map(type, cells)):
+                objects = [cell if type(cell) is dict else {} for cell in cells]
+                if inner not in self._flattened and any(objects):
+                    self._flattened[inner] = not _is_a_map(objects)
+                if self._flattened.get(inner):
+                    yield from self._columns(objects, inner)
+                    cells = [None if type(cell) is dict else cell for cell in cells]
+                else:
+                    cells = [None if cell == {} else cell for cell in cells]
+            yield inner, cells
+
+    def named(self, source: Source, notes: list[str]) -> Source:
+        """Without the columns that held nothing but objects that were flattened."""
+        kept = {
+            key: path for path, key in self._keys.items() if path in self._with_values or not self._flattened.get(path)
+        }
+        names, renames = unique_names([text_of(".".join(path)) for path in kept.values()])
+        if flattened := [path[0] for path, flat in self._flattened.items() if flat and len(path) == 1]:
+            notes.append(f"The objects in {wording.names(flattened)} were flattened into columns with dotted names.")
+
+        def batches() -> Iterator[pl.DataFrame]:
+            for batch in source.batches():
+                yield pl.DataFrame([batch[key].alias(name) for key, name in zip(kept, names, strict=True)])
+
+        columns = {name: source.columns[key] for key, name in zip(kept, names, strict=True)}
+        return replace(source, columns=columns, batches=batches, notes=notes + renames)
+
+
+def _is_a_map(objects: list[Record]) -> bool:
+    """Keys that are data, such as user names, would make a column each."""
+    keys, used = len(set().union(*objects)), list(filter(None, objects))
+    return keys > _MAP_KEYS and sum(map(len, used)) < 0.2 * keys * len(used)
+
+
+FORMAT = Format(
+    "a JSON file",
+    _SUFFIXES,
+    read,
+    lambda file: bool(_START.match(file.start.removeprefix(b"\xef\xbb\xbf"))) or file.suffix in _SUFFIXES,
+    picked_by=("table",),
+)

@@ -1,0 +1,218 @@
+"""Finding the names and the first data row among the top rows of a text file or a sheet."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from reportgen import wording
+from reportgen.read.body import Body, Row, learn_body
+from reportgen.read.kinds import GAP, NUMBER, WORD, extent, filled, is_value, kind
+from reportgen.read.names import unique_names
+
+TOP_ROWS = 300
+
+_SEARCHED_ROWS = 60
+_YEARS = range(1800, 2101)
+_RULE = re.compile(r"[\s|+:]*[-=_]{3,}[-=_\s|+:]*")
+_UNIT = re.compile(
+    r"[(\[].{1,20}[)\]]|[%‰$€£°#]|°\s?[CF]|(?:[kcmµμunM]?(?:[gmslLVAWJN]|Wh|Pa|Hz|mol)|h|min|sec|ft|lbs?|ppm|hPa|mph|deg"
+    r"|years?|days?|USD|EUR|GBP|mmHg|bpm)[²³23]?(?:/\w{1,4})?"
+)
+
+
+@dataclass
+class Header:
+    names: list[str]  # as written; empty if the table has no header
+    first_row: int  # of the data
+    body: Body
+    notes: list[str] = field(default_factory=list)
+    written: Sequence[str] = ()  # the row of names itself, which files that were joined together repeat
+
+    def used_columns(self, width: int, have_values: Callable[[list[int]], list[bool]]) -> list[int]:
+        """Margins, spacers and trailing separators make columns with neither a name nor values."""
+        body = self.body.only(range(width))
+        doubted = [at for at in range(width) if not filled(self.names[at : at + 1]) and not filled([*body.cells[at]])]
+        empty = {at for at, used in zip(doubted, have_values(doubted), strict=True) if not used} if doubted else set()
+        kept = [at for at in range(width) if at not in empty] or [0]
+        if empty:
+            self.notes.append(f"Left out: {wording.plural(len(empty), 'column')} with no name and no values.")
+        return kept
+
+    def final_names(self, positions: Sequence[int]) -> tuple[list[str], list[str]]:
+        names, notes = unique_names([self.names[at] if at < len(self.names) else "" for at in positions])
+        return names, notes if self.names else []
+
+    def written_at(self, positions: Sequence[int]) -> list[str]:
+        return [self.written[at] if at < len(self.written) else "" for at in positions]
+
+
+def find_header(rows: Sequence[list[str]], expected: bool | None) -> Header:
+    start = _below_comments(rows)
+    body = learn_body(rows[start:])
+    start = _first_table_row(rows, start, body)
+    body = learn_body(rows[start:]) if any(body.is_wide(row) for row in rows[:start]) else body
+    # Names are sometimes written as the last comment.
+    commented = start > 0 and _is_comment(rows[start - 1]) and len(filled(rows[start - 1])) == len(rows[start]) > 1
+    if commented and not _names_columns(rows[start], body) and _names_columns(rows[start - 1], body):
+        start -= 1
+
+    if _names_columns(rows[start], body) if expected is None else expected:
+        header = _read_names(rows, start, body)
+    else:
+        while start and filled(rows[start - 1]) and _may_be_data(rows[start - 1], body):
+            start -= 1
+        header = Header([], start, body)
+        if expected is None:
+            header.notes.append("The first row looks like data, so columns are named by position. --header overrules.")
+    if above := sum(bool(filled(row)) for row in rows[:start]):
+        header.notes.insert(0, f"Left out above the table: {wording.plural(above, 'line')} of titles or notes.")
+    return header
+
+
+def is_rule(row: Row) -> bool:
+    cells = filled(row)
+    return bool(cells) and all(_RULE.fullmatch(cell) for cell in cells)
+
+
+def _is_comment(row: Sequence[str]) -> bool:
+    return bool(row) and row[0].lstrip().startswith(("#", "//", "```"))
+
+
+def _below_comments(rows: Sequence[list[str]]) -> int:
+    """Unless the mark is part of the data, as in a first column of colours or of ticket numbers."""
+    start = next((at for at, row in enumerate(rows) if filled(row) and not _is_comment(row)), 0)
+    if start and any(re.match(r"#\w", row[0]) for row in rows[start + 1 :] if row):
+        return 0
+    return start - 1 if start and len(rows[start - 1]) == len(rows[start]) and rows[start - 1][0] == "#" else start
+
+
+def _first_table_row(rows: Sequence[list[str]], start: int, body: Body) -> int:
+    first = next((at for at in range(start, len(rows)) if body.is_wide(rows[at]) and not is_rule(rows[at])), start)
+    # A header may name only a few of the columns.
+    if first > start and not _names_columns(rows[first], body) and len(filled(rows[first - 1])) > 1:
+        return first - 1 if _only_names(rows[first - 1], body) else first
+
+    best, widest, data_rows = first, _breadth(rows[first]), 0
+    for at in range(first + 1, min(len(rows) - 1, first + _SEARCHED_ROWS)):
+        row = rows[at]
+        if not filled(row):
+            continue
+        set_apart = not filled(rows[at - 1]) and bool(filled(rows[at + 1]))
+        wider = _breadth(row) > widest or (set_apart and _breadth(row) == widest)
+        if wider and row != rows[best] and _heads_the_data(row, body):
+            best, data_rows = at, 0
+        elif len(filled(row)) >= body.typical and (fit := body.fit(row)).matches and not fit.clashes:
+            data_rows += 1
+        if data_rows >= (2 if body.typical > 2 else 5):
+            break
+        widest = max(widest, _breadth(row))
+    return best
+
+
+def _breadth(row: Sequence[str]) -> int:
+    """Group names repeat or leave gaps. Only an index column, which comes first, may lack a name."""
+    return len(set(filled(row))) + (len(filled(row)) > 1 and not row[0].strip())
+
+
+def _only_names(row: Sequence[str], body: Body) -> bool:
+    fit = body.fit(row)
+    return fit.clashes > 0 and not fit.matches and not any(map(is_value, row))
+
+
+def _heads_the_data(row: Sequence[str], body: Body) -> bool:
+    """Strong enough evidence to prefer this row to one above it."""
+    if not body.is_wide(row) or is_rule(row) or _is_units(row) or body.recurring(row, times=2):
+        return False
+    if _numbers_are_labels(row, body) and body.fit(row).matches > 1:
+        return True
+    return _only_names(row, body) and body.fit(row).clashes >= 0.8 * len([at for at in body.patterned if at]) > 0
+
+
+def _names_columns(row: Sequence[str], body: Body) -> bool:
+    if not body.rows:
+        return not all(map(is_value, filled(row)))
+    matches, clashes = body.fit(row)
+    recurring = body.recurring(row)
+    if clashes:
+        # A code of another pattern, or a stray word among numbers, does not make a row of values a header.
+        stray = not any(kind(row[at]) == WORD for at in body.patterned if at < len(row)) or matches > clashes
+        return not matches or _numbers_are_labels(row, body) or not (stray or recurring)
+    if matches:
+        return not recurring and _numbers_are_labels(row, body)
+    return 2 * body.recurring(row, times=2) < len(filled(row)) and (recurring < 2 or 2 * recurring < len(filled(row)))
+
+
+def _numbers_are_labels(row: Sequence[str], body: Body) -> bool:
+    """Years, wavelengths or 0, 1, 2 as names, above columns that hold quite different numbers."""
+    positions = [at for at in body.patterned if at < len(row) and kind(row[at]) == body.kinds[at]]
+    if not positions or any(body.kinds[at] != NUMBER for at in positions):
+        return False
+    try:
+        labels = [float(row[at]) for at in positions]
+    except ValueError:
+        return False
+    steps = {round(after - before, 6) for before, after in pairwise(labels)}
+    if not (all(step > 0 for step in steps) or all(step < 0 for step in steps)):
+        return False
+    whole = all(row[at].strip().isdigit() for at in positions)
+    below = [cell for at in positions for cell in body.cells[at] if cell]
+    if whole and all(label in _YEARS for label in labels):
+        return sum(cell.isdigit() and int(cell[:9]) in _YEARS for cell in below) <= len(below) / 2
+    fractions = whole and len(labels) > 1 and sum(not cell.lstrip("-").isdigit() for cell in below) > 0.9 * len(below)
+    unnamed_index = not row[0].strip() and body.always_filled(0)
+    counted = labels == list(range(len(row))) and len(labels) > 2
+    even = len(steps) == 1 and len(labels) > 2 and (len(labels) < len(row) or len(labels) > 4)
+    seen = all(body.cells[at][row[at].strip()] for at in positions)
+    return fractions or unnamed_index or ((counted or even) and not seen and body.rows > 2)
+
+
+def _may_be_data(row: Sequence[str], body: Body) -> bool:
+    return not _is_comment(row) and (body.fit(row).matches > 0 or body.recurring(row) > 0)
+
+
+def _is_units(row: Sequence[str]) -> bool:
+    cells = [cell.strip() for cell in filled(row) if kind(cell) != GAP]
+    return bool(cells) and all(_UNIT.fullmatch(cell) for cell in cells)
+
+
+def _describes_columns(row: Sequence[str], body: Body) -> bool:
+    """Units, types or question texts below the names. A data row that has words for some numbers is not that."""
+    if is_rule(row):
+        return True
+    matches, clashes = body.fit(row)
+    if matches or not clashes or body.recurring(row, times=2) or any(map(is_value, row)):
+        return False
+    labels = [at for at, found in enumerate(body.kinds) if found != NUMBER and body.always_filled(at)]
+    unlabelled = bool(labels) and not any(row[at].strip() for at in labels if at < len(row))
+    numbers = [row[at] for at in body.patterned if at < len(row)]
+    return _is_units(row) or unlabelled or (clashes == len(body.patterned) and len(set(numbers)) >= 3)
+
+
+def _read_names(rows: Sequence[list[str]], start: int, body: Body) -> Header:
+    header = Header([" ".join(cell.split()) if "\n" in cell else cell.strip() for cell in rows[start]], start + 1, body)
+    names, header.written = header.names, rows[start]
+    if _is_comment(names) and re.match(r"#\s+\S", names[0]) and not re.match(r"#\s+of\b", names[0]):
+        names[0] = names[0][1:].strip()
+    if start and _is_groups(rows[start - 1], names):
+        header.names = _with_groups(rows[start - 1], names)
+        header.notes.append("Names that repeat or are blank were completed from the row of group names above them.")
+    while header.first_row < min(len(rows) - 1, start + 4) and _describes_columns(rows[header.first_row], body):
+        header.first_row += 1
+    if described := sum(not is_rule(row) for row in rows[start + 1 : header.first_row]):
+        header.notes.append(f"Left out below the names: {wording.plural(described, 'row')} of units or descriptions.")
+    return header
+
+
+def _is_groups(above: Sequence[str], names: Sequence[str]) -> bool:
+    unclear = len(set(filled(names))) < max(extent(names), extent(above))
+    return unclear and not _is_comment(above) and bool(filled(above[1:])) and len(above) <= len(names)
+
+
+def _with_groups(above: Sequence[str], names: Sequence[str]) -> list[str]:
+    completed, group = [], ""
+    for at, name in enumerate(names):
+        own = above[at].strip() if at < len(above) else ""
+        group = own or group
+        completed.append(own if not name else f"{group} {name}".strip() if names.count(name) > 1 else name)
+    return completed

@@ -1,0 +1,69 @@
+"""Rough kinds of cell: enough to tell a row of names or notes from a row of data. Values are parsed elsewhere."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+NUMBER, DATE, FLAG, WORD, GAP = "number", "date", "flag", "word", ""
+
+_GAPS = frozenset(["", "na", "n/a", "nan", "null", "none", "nat", "?", "-", "--", ".", "..", "…", "–", "\\n"])
+_CURRENCY = r"(?:[$€£¥₹]|R\$|USD|EUR|GBP|CHF)"
+_NUMBER = re.compile(
+    rf"[-+−(]?{_CURRENCY}?\s?[-+−]?(?:\d[\d.,'’\s]*|[.,]\d+|inf|Inf|Infinity)(?:[eE][-+]?\d+)?\s?(?:%|{_CURRENCY})?[-)]?"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    rf"(?:\d{{1,4}}[-/]\d\d?[-/]\d{{1,4}}|\d\d?\.\d\d?\.\d\d(?:\d\d)?|\d\d?:\d\d|\d\d?[-\s]{_MONTH}[-\s]\d\d"
+    rf"|{_MONTH}\s\d\d?,?\s\d{{4}})(?:[-+\d\s:.,TZ]|[AP]M|UTC)*",
+    re.IGNORECASE,
+)
+_DIGITS = re.compile(r"\d+")
+_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
+_LONGEST_VALUE = 40
+_DOMINANT = 0.7
+
+
+def kind(cell: str | None) -> str:
+    """One of the constants, or for a code such as "SO-1042" its pattern, "SO-9"."""
+    cell = (cell or "").strip()
+    if len(cell) > _LONGEST_VALUE:
+        return WORD
+    if cell.isdigit():
+        return NUMBER
+    if (folded := cell.lower()) in _GAPS or _ERROR.fullmatch(cell):
+        return GAP
+    if folded in ("true", "false"):
+        return FLAG
+    if _DATE.fullmatch(cell):
+        return DATE
+    if _NUMBER.fullmatch(cell):
+        return NUMBER
+    pattern, digits = _DIGITS.subn("9", cell)
+    return pattern if digits else WORD
+
+
+def is_value(cell: str | None) -> bool:
+    return kind(cell) in (NUMBER, DATE)
+
+
+def column_kind(cells: Sequence[str]) -> str:
+    """The kind that most of a column's cells share, or WORD."""
+    counts: Counter[str] = Counter()
+    for cell, count in Counter(cells).items():
+        counts[kind(cell)] += count
+    del counts[GAP]
+    if not counts:
+        return GAP
+    [(commonest, count)] = counts.most_common(1)
+    # One code makes no pattern.
+    enough = count >= _DOMINANT * counts.total() and (count > 1 or commonest in (NUMBER, DATE, FLAG))
+    return commonest if enough else WORD
+
+
+def filled(row: Sequence[str | None]) -> list[str]:
+    return [cell for cell in row if cell and not cell.isspace()]
+
+
+def extent(row: Sequence[str | None]) -> int:
+    """The length of a row without the blanks at its end."""
+    return next((at for at in range(len(row), 0, -1) if (row[at - 1] or "").strip()), 0)

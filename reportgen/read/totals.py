@@ -1,0 +1,133 @@
+"""Rows that add up other rows, and would count everything twice."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from reportgen.read.body import Body, Row
+from reportgen.read.kinds import GAP, NUMBER, WORD, kind
+
+_TOTAL = (
+    r"(?:(?:grand|sub|overall|zwischen|sous)[- ]?)?"
+    r"(?:totals?|totaal|totale|totalt|totaux|sum|summe|summa|suma|somme|gesamt(?:summe|ergebnis)?|insgesamt)"
+    r"|razem|итого|всего|合计|总计|合計|합계"
+)
+_OTHER = r"average|avg|mean|median|min|max|minimum|maximum|count|std|sd|all|overall|mittelwert|moyenne"
+_SUMMARY = rf"(?i)^\W*(?:(?:{_TOTAL})(?:\W.{{0,30}})?|.{{1,40}}\s(?:sub)?total\W*|(?:{_OTHER})\W*)$"
+_LABEL_COLUMNS = 3
+_LAST_ROWS = 8
+_MOST_SUBTOTALS = 2000
+
+Numbers = NDArray[np.float64]
+
+
+def find_totals(
+    frame: pl.DataFrame, body: Body, earlier: Callable[[], Iterable[pl.DataFrame]] | None
+) -> tuple[list[int], int]:
+    """The rows of a table's last batch that are summaries, and how many at its end only look like one.
+
+    A label alone is not enough: Total is also a company, and Max a name. `earlier` reads the batches before this one,
+    if there are any; subtotals are looked for only where there are none.
+    """
+    numeric = [at for at, found in enumerate(body.kinds) if found == NUMBER]
+    if not numeric or frame.height + (earlier is not None) < 3:
+        return [], 0
+    offset = max(0, frame.height - _LAST_ROWS) if earlier else 0
+    labelled = _labelled(frame.slice(offset), body) + offset
+    unlabelled = _lacks_labels(frame.row(-1), body) and frame.height - 1 not in labelled
+    candidates = [*map(int, labelled), *[frame.height - 1] * unlabelled]
+    if not candidates or len(candidates) > min(_MOST_SUBTOTALS, frame.height * 0.6):
+        return [], 0
+
+    comma = _has_decimal_commas(body, numeric)
+    values = _numbers(frame, numeric, comma)
+    data = np.ones(frame.height, bool)
+    data[candidates] = False
+    sums, counts = np.nansum(values[data], axis=0), np.isfinite(values[data]).sum(axis=0)
+    for batch in earlier() if earlier else ():
+        more = _numbers(batch, numeric, comma)
+        sums, counts = sums + np.nansum(more, axis=0), counts + np.isfinite(more).sum(axis=0)
+    last_data = int(np.flatnonzero(data)[-1])
+
+    found, doubtful, previous = [], 0, -1
+    for at in candidates:
+        row, since = frame.row(at), values[previous + 1 : at]
+        adds_all = _agrees(values[at], sums, counts)
+        if at not in labelled:
+            summary = adds_all and counts.max() > 3
+        elif _is_a_level(frame, candidates, at, last_data) and not _out_of_place(row, body):
+            summary = False
+        else:
+            adds_group = _agrees(values[at], np.nansum(since, axis=0), np.isfinite(since).sum(axis=0).clip(2))
+            averages = at > last_data and _agrees(values[at], sums / counts.clip(1), counts, slack=0)
+            summary = adds_all or (adds_group and len(since) > 0) or (at > last_data and _out_of_place(row, body))
+            summary |= averages and any(re.match(r"(?i)\W*(av|mean|mit|moy|all|overall)", cell or "") for cell in row)
+            doubtful += not summary and at > last_data and any(re.search(_TOTAL, (c or "").lower()) for c in row)
+        if summary:
+            found.append(at)
+        previous = at
+    return found, doubtful
+
+
+def is_total(cell: str | None) -> bool:
+    return bool(re.match(_SUMMARY, cell or ""))
+
+
+def _labelled(frame: pl.DataFrame, body: Body) -> NDArray[np.int64]:
+    """In a column of numbers, a label can only be the first cell of one of the last rows."""
+    words = [at for at, found in enumerate(body.kinds) if found != NUMBER][:_LABEL_COLUMNS]
+    found = set()
+    for at in {0, *words}:
+        start = 0 if at in words else max(0, frame.height - _LAST_ROWS)
+        found |= {start + row for row in frame.to_series(at).slice(start).str.contains(_SUMMARY).arg_true()}
+    return np.array(sorted(found), np.int64)
+
+
+def _lacks_labels(row: Row, body: Body) -> bool:
+    labels = [at for at, found in enumerate(body.kinds) if found not in (NUMBER, GAP) or at == 0]
+    return not any((row[at] or "").strip() for at in labels) and any(_nearly_always_filled(body, at) for at in labels)
+
+
+def _nearly_always_filled(body: Body, position: int) -> bool:
+    return body.cells[position][""] <= 1 + 0.1 * body.rows < body.rows
+
+
+def _out_of_place(row: Row, body: Body) -> bool:
+    """The label sits among codes or dates, or the cells that would say what the row is about are blank."""
+    label = next((at for at, cell in enumerate(row) if is_total(cell)), 0)
+    others = [at for at, found in enumerate(body.kinds) if found not in (NUMBER, GAP) and at != label]
+    blank = not any(kind(row[at]) for at in others) and any(_nearly_always_filled(body, at) for at in others)
+    return blank or body.kinds[label] != WORD
+
+
+def _is_a_level(frame: pl.DataFrame, candidates: Sequence[int], at: int, last_data: int) -> bool:
+    """As in Male, Female, Total for each year: such rows are part of the table's design."""
+    label = next((cell for cell in frame.row(at) if cell and is_total(cell)), "")
+    if re.search(r"(?i)sub|zwischen|sous", label):
+        return False
+    return any(other != at and other < last_data and label in frame.row(other) for other in candidates[:20])
+
+
+def _agrees(row: Numbers, expected: Numbers, counts: NDArray[np.int64], slack: float = 0.002) -> bool:
+    """In at least half of the row's numbers, give or take rounding; the others may be rates."""
+    given = np.isfinite(row) & (row != 0)
+    with np.errstate(all="ignore"):
+        rounding = np.where(row == np.round(row), 0.5 * (expected != np.round(expected)), 0.051)
+        close = given & (counts > 1) & (np.abs(row - expected) <= rounding + slack * np.abs(expected))
+    return bool(close.any() and 2 * close.sum() >= min(given.sum(), 4))
+
+
+def _has_decimal_commas(body: Body, numeric: Sequence[int]) -> bool:
+    return any(re.search(r",(\d\d?|\d{4,})\D*$", cell) for at in numeric for cell in body.cells[at])
+
+
+def _numbers(frame: pl.DataFrame, positions: Sequence[int], comma: bool) -> Numbers:
+    text = pl.nth(positions).str.replace(r"^\s*[(−]", "-")
+    text = (
+        text.str.replace_all(r"[^\d,-]", "").str.replace(",", ".") if comma else text.str.replace_all(r"[^\d.eE-]", "")
+    )
+    values = frame.select(text.cast(pl.Float64, strict=False)).to_numpy()
+    return np.where(np.abs(values) < 1e290, values, np.nan)

@@ -159,15 +159,17 @@ def _calendar(names: str) -> str:
 
 
 @cache
-def _ranks() -> list[tuple[str, dict[str, int]]]:
+def _all_scales() -> list[tuple[str, str]]:
     scales = [(subject, scale) for subject, group in _SCALES.items() for scale in group]
     scales += [("opinion", _bipolar(*poles.split())) for poles in _POLES]
     scales += [("degree", _unipolar(word)) for word in _ADJECTIVES.split()]
     scales += [("weekdays", _calendar(days)) for days in WEEKDAYS] + [("months", _calendar(m)) for m in MONTHS]
-    return [
-        (subject, {label: rank for rank, step in enumerate(scale.split(" < ")) for label in step.split("|")})
-        for subject, scale in scales
-    ]
+    return scales
+
+
+@cache
+def _ranks(scale: str) -> dict[str, int]:
+    return {label: rank for rank, step in enumerate(scale.split(" < ")) for label in step.split("|")}
 
 
 def _key(label: str) -> str:
@@ -186,11 +188,15 @@ def find_scale(labels: Sequence[str], graded: bool = False) -> tuple[str, tuple[
     if len(distinct) < (3 if aside else 2):
         return None
     letters = all(re.fullmatch(r"[a-g][-+]?", key) for key in distinct)
-    for subject, ranks in _ranks():
+    longest = max(distinct, key=len)
+    for subject, scale in _all_scales():
+        ranks = _ranks(scale) if longest in scale else {}
         if ranks.keys() >= distinct and len({ranks[key] for key in distinct}) > 1 and (graded or not letters):
             if subject in ("months", "weekdays") and len(distinct) < 4 and min(map(len, distinct)) < 3:
                 continue
             return subject, (*sorted(steps, key=lambda label: ranks[steps[label]]), *aside)
+    if not any(re.search(r"\d|\b[ivx]+\b", key) for key in distinct):
+        return None
     for subject, place in (("ranges of numbers", _place_of_range), ("numbered steps", _place_of_step)):
         if places := place(list(steps)):
             return subject, (*sorted(steps, key=places.__getitem__), *aside)

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from statistics import median
 
 import polars as pl
 
@@ -40,8 +39,8 @@ class DateFormat:
     def _parse_any(self, text: pl.Series) -> pl.Series:
         parts = split_time(text)
         if self.clock:
-            micros = pl.when(pl.col("timed") & (pl.col("day") == "")).then(pl.col("micros") % DAY)
-            return parts.select(micros.cast(DATETIME)).to_series()
+            time = pl.when(pl.col("timed") & (pl.col("day") == "")).then(pl.col("micros") % DAY)
+            return parts.select(time.cast(DATETIME)).to_series()
         # Few days are distinct, even among millions of moments, so each can be read in Python.
         days = {day: self._day(day) for day in parts["day"].drop_nulls().unique()}
         micros = (pl.col("day").replace_strict(days, default=None, return_dtype=pl.Int64) - EPOCH_DAY) * DAY
@@ -106,8 +105,10 @@ def find_dates(name: str, cells: Spellings, options: Options, *, untyped: bool, 
 
 
 def _may_be_date(text: str) -> bool:
-    if not 3 <= len(text) <= 80 or not re.search(r"\d", text):
+    if not 3 <= len(text) <= 80 or not re.search(r"^\d|\W\d|^(?:[Qq]\d|\D{3,9})\d{4}$", text):
         return False
+    if re.fullmatch(_ISO, text):
+        return True
     day = re.sub(rf"{TIME}|(?<=\d{{8}})[T _]?\d{{6}}.*|(?<=\d),? \d\d?\.\d\d(\.\d\d)?$", " ", " ".join(text.split()))
     return not day.strip() or read_date(day) is not None
 
@@ -166,8 +167,8 @@ def _unevenness(days: list[tuple[Written, int]], order: Order) -> float:
         for written, _ in days
         if order in written.readings
     }
-    gaps = [later - earlier for earlier, later in pairwise(sorted(numbers))]
-    return max(gaps) / median(gaps) if len(gaps) >= 6 else 1.0
+    gaps = sorted(later - earlier for earlier, later in pairwise(sorted(numbers)))
+    return gaps[-1] / gaps[len(gaps) // 2] if len(gaps) >= 6 else 1.0
 
 
 def _century(years: set[int], born: bool) -> tuple[int, int]:

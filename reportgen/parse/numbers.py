@@ -33,6 +33,7 @@ _LOOKALIKES = {
     "٫": ".",
     "٬": ",",
 }
+_GROUPING = " '’\u00a0\u202f\u2009"
 _LOOSE = (
     r"[-+−–(\s]*([^\d\s(+−–.,-]{1,4}\.?)?[-+−–(\s]*"  # whatever comes before,
     r"[.,]?\d[\d\s.,'’٫٬]*(?:[eE][-+]?\d+)?"  # the digits,
@@ -44,7 +45,7 @@ _BAND = r"^(?:[<>≤≥]=? ?[0-9]+|[0-9]+ ?(?:\+|plus|or more|more|and over))$"
 
 def _body(decimal: str) -> str:
     """Groups of three digits, or India's groups of two before the last three."""
-    mark, group = (r"\.", "[, ']") if decimal == "." else (",", "[. ']")
+    mark, group = f"[{decimal}]", f"[{',' if decimal == '.' else '.'}{_GROUPING}]"
     whole = f"[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}|[0-9]+"
     return f"(?:(?:{whole})(?:{mark}(?:[0-9]*|-))?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
@@ -58,11 +59,9 @@ class NumberFormat:
     def parse(self, text: pl.Series) -> pl.Series:
         """A cell that makes sense only with the other decimal mark is read with that one."""
         other = replace(self, decimal="," if self.decimal == "." else ".")
-        return retry(self.parse_strictly(text), text, other._decorated)
-
-    def parse_strictly(self, text: pl.Series) -> pl.Series:
         plain = text if self.decimal == "." else text.str.replace_many([",", "."], [".", "_"])
-        return retry(plain.cast(pl.Float64, strict=False), text, self._decorated)
+        numbers = retry(plain.cast(pl.Float64, strict=False), text, self._decorated)
+        return retry(numbers, text, other._decorated)
 
     def _decorated(self, text: pl.Series) -> pl.Series:
         cell = pl.col("cell").str.replace_many(list(_LOOKALIKES), list(_LOOKALIKES.values()))
@@ -91,6 +90,7 @@ class NumberFormat:
 class FoundNumbers:
     format: NumberFormat | None  # None where the cells are better kept as labels
     notes: tuple[str, ...] = ()
+    numbers: pl.Series | None = None  # the cells, parsed
 
 
 def find_numbers(name: str, cells: Spellings, options: Options, decimal_comma: bool, forced: bool) -> FoundNumbers:
@@ -114,7 +114,7 @@ def find_numbers(name: str, cells: Spellings, options: Options, decimal_comma: b
     numbers = layout.parse(cells.values)
     read = numbers.is_not_null()
     if forced:
-        return FoundNumbers(layout if read.any() else None, notes)
+        return FoundNumbers(layout, notes, numbers) if read.any() else FoundNumbers(None)
     if cells.rows_where(read) < MOST * cells.rows:
         return FoundNumbers(None, _mixed_units(affixes))
     if layout.unit is None and _are_labels(name, cells.values.filter(read), cells.where(~read)):
@@ -125,7 +125,7 @@ def find_numbers(name: str, cells: Spellings, options: Options, decimal_comma: b
         notes += (f"read as numbers in {quoted(layout.unit)}.",)
     if layout.multiples:
         notes += ("K, M and B were read as thousands, millions and billions.",)
-    return FoundNumbers(layout, notes)
+    return FoundNumbers(layout, notes, numbers)
 
 
 def _layout(affixes: Counter[str], distinct: int, forced: bool) -> NumberFormat:
@@ -158,10 +158,10 @@ def _decimal_mark(
     marked = cells.where(cells.values.str.contains("[.,]"))
     if not len(marked):
         return comma if (options.decimal or ".,"[decimal_comma]) == "," else point, ()
-    as_point, as_comma = point.parse_strictly(marked.values), comma.parse_strictly(marked.values)
-    for_point = marked.rows_where(as_point.is_not_null() & as_comma.is_null())
-    for_comma = marked.rows_where(as_comma.is_not_null() & as_point.is_null())
-    either = marked.values.filter(as_point != as_comma)
+    fits_point, fits_comma = (marked.values.str.contains(f"^[^0-9]*{_body(mark)}[^0-9]*$") for mark in ".,")
+    for_point, for_comma = marked.rows_where(fits_point & ~fits_comma), marked.rows_where(fits_comma & ~fits_point)
+    either = marked.values.filter(fits_point & fits_comma)
+    either = either.filter(either.str.contains("[0-9][.,][0-9]"))
     if options.decimal:
         use_comma = options.decimal == ","
     elif for_point != for_comma:

@@ -8,6 +8,7 @@ from reportgen.parse.dates import DATETIME, DAY, EPOCH_DAY
 from reportgen.parse.names import names_date, vocabulary, words
 from reportgen.parse.spellings import MOST, Spellings
 
+_EXCEL_EPOCH = 25_569  # the day number of 1970-01-01
 _STAMPS = vocabulary("timestamp ts datetime epoch unix unixtime at created updated modified event start end")
 
 
@@ -57,7 +58,8 @@ def find_numeric_dates(name: str, numbers: Spellings, forced: bool) -> tuple[Ser
     if forced:
         candidates.append((1000, 9999, DigitFormat(4), "years"))
     if dated:
-        candidates.append((*((1, 2e5) if forced else (25_569, 55_000)), SerialFormat(DAY, 25_569), "Excel day numbers"))
+        low, high = (1, 2e5) if forced else (_EXCEL_EPOCH, 55_000)
+        candidates.append((low, high, SerialFormat(DAY, _EXCEL_EPOCH), "Excel day numbers"))
     if stamped:
         low, high = (1e7, 1e10) if forced else (6e8, 2.2e9)
         for step, unit in enumerate(("seconds", "milliseconds", "microseconds", "nanoseconds")):

@@ -51,9 +51,9 @@ class Reading:
         text = cells.cast(pl.String).to_frame().select(pl.when(~cell.is_in(list(self.blanks))).then(cell)).to_series()
         if self.kind == "text":
             return text
-        return (
-            self.spelling or (DateFormat() if self.kind == "datetime" and not self.serial else NumberFormat())
-        ).parse(text)
+        # A column that is forced to a type may have shown no values to decide a format on.
+        default = DateFormat() if self.kind == "datetime" and not self.serial else NumberFormat()
+        return (self.spelling or default).parse(text)
 
 
 def _from_typed(cells: pl.Series) -> pl.Series:
@@ -164,11 +164,11 @@ def _infer_text(
     base = Reading(missing_tokens=frozenset(tokens), blanks=frozenset({"", *(token.strip() for token in tokens)}))
     notes: tuple[str, ...] = ()
     if declared.untyped or forced:
-        numbers = find_numbers(name, cells, options, decimal_comma, forced)
-        notes = numbers.notes
-        if numbers.format:
-            reading = replace(base, kind="number", spelling=numbers.format, unit=numbers.format.unit, notes=notes)
-            reading = _with_codes(reading, name, present, options, wanted)
+        found = find_numbers(name, cells, options, decimal_comma, forced)
+        notes = found.notes
+        if found.format and found.numbers is not None:
+            reading = replace(base, kind="number", spelling=found.format, unit=found.format.unit, notes=notes)
+            reading = _with_codes(reading, name, present, found.numbers, options, wanted)
             if wanted != "datetime" or reading.serial:
                 return reading
         elif wanted != "datetime" and (lengths := find_lengths(name, cells, forced)):
@@ -186,8 +186,10 @@ def _has_digit(text: str) -> bool:
     return any(map(str.isdigit, text[:40]))
 
 
-def _with_codes(reading: Reading, name: str, raw: Spellings, options: Options, wanted: str | None) -> Reading:
-    parsed = pl.DataFrame({"text": raw.values, "value": reading.parse(raw.values), "count": raw.counts})
+def _with_codes(
+    reading: Reading, name: str, raw: Spellings, numbers: pl.Series, options: Options, wanted: str | None
+) -> Reading:
+    parsed = pl.DataFrame({"text": raw.values, "value": numbers, "count": raw.counts})
     counts = parsed.drop_nulls("value").group_by("value").agg(pl.sum("count")).sort("value")
     reading = _refine_numbers(reading, name, Spellings(counts["value"], counts["count"]), options, wanted)
     if not reading.dropped:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from ipaddress import ip_address
 
 import polars as pl
+from msgspec import Struct
 
 from reportgen.analyse.people import holds_names
 from reportgen.parse.names import NUMBERINGS, names_code, names_measure, vocabulary, words
@@ -55,8 +55,7 @@ def _is_phone(text: str) -> bool:
     return 9 <= len(_digits(text)) <= 15
 
 
-@dataclass(frozen=True)
-class _Named:
+class _Named(Struct, frozen=True):
     """Under one of these names, a loose likeness is enough."""
 
     noun: str
@@ -64,8 +63,7 @@ class _Named:
     likeness: str
 
 
-@dataclass(frozen=True)
-class _Shaped:
+class _Shaped(Struct, frozen=True):
     """Values of this shape are personal under any name."""
 
     noun: str

@@ -1,10 +1,11 @@
 """One written date, without its time of day, as the days that it could mean."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from functools import cache, lru_cache
 from typing import Literal
+
+from msgspec import Struct
 
 from reportgen.parse.names import fold, vocabulary
 
@@ -38,8 +39,7 @@ WEEKDAYS = (
 _FILLERS = vocabulary("st nd rd th of the at de del er o le den um a las as om feira г года")
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(Struct, frozen=True):
     readings: dict[Order, Parts]  # the valid ones only
     short_year: bool = False
     whole: bool = True  # it names a day, not a month, week or quarter

@@ -1,9 +1,8 @@
 """Numbers such as -999 that stand for "no value" by convention."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from reportgen.parse.names import names_code, names_money, words
@@ -26,8 +25,7 @@ _FAR = 3  # the distance of a code from the other values, in widths of their ran
 _FAR_PAST_A_TAIL = 20
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True):
     value: float
     count: int
     certain: bool  # it cannot be a measurement, so it counts as missing; otherwise it may be real and is kept

@@ -1,10 +1,11 @@
 """Columns of dates: one order of day and month, one century and one zone, decided on all the values."""
 
 import re
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.options import Options
 from reportgen.parse.calendar import ORDERS, Order, Written, day_number, read_date
@@ -19,8 +20,7 @@ _ISO = r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d(?:\.\d+)?)?(Z| UTC|[-+]\d\d:?\d
 _ORDER_NAMES = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
 
 
-@dataclass(frozen=True)
-class DateFormat:
+class DateFormat(Struct, frozen=True):
     order: Order = "dmy"
     first_year: int = 1969  # of the hundred that two-digit years fall in
     to_utc: bool = False
@@ -57,8 +57,7 @@ class DateFormat:
         return day_number(written.readings[self.order], self.first_year if written.short_year else None)
 
 
-@dataclass(frozen=True)
-class FoundDates:
+class FoundDates(Struct, frozen=True):
     format: DateFormat | None
     notes: tuple[str, ...] = ()
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
 
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.options import Options
 from reportgen.parse.names import names_code, names_measure, vocabulary
@@ -50,8 +51,7 @@ def _body(decimal: str) -> str:
     return f"(?:(?:{whole})(?:{mark}(?:[0-9]*|-))?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
-@dataclass(frozen=True)
-class NumberFormat:
+class NumberFormat(Struct, frozen=True):
     decimal: str = "."
     unit: str | None = None
     multiples: bool = False  # 15K and 1.2M
@@ -86,8 +86,7 @@ class NumberFormat:
         ).to_series()
 
 
-@dataclass(frozen=True)
-class FoundNumbers:
+class FoundNumbers(Struct, frozen=True):
     format: NumberFormat | None  # None where the cells are better kept as labels
     notes: tuple[str, ...] = ()
     numbers: pl.Series | None = None  # the cells, parsed

@@ -1,8 +1,7 @@
 """Dates that are stored as numbers: 20240131, Excel's day numbers, seconds since 1970."""
 
-from dataclasses import dataclass
-
 import polars as pl
+from msgspec import Struct
 
 from reportgen.parse.dates import DATETIME, DAY, EPOCH_DAY
 from reportgen.parse.names import names_date, vocabulary, words
@@ -12,8 +11,7 @@ _EXCEL_EPOCH = 25_569  # the day number of 1970-01-01
 _STAMPS = vocabulary("timestamp ts datetime epoch unix unixtime at created updated modified event start end")
 
 
-@dataclass(frozen=True)
-class SerialFormat:
+class SerialFormat(Struct, frozen=True):
     """Dates that are stored as a count of days or seconds."""
 
     micros: float  # in one step
@@ -26,8 +24,7 @@ class SerialFormat:
         return numbers.to_frame().select(pl.when(in_calendar).then(rounded).cast(DATETIME)).to_series()
 
 
-@dataclass(frozen=True)
-class DigitFormat:
+class DigitFormat(Struct, frozen=True):
     """Dates that are stored as the number yyyymmdd, or as more or fewer of those digits."""
 
     digits: int

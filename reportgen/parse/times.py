@@ -1,9 +1,9 @@
 """Times of day, zones and lengths of time within text."""
 
 import re
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from reportgen.parse.names import vocabulary, words
 from reportgen.parse.spellings import MOST, Spellings
@@ -77,8 +77,7 @@ def zone_minutes(zone: str) -> int | None:
     return None if hours is None else hours * 60
 
 
-@dataclass(frozen=True)
-class LengthFormat:
+class LengthFormat(Struct, frozen=True):
     """Lengths of time such as 1:45:30 and "2 days 03:00:00", as seconds."""
 
     hours_first: bool  # 3:45 is hours and minutes

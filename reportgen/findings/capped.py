@@ -1,0 +1,60 @@
+"""Values that pile up at a limit."""
+
+from collections.abc import Iterator
+
+from reportgen.analyse.table import Table
+from reportgen.findings.rules import rule
+from reportgen.findings.suspects import Screened, screened
+from reportgen.findings.telling import itemised, marked_histogram, rows_of, spelled
+from reportgen.findings.values import Values
+from reportgen.report.findings import Finding
+from reportgen.wording import quoted
+
+_MATTERS = 0.02  # of the rows
+
+
+@rule
+def piled_up_at_a_limit(table: Table) -> Iterator[Finding]:
+    piles = [(one, pile) for one in screened(table).values() for pile in one.piles]
+    if not piles:
+        return
+    piles.sort(key=lambda pair: (not _is_ceiling(*pair), -pair[1].rows))
+    one, pile = piles[0]
+    share = pile.rows / one.column.count
+    # A percentage that stops at 100 is not censored, though it still troubles a linear model.
+    censored = _is_ceiling(one, pile) and pile.high not in (1, 100)
+    yield Finding(
+        kind="capped",
+        severity="medium" if censored and share >= _MATTERS else "low",
+        columns=list(dict.fromkeys(one.column.name for one, _ in piles)),
+        message=f"{itemised(piles, lambda pair: _clause(*pair))}.",
+        why="A pile-up at the very end suggests a limit of the scale or the instrument, where one value stands for "
+        "everything beyond it. Means and slopes then understate the real differences.",
+        advice="Find out whether it is a limit. If so, prefer medians, flag those rows, or use a model for censored "
+        "values.",
+        evidence={
+            "piles": [
+                {
+                    "column": one.column.name,
+                    "value": pile.low,
+                    "rows": pile.rows,
+                    "end": "high" if _is_ceiling(one, pile) else "low",
+                }
+                for one, pile in piles
+            ]
+        },
+        chart=marked_histogram(one.column, [pile], f"{quoted(one.column.name)}, with the pile-up marked"),
+        consequence=0.45 + 0.4 * share,
+    )
+
+
+def _is_ceiling(one: Screened, pile: Values) -> bool:
+    return pile.low > one.rest.high
+
+
+def _clause(one: Screened, pile: Values) -> str:
+    column, end = one.column, "highest" if _is_ceiling(one, pile) else "lowest"
+    return (
+        f"{quoted(column.name)} piles up at its {end} value, {spelled(column, pile.low, exact=True)}, "
+        f"in {rows_of(pile.rows, column.count)}"
+    )

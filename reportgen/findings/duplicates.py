@@ -1,0 +1,100 @@
+"""Rows that occur more than once, beyond what chance explains."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.analyse.column import Column
+from reportgen.analyse.table import Table
+from reportgen.findings.rules import rule
+from reportgen.findings.telling import agree, rows_of
+from reportgen.parse.names import names_key
+from reportgen.report.findings import Finding
+from reportgen.wording import quoted
+
+KIND = "duplicate_rows"
+
+_BEYOND_CHANCE = 10  # times the number of repeats expected
+_TELLING_COLUMNS = 3
+_MATTERS, _DISTORTS = 0.005, 0.1  # of the rows
+_NEARLY_UNIQUE = 0.9
+
+
+@rule
+def repeated_rows(table: Table) -> Iterator[Finding]:
+    (repeats, error), rows = table.duplicates, table.scan.summary.stored_rows
+    columns, keys = list(table.columns.values()), []
+    if not repeats and table.sample.complete and not table.options.weight:
+        keys = [column for column in columns if column.type == "identifier" and column.distinct == rows]
+        columns = [column for column in columns if column not in keys]
+        if keys and len(columns) > 2:
+            repeats = rows - table.sample.frame.select(column.key for column in columns).hash_rows().n_unique()
+    if repeats <= error:
+        return
+    ties = sorted(_chance_of_a_tie(table, column) for column in columns)
+    pairs = rows * (rows - 1) / 2
+    if repeats < _BEYOND_CHANCE * pairs * math.prod(ties):
+        return
+    # Columns that go together tie together, so the most varied few must be enough to rule out chance.
+    sure = repeats >= _BEYOND_CHANCE * pairs * math.prod(ties[:_TELLING_COLUMNS])
+    if keys and not sure:
+        return
+    share = repeats / rows
+    distorts = share >= _DISTORTS and not keys
+    apart = f" in everything but {wording.names([key.name for key in keys], 2)}" if keys else " exactly"
+    yield Finding(
+        kind=KIND,
+        severity="low" if not sure or share < _MATTERS or repeats < 2 else "high" if distorts else "medium",
+        columns=[],
+        message=f"{'About ' * bool(error)}{rows_of(repeats, rows)} {agree(repeats, 'repeats', 'repeat')} an earlier "
+        f"row{apart}.",
+        why=(
+            "The values are too varied for that to be chance. Copies count twice in every total, and flatter a model "
+            "that is tested on rows it has already seen."
+            if sure
+            else "Different cases can have the same values, so this may be chance. True copies would count twice."
+        ),
+        advice="Unless each stands for a separate case, keep one of each." + " --flags marks them." * (not keys),
+        evidence={
+            "rows": repeats,
+            "share": share,
+            "expected_by_chance": pairs * math.prod(ties),
+            "apart_from": [key.name for key in keys],
+        },
+        consequence=0.55 + 0.4 * share if sure else 0.2,
+    )
+
+
+def _chance_of_a_tie(table: Table, column: Column) -> float:
+    """Between two different rows. A value that occurs twice may be a copy, so a pair alone counts for little."""
+    if column.distinct > 100_000:
+        return 1 / column.distinct
+    shares = np.append(column.counts["count"].to_numpy(), column.missing) / table.rows
+    chance = float(shares @ shares)
+    return chance**2 if column.distinct > table.rows / 3 and column.type in ("identifier", "text") else chance
+
+
+@rule
+def repeated_keys(table: Table) -> Iterator[Finding]:
+    if table.options.weight:
+        return
+    copies = table.duplicates[0]
+    keys = [c for c in table.columns.values() if c.type == "identifier" and names_key(c.name) and not c.distinct_error]
+    if not keys or any(column.distinct + copies >= column.count for column in keys):
+        return  # with a sound key of its own, the table may repeat the keys of other tables
+    key = max(keys, key=lambda column: column.distinct)
+    if key.distinct + copies >= _NEARLY_UNIQUE * key.count:
+        repeats = key.count - key.distinct - copies
+        yield Finding(
+            kind=KIND,
+            severity="medium",
+            columns=[key.name],
+            message=f"{quoted(key.name)} is nearly unique, but {rows_of(repeats, key.count)} "
+            f"{agree(repeats, 'reuses', 'reuse')} the value of an earlier row with different contents.",
+            why="If it is meant to be a key, these are conflicting records, and a join on it will multiply rows.",
+            advice="Compare the rows that share a value, and decide which to keep.",
+            evidence={"rows": repeats, "distinct": key.distinct},
+            consequence=0.6,
+        )

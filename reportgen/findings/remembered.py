@@ -1,0 +1,23 @@
+"""Work that several rules share is done once for each table."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+from reportgen.analyse.table import Table
+
+Result = TypeVar("Result")
+
+
+def once_per_table(function: Callable[[Table], Result]) -> Callable[[Table], Result]:
+    """The result must not refer to the table, or both would stay in memory."""
+    results: WeakKeyDictionary[Table, Result] = WeakKeyDictionary()
+
+    @wraps(function)
+    def remembered(table: Table) -> Result:
+        if table not in results:
+            results[table] = function(table)
+        return results[table]
+
+    return remembered

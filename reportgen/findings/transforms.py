@@ -1,0 +1,86 @@
+"""The transformation that makes a skewed column most nearly symmetric."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from msgspec import Struct
+
+from reportgen import wording
+from reportgen.findings.values import Values
+from reportgen.report.charts import Line, Plot
+
+_SYMMETRIC = 0.5  # the first transformation to bring skewness within this is good enough
+_POWERS = np.arange(-20, 51) / 10
+
+
+class Transform(Struct):
+    name: str
+    values: Values  # after it
+    power: float | None = None  # of Yeo-Johnson
+
+    @property
+    def phrase(self) -> str:
+        return self.name if self.power is None else f"{self.name} with λ = {wording.number(self.power)}"
+
+
+def best_transform(values: Values) -> Transform | None:
+    """A familiar one unless another does clearly better; None if none halves the skewness."""
+    few = values.condensed(2_000)
+    best, least = None, abs(values.skewness) / 2
+    for name, function, power in _candidates(few):
+        with np.errstate(all="ignore"):
+            changed = function(few.values)
+        if np.isfinite(changed[[0, -1]]).all():
+            transform = Transform(name, Values(changed, few.counts, few.ends), power)
+            if (left := abs(transform.values.skewness)) < least:
+                best, least = transform, left - 0.25
+                if left <= (_SYMMETRIC if name != "square root" else 1):
+                    break
+    return best
+
+
+def _candidates(values: Values) -> Iterator[tuple[str, Callable[[np.ndarray], np.ndarray], float | None]]:
+    if values.low >= 0 and values.skewness > 0:
+        yield ("log", np.log, None) if values.low > 0 else ("log1p", np.log1p, None)
+        yield "square root", np.sqrt, None
+    power = _likeliest_power(values.condensed(100))
+    yield "Yeo-Johnson", partial(yeo_johnson, power=np.array(power)), power
+
+
+def yeo_johnson(values: np.ndarray, power: np.ndarray) -> np.ndarray:
+    logs, bent = np.log1p(np.abs(values)), np.where(values < 0, 2 - power, power)
+    return np.sign(values) * np.where(bent == 0, logs, np.expm1(bent * logs) / np.where(bent == 0, 1, bent))
+
+
+def _likeliest_power(values: Values) -> float:
+    shares = values.counts / values.rows
+    with np.errstate(all="ignore"):
+        changed = yeo_johnson(values.values, _POWERS[:, None])
+        variances = (changed - (changed @ shares)[:, None]) ** 2 @ shares
+        stretch = (np.sign(values.values) * np.log1p(np.abs(values.values))) @ shares
+        likelihood = (_POWERS - 1) * stretch - np.log(variances) / 2
+    return float(_POWERS[np.where(np.isfinite(likelihood), likelihood, -np.inf).argmax()])
+
+
+def normal_plot(name: str, before: Values, transform: Transform | None) -> Plot:
+    """A Q-Q plot at fixed normal scores, which stop short of the most extreme rows."""
+    scores = np.arange(-12, 13) / 4
+    shares = np.array([math.erfc(-score / math.sqrt(2)) / 2 for score in scores])
+    reached = np.minimum(shares, 1 - shares) * before.rows >= 1
+    scores, shares = scores[reached].tolist(), shares[reached].tolist()
+    versions = {"as recorded": before} | ({f"after {transform.name}": transform.values} if transform else {})
+    lines = [
+        Line(
+            name=label, x=scores, y=[round(at / values.std - values.mean / values.std, 2) for at in values.at(*shares)]
+        )
+        for label, values in versions.items()
+    ]
+    ends = [scores[0], scores[-1]]
+    return Plot(
+        title=f"Normal Q-Q plot of {wording.quoted(name)}: a bell shape would follow the dashed line",
+        x="Expected of a bell shape (standard deviations)",
+        y="Observed",
+        lines=[*lines, Line(x=ends, y=ends, reference=True)],
+    )

@@ -10,23 +10,23 @@
   link(label(it.link), text(colour.accent, words(it.text)))
 }
 
-#let cell(it, bar-label) = if type(it) == str { words(it) } else if "svg" in it {
+#let cell(it, bar-label, tracks) = if type(it) == str { words(it) } else if "svg" in it {
   box(height: 0.7em, move(dy: -0.25em, image(bytes(it.svg), width: 8em, height: 1.15em, fit: "stretch")))
 } else if it.bar != none {
   let (track, share) = (100% - (bar-label + 1.2) * 1em, calc.clamp(it.bar, 0, 1))
   let bar(width, fill) = place(left, dx: 0.8em, dy: -0.05em, rect(width: width, height: 0.8em, fill: fill))
-  bar(track, colour.page)
+  if tracks { bar(track, colour.page) }
   if share > 0 { bar(track * share + 0.3pt, colour.s0) }
   it.text
 } else { linked(it) }
 
-#let sheet(it, fine) = {
+#let sheet(it, fine, tracks) = {
   set text(if fine { 7pt } else { 8pt }, number-width: "tabular")
   set par(leading: 0.45em)
   let last = it.widths.len() - 1
   let rows = it.rows
   if it.headers == () { rows = rows.map(((name, value)) => (text(colour.muted, words(name)), words(value))) } else {
-    rows = rows.map(row => row.map(value => cell(value, it.bar_label)))
+    rows = rows.map(row => row.map(value => cell(value, it.bar_label, tracks)))
   }
   caption(it.title)
   if rows != () {
@@ -88,16 +88,17 @@
   [#block(..frame, body)#label(it.id)]
 }
 
-#let blocks(items, fine: false) = for it in items {
+// `fine` sets small print. `tracks` shows how long a bar of 100% would be.
+#let blocks(items, fine: false, tracks: true) = for it in items {
   let kind = it.block
-  if kind == "Sheet" { sheet(it, fine) } else if kind == "Text" {
+  if kind == "Sheet" { sheet(it, fine, tracks) } else if kind == "Text" {
     if it.tone == "note" { note(words(it.text)) } else if it.tone == "lead" {
       block(below: 11pt, text(10.5pt, words(it.text)))
     } else if it.tone == "warning" {
       block(text(colour.high, weight: 500, words(it.text)))
     } else { block(sticky: true, words(it.text)) }
   } else if kind == "Row" {
-    let columns = it.columns.map(column => blocks(column, fine: fine))
+    let columns = it.columns.map(column => blocks(column, fine: fine, tracks: tracks))
     block(breakable: false, spacing: if fine { 6pt } else { 14pt }, grid(
       columns: (1fr,) * columns.len(),
       column-gutter: if fine { 14pt } else { 16pt },
@@ -105,7 +106,7 @@
     ))
   } else if kind == "Together" {
     let spacing = if it.blocks.first().block == "Card" { 16pt } else if fine { 6pt } else { 12pt }
-    block(breakable: false, spacing: spacing, blocks(it.blocks, fine: fine))
+    block(breakable: false, spacing: spacing, blocks(it.blocks, fine: fine, tracks: tracks))
   } else if kind == "Figure" { chart(it) } else if kind == "Card" {
     block(width: 100%, spacing: 16pt, stroke: (top: 0.7pt + colour.grey), inset: (top: 9pt), {
       grid(
@@ -114,7 +115,7 @@
         [#heading(level: 2, outlined: false, bookmarked: true, words(it.title))#label(it.id)],
         text(8pt, colour.muted, it.tag),
       )
-      grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right))
+      grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right, tracks: false))
       set text(7.5pt)
       blocks(it.below)
     })

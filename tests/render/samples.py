@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from PIL import Image
+from pypdf import PdfReader
 
 MARKUP = [
     "<script>window.hacked=1</script>",
@@ -31,3 +32,16 @@ def labelled(labels, rows=200):
 def png(path, colour="red"):
     Image.new("RGB", (120, 40), colour).save(path)
     return path
+
+
+def saved_pdf(report, folder, **options):
+    return PdfReader(report.save(folder / "report.pdf", **options))
+
+
+def squeezed(text):
+    """Without the white space that line breaks and columns add or drop."""
+    return "".join(text.split())
+
+
+def page_texts(pdf):
+    return [squeezed(page.extract_text()) for page in pdf.pages]

@@ -117,13 +117,14 @@ def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequen
     elif variable.frequencies:
         right.append(_level_table(variable))
     elif isinstance(variable.stats, TextStats) and variable.stats.shapes:
-        shapes = [_level_row(shape) for shape in variable.stats.shapes]
-        right.append(Table(["Common shape", "Rows", "Share"], shapes))
+        right.append(Table(["Common shape", "Rows", "Share"], _level_rows(variable.stats.shapes)))
         right.append(Text("A is a capital, a a small letter, aa several, and 9 a digit.", "note"))
     if variable.private:
         cause = f"it seems to hold {variable.personal}" if variable.personal else "they could identify someone"
         left.append(Text(f"Its values are not shown, as {cause}.", "note"))
-    override = shlex.quote(f"{wording.shorten(variable.name, 100)}={_OTHER_TYPE.get(variable.type, 'nominal')}")
+    override = shlex.quote(
+        f"{variable.name if len(variable.name) <= 100 else 'NAME'}={_OTHER_TYPE.get(variable.type, 'nominal')}"
+    )
     more = [f"… and {len(findings) - _MOST_FINDINGS:,} more"] * (len(findings) > _MOST_FINDINGS)
     below: list[Block] = [Bullets([*findings[:_MOST_FINDINGS], *more])] if findings else []
     below += [Folded("All statistics and counts", [Gallery(detail)])] if detail else []
@@ -133,7 +134,7 @@ def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequen
 
 def _level_table(variable: Variable) -> Table:
     levels = [*variable.frequencies, *filter(None, [variable.other])]
-    rows = [_level_row(level) for level in levels]
+    rows = _level_rows(levels)
     if variable.type not in ("ordinal", "discrete"):
         return Table(["Value", "Rows", "Share"], rows)
     for row, running in zip(rows, accumulate(level.count for level in levels), strict=True):
@@ -141,8 +142,12 @@ def _level_table(variable: Variable) -> Table:
     return Table(["Value", "Rows", "Share", "Cumulative"], rows)
 
 
-def _level_row(level: Frequency) -> list[str | Cell]:
-    return [wording.shorten(level.value), f"{level.count:,}", Cell(wording.percent(level.share), bar=level.share)]
+def _level_rows(levels: Sequence[Frequency]) -> list[list[str | Cell]]:
+    most = max(level.count for level in levels) or 1
+    return [
+        [wording.shorten(level.value), f"{level.count:,}", Cell(wording.percent(level.share), bar=level.count / most)]
+        for level in levels
+    ]
 
 
 def _bin_table(bins: Histogram, variable: Variable) -> Table:

@@ -1,0 +1,73 @@
+"""Tables as pandas frames, checked against pandas' own figures."""
+
+import pandas as pd
+import pytest
+
+import reportgen
+
+MEASURES = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
+ALWAYS = ["variables", "findings", "frequencies", "histograms", "missing_patterns", "pairs", "vif"]
+MATRICES = ["pearson", "spearman", "cramers_v", "correlation_ratio"]
+
+
+@pytest.fixture(scope="module")
+def source(penguins):
+    return pd.read_csv(penguins)
+
+
+def test_variables(report, source):
+    frame = report.to_frame()
+    assert list(frame.index) == list(source.columns)
+    assert frame["missing"].tolist() == source.isna().sum().tolist()
+    assert frame.loc[MEASURES, "std"].tolist() == pytest.approx(source[MEASURES].std().tolist())
+
+
+def test_dates_leave_the_extremes_numeric():
+    frame = reportgen.profile(pd.DataFrame({"day": pd.date_range("2024-01-01", periods=9), "x": [0.5] * 8 + [2.5]}))
+    variables = frame.to_frame()
+    assert variables["max"].dtype == float
+    assert variables.loc["day", "last"] == "2024-01-09"
+
+
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_correlations(report, source, method):
+    pd.testing.assert_frame_equal(report.to_frame(method).loc[MEASURES, MEASURES], source[MEASURES].corr(method))
+
+
+def test_counts(report, source):
+    levels = report.to_frame("frequencies").query("variable == 'island'").set_index("value")
+    assert levels["count"].to_dict() == source["island"].value_counts().to_dict()
+    assert report.to_frame("histograms").query("variable == 'body_mass_g'")["count"].sum() == 342
+    assert report.to_frame("missing patterns")["rows"].tolist() == [333, 9, 2]
+
+
+def test_groups(report, source):
+    means = report.to_frame("groups").query("variable == 'body_mass_g'").set_index("group")["mean"]
+    assert means.to_dict() == pytest.approx(source.groupby("species")["body_mass_g"].mean().to_dict())
+    levels = report.to_frame("group_levels").set_index(["group", "variable", "value"])["count"]
+    assert levels["Gentoo", "island", "Biscoe"] == 124
+
+
+def test_models_and_clusters(modelled):
+    assert modelled.to_frame("baselines").loc["dummy", "roc_auc"] == pytest.approx(0.5, abs=0.03)
+    assert modelled.to_frame("coefficients").index[0] == "(intercept)"
+    assert "body_mass_g" in modelled.to_frame("predictors").index
+    clusters = modelled.to_frame("clusters")
+    assert list(clusters.index) == [1, 2, 3]
+    assert clusters["mean_body_mass_g"].between(2700, 6300).all()
+
+
+def test_a_table_with_nothing_in_it_keeps_its_columns(report):
+    bare = reportgen.profile(pd.DataFrame({"word": ["a", "b"] * 20}), silence=["duplicate_rows"])
+    for name in ALWAYS[1:]:
+        assert list(bare.to_frame(name).columns) == list(report.to_frame(name).columns)
+    assert bare.to_frame("pairs").empty
+    assert bare.to_frame("pearson").empty
+
+
+def test_an_unknown_name_lists_the_known_ones(report):
+    with pytest.raises(reportgen.InputError, match="Did you mean 'pearson'") as error:
+        report.to_frame("person")
+    assert all(name in str(error.value) for name in ALWAYS + MATRICES)
+    with pytest.raises(reportgen.InputError, match="needs a profile made with clusters="):
+        report.to_frame("clusters")

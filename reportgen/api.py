@@ -163,7 +163,7 @@ def run_profile(source: object, options: Options, progress: Progress) -> Report:
         if options.flags:
             from reportgen.flags import write_flags
 
-            write_flags(table, analysis.assign, Path(options.flags))
+            write_flags(table, analysis.row_flags, Path(options.flags))
     report = Report(analysis.profile, options, [source])
     report.fitted = analysis.fitted
     return report

@@ -1,6 +1,6 @@
 """The file of --flags: the source's rows, each with what was noticed about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -17,20 +17,21 @@ _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"^[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?$"
 
 
-def write_flags(table: Table, assign: Callable[[Rows], np.ndarray] | None, path: Path) -> None:
+def write_flags(table: Table, further: Mapping[str, Callable[[Rows], np.ndarray]], path: Path) -> None:
     repeats = _Repeats(table)
     with output.replacing(path) as file:
         for batch, rows, start in table.scan.with_source_rows():
+            if rows.is_empty():
+                continue
             flags = [
                 (rows[ROW] + 1).alias("row"),
                 _outliers(table, rows),
                 pl.Series("duplicate", repeats.among(row_hashes(table.scan.plan, rows).to_numpy())),
-                *([pl.Series("cluster", assign(Rows(rows, False)), pl.Int64)] if assign and rows.height else []),
+                *(pl.Series(name, flag(Rows(rows, complete=False))) for name, flag in further.items()),
             ]
             taken = {flag.name for flag in flags}
             cells = [_inert(column, taken) for column in batch[rows[ROW] - start]]
-            if rows.height:
-                pl.DataFrame(flags + cells).write_csv(file, include_header=not file.tell(), include_bom=not file.tell())
+            pl.DataFrame(flags + cells).write_csv(file, include_header=not file.tell(), include_bom=not file.tell())
 
 
 class _Repeats:

@@ -14,6 +14,7 @@ from reportgen.analyse.associations import associations
 from reportgen.analyse.groups import groups
 from reportgen.analyse.rows import Rows
 from reportgen.analyse.table import Table
+from reportgen.analyse.time_and_place import time_and_place
 from reportgen.errors import InputError
 from reportgen.findings.rules import ranked, run_rules
 from reportgen.options import Options
@@ -24,7 +25,7 @@ from reportgen.report.comparison import Changes
 from reportgen.report.profile import Associations, Profile
 from reportgen.report.saved import as_saved, is_saved_report, load
 from reportgen.scan.passes import scan
-from reportgen.scan.runner import LocalRunner
+from reportgen.scan.runner import HEAD_ROWS, LocalRunner, Runner
 
 if TYPE_CHECKING:
     from reportgen.models.predicting import Baseline
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 @contextmanager
 def scanned(source: object, options: Options, progress: Progress) -> Iterator[Table]:
     """The source stays open for further passes."""
-    runner = LocalRunner(source if isinstance(source, Source) else open_source(source, options), progress)
+    runner = _runner(source, options, progress)
     with closing(runner.source):
         table = Table(scan(runner, options))
         if not table.rows:
@@ -45,19 +46,32 @@ def scanned(source: object, options: Options, progress: Progress) -> Iterator[Ta
         yield table
 
 
+def _runner(source: object, options: Options, progress: Progress) -> Runner:
+    if options.spark or type(source).__module__.startswith("pyspark"):
+        from reportgen.read.spark_frames import open_on_spark
+        from reportgen.scan.spark import SparkRunner
+
+        if options.flags:
+            raise InputError("--flags would bring every row back from the cluster. Profile an extract without Spark.")
+        return SparkRunner(*open_on_spark(source, options, HEAD_ROWS), options)
+    return LocalRunner(source if isinstance(source, Source) else open_source(source, options), progress)
+
+
 @dataclass
 class Analysis:
     profile: Profile
     fitted: dict[str, "Baseline"]  # by name; these are not saved
-    assign: Callable[[Rows], np.ndarray] | None  # numbers the cluster of each row
+    row_flags: dict[str, Callable[[Rows], np.ndarray]]  # further columns for --flags
 
 
 def analyse(table: Table) -> Analysis:
     options, journal = table.options, table.journal
     parts: dict[str, Any] = {"associations": Associations()}
-    fitted, assign = {}, None
+    fitted, row_flags = {}, {}
     with journal.attempt("The associations"):
         parts["associations"] = as_saved(associations(table))
+    with journal.attempt("The charts of time and place"):
+        parts["time_and_place"] = [as_saved(chart) for chart in time_and_place(table)]
     if options.by:
         with journal.attempt("The groups"):
             parts["groups"] = as_saved(groups(table, options.by))
@@ -74,7 +88,8 @@ def analyse(table: Table) -> Analysis:
             from reportgen.clusters.clustering import cluster
 
             if clustered := cluster(table):
-                parts["clusters"], assign = as_saved(clustered.clusters), clustered.assign
+                parts["clusters"] = as_saved(clustered.clusters)
+                row_flags = {"cluster": clustered.assign, "cluster_outlier": clustered.outlying}
                 found += map(as_saved, clustered.findings)
     profile = Profile(
         title=options.title,
@@ -86,7 +101,7 @@ def analyse(table: Table) -> Analysis:
         dataset=overview.dataset(table),
         **parts,
     )
-    return Analysis(profile, fitted, assign)
+    return Analysis(profile, fitted, row_flags)
 
 
 def compare(base: object, other: object, options: Options, progress: Progress) -> Changes:

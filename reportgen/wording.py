@@ -58,7 +58,10 @@ def visible(text: str) -> str:
 
 
 def shorten(text: str, length: int = 60) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    """The end stays too: long names, such as survey questions, often differ only there."""
+    if len(text) <= length:
+        return text
+    return text[: length - 1 - length // 3].rstrip() + "…" + text[len(text) - length // 3 :].lstrip()
 
 
 def quoted(text: object) -> str:

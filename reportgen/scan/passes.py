@@ -8,7 +8,6 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.scan.plan import Cells, Plan
 from reportgen.scan.runner import LocalRunner, Result, Runner
@@ -37,15 +36,15 @@ class Scan:
 
     def with_source_rows(self) -> Iterator[tuple[pl.DataFrame, pl.DataFrame, int]]:
         """Each batch as read, its parsed rows, and the position at which it starts."""
-        if not isinstance(self.runner, LocalRunner):
-            raise InputError("--flags would bring every row back from the cluster. Profile a filtered extract instead.")
+        assert isinstance(self.runner, LocalRunner)
         self.runner.source.wanted = None
         return self.runner.each(lambda batch, start: (batch, self.plan.rows(batch, start), start), "Flagging rows")
 
 
 def scan(runner: Runner, options: Options) -> Scan:
+    plan = replace(Plan.outline(runner.source, options), keeps_rows=isinstance(runner, LocalRunner))
     head = runner.head()
-    plan = _guess(Plan.outline(runner.source, options).hopeful(), head)
+    plan = _guess(plan.hopeful(), head)
     while True:
         _announce(runner, plan)
         summary = runner.fold(partial(summarise, plan), partial(merge, plan), "Reading")

@@ -37,6 +37,7 @@ class Plan:
     derived: dict[str, Expression]
     where: Expression | None
     budget: int  # bytes of counts
+    keeps_rows: bool = True  # while they fit, to save further passes; never on a cluster
     plain: frozenset[str] = frozenset()  # text columns that hold plain numbers, and are cast rather than parsed
     readings: dict[str, Reading] = field(default_factory=dict)
     paired: tuple[str, ...] = ()  # the numeric columns whose co-moments are summed

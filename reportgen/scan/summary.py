@@ -58,7 +58,7 @@ def summarise(plan: Plan, batch: pl.DataFrame, start: int) -> Summary:
         sample=lowest(rows, plan.sample_size),
         class_sample=lowest_per_class(rows, plan.keys[target]) if target else None,
         ends=_ends(rows, plan.options.sample_rows),
-        kept=[rows],
+        kept=[rows] if plan.keeps_rows else None,
     )
 
 

@@ -1,0 +1,55 @@
+"""Small least-squares problems on centred values."""
+
+import numpy as np
+
+NEGLIGIBLE = 1e-11  # of a column's variance: what is left of it below this is rounding error
+
+
+def forward(correlations: np.ndarray, outcome: int, enough: float, most: int) -> list[int]:
+    """Add the column that explains most of the rest of `outcome`, until no more than `enough` of it is left."""
+    left, shared = correlations.diagonal().copy(), correlations[outcome].copy()
+    factors = np.empty((most, len(left)))
+    chosen: list[int] = []
+    while len(chosen) < most and left[outcome] > enough:
+        gains = np.where(left > NEGLIGIBLE, shared**2 / left, 0)
+        gains[outcome] = 0
+        best = int((gains / left[outcome]).round(7).argmax())
+        if not gains[best] > 1e-3 * left[outcome]:
+            break
+        earlier = factors[: len(chosen)]
+        factors[len(chosen)] = factor = (correlations[best] - earlier[:, best] @ earlier) / np.sqrt(left[best])
+        left -= factor**2
+        shared -= factor * factor[outcome]
+        chosen.append(best)
+    return chosen
+
+
+def precision(correlations: np.ndarray) -> np.ndarray:
+    """The inverse, which stays finite where some columns fix others."""
+    return np.linalg.inv(correlations + NEGLIGIBLE / 10 * np.eye(len(correlations)))
+
+
+def residuals(terms: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+    """What a fit on `terms`, one to a row, leaves of the outcome."""
+    return outcome - np.linalg.lstsq(terms @ terms.T, terms @ outcome, rcond=NEGLIGIBLE)[0] @ terms
+
+
+def unexplained(terms: np.ndarray, outcome: np.ndarray) -> float:
+    """The sum of squared residuals."""
+    return np.square(residuals(terms, outcome)).sum()
+
+
+def within(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each value less the mean of its group."""
+    return values - (np.bincount(codes, values) / np.maximum(np.bincount(codes), 1))[codes]
+
+
+def correlation(x: np.ndarray, y: np.ndarray) -> float:
+    x, y = x - x.mean(), y - y.mean()
+    return float(x @ y / np.sqrt((x @ x) * (y @ y)))
+
+
+def percentile(values: np.ndarray, share: float) -> np.ndarray:
+    """Along the last axis, without interpolation: several times faster than numpy's own on small arrays."""
+    rank = int(share * values.shape[-1])
+    return np.partition(values, rank)[..., rank]

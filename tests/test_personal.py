@@ -46,6 +46,9 @@ RARE_NAMES = ["Thandiwe Dlamini", "Oyelaran Adebayo", "Siosaia Fifita", "Aroha N
         ("manager", RARE_NAMES, "people's names"),
         ("CustomerName", ["thandiwe"], "people's names"),
         ("last_name", ["Ngata", "Fifita"], "people's names"),
+        ("name", ["张伟", "王芳", "欧阳明"], "people's names"),
+        ("v", ["8 Mill Route, Springfield, MO 65801"], "street addresses"),
+        ("v", ["+48 512 345 678", "512 345 679", "512 345 670"], "phone numbers"),
         ("姓名", ["张伟", "王芳"], "people's names"),
     ],
 )
@@ -73,6 +76,7 @@ def test_personal_data_is_found_even_when_it_repeats(name, cells, noun):
         ("email", ["opened", "bounced"]),
         ("mobile", [1_200, 56_000, 3_400_000, 7_900_000, 81_000_000]),
         ("phone_sales", [1_200_000, 3_400_000, 5_600_000]),
+        ("v", ["北京", "成都", "黄山", "上海"]),
         ("Street", ["Pave", "Grvl"]),
         ("birth_year", [1980, 1975, 1990]),
         ("birth_weight", [3200, 2900, 4100]),

@@ -58,3 +58,11 @@ SURNAMES = vocabulary(
     yilmaz zhang zhao zhou
     """
 )
+# Chinese, Korean and Japanese names begin with the surname, often with no space after it.
+LEADING_SURNAMES = (
+    *"王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖董袁潘蒋蔡",
+    *"김이박최정강조윤장임한오서신권황송류홍",
+    *vocabulary(
+        "佐藤 鈴木 高橋 田中 伊藤 渡辺 山本 中村 小林 加藤 吉田 山田 佐々 松本 井上 木村 斎藤 清水 山崎 池田 橋本 藤田"
+    ),
+)

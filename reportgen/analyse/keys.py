@@ -123,6 +123,7 @@ def _serial_numbers(noun: str, values: pl.Series, present: int, years: bool) -> 
         if not years and present**2 / (2 * span) >= 12 and span < 20 * present:
             return "every value is different although they lie close together, like serial numbers"
     long = least >= (1e8 if distinct >= 50 else 1e9) and len(f"{least:.0f}") == len(f"{most:.0f}")
-    if long and distinct >= max(20, 0.95 * present):
-        return "its values are long numbers of one length that hardly ever repeat"
+    # Large amounts are mostly rounded, and precise readings on a large offset lie close together.
+    if long and distinct >= 20 and span > 0.01 * least and (values % 10 == 0).sum() < 0.5 * distinct:
+        return "its values are long numbers of one length"
     return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reportgen.analyse.common_names import GIVEN_NAMES, SURNAMES
+from reportgen.analyse.common_names import GIVEN_NAMES, LEADING_SURNAMES, SURNAMES
 from reportgen.parse.names import PEOPLE, fold, vocabulary, words
 
 _NAME_WORDS = vocabulary("name names nm nom nombre nome naam namn navn isim nazwa")
@@ -78,6 +78,8 @@ def _is_known(parts: list[str]) -> bool:
     """A common given name first or after the surname, or a common surname last or before the given name."""
     if not 1 <= len(parts) <= 5 or not _THING_WORDS.isdisjoint(parts):
         return False
+    if parts[0].startswith(LEADING_SURNAMES):
+        return 2 <= len("".join(parts)) <= 3 or (len(parts[0]) <= 5 and parts[0][:2] in LEADING_SURNAMES)
     if parts[0] in GIVEN_NAMES or parts[-1] in SURNAMES:
         return True
     return len(parts) > 1 and (parts[1] in GIVEN_NAMES or parts[0] in SURNAMES)

@@ -15,7 +15,7 @@ _EMAIL = r"[\w+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?<!\.png|\.jpg)\b"
 _SEVEN_DIGITS = r"(?:\d\D{0,3}){7}"
 _STREETS = (
     "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|way|place|pl|terrace|close|crescent|circle|"
-    "highway|hwy|parkway|pkwy|square|trail"
+    "highway|hwy|parkway|pkwy|square|trail|gardens|grove|plaza|loop"
 )
 # Words that may follow the one that matters, as in "Phone No (work)" and address_line_1.
 _TRAILERS = NUMBERINGS | vocabulary("id home work office primary secondary main alt line raw text full")
@@ -105,7 +105,7 @@ _NAMED = (
         "street addresses",
         "address addressline adresse adres addr street strasse anschrift direccion domicilio endereco indirizzo "
         "地址 住所 адрес",
-        r"\d\w?,? +[^\W\d]{2}|[^\W\d]{3}[.,]? +\d|\d[号號丁番]",
+        r"\d\w?,? +[^\W\d]{2}|[^\W\d][.,]? +\d|[号號丁番路街]",
     ),
     _Named(
         "passwords or keys",
@@ -155,7 +155,8 @@ _SHAPED = (
         "street addresses",
         rf"(?i)^\d{{1,5}}[a-z]?,? (?:(?:[\w.']+ ){{1,3}}(?:{_STREETS})\b|(?:rue|avenue|boulevard|chemin) )|"
         r"^[\w .-]{2,40}(?:stra(?:ss|ß)e|str\.|weg|gasse|allee|platz|straat|laan|gatan) \d|"
-        r"^(?:calle|avenida|rua|via) \D{3,40}\d|\bp\.? ?o\.? box \d",
+        r"^(?:calle|avenida|rua|via) \D{3,40}\d|\bp\.? ?o\.? box \d|\b(?:apt\.?|apartment|flat) \d.*[,\n]|"
+        r"\d.*[,\n] ?[a-z .]{3,30}(?:, (?-i:[A-Z]{2}) \d{5}|[, \n]+(?-i:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}))\b",
         share=0.3,
     ),
 )

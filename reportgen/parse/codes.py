@@ -21,8 +21,8 @@ _COMPANIONS = frozenset(
 _DOUBTFUL = frozenset({-1, -100, -200, -1000})
 _CANDIDATES = _CONVENTIONAL | _COMPANIONS | _DOUBTFUL
 _MOST_CODES = 4  # at either end of a column
-_FAR = 3  # the distance of a code from the other values, in widths of their range
-_FAR_PAST_A_TAIL = 20
+_FAR = 2  # the distance of a code from the other values, in widths of their range
+_FAR_PAST_A_TAIL = 10
 
 
 class Code(Struct, frozen=True):
@@ -72,7 +72,7 @@ def _judge(
     repeats = counts.sum() >= 2
     only_negatives = below and least >= 0
     ends = np.cumsum(weights)
-    inner = rest[np.searchsorted(ends, (0.1 if below else 0.9) * ends[-1])]
+    inner = rest[np.searchsorted(ends, (0.25 if below else 0.75) * ends[-1])]
     long_tail = len(rest) > 20 and (inner - least if below else most - inner) > 0.7 * width
     far = len(rest) > 1 and gap >= (_FAR_PAST_A_TAIL if long_tail else _FAR) * width
 
@@ -85,7 +85,9 @@ def _judge(
         suspected = far or (
             repeats and (only_negatives or gap >= 0.5 * width > 0 or (piled_up and abs(codes[0]) > 100))
         )
-        impossible = only_negatives and len(rest) > 1 and (codes[0] <= -99 or gap >= width) and not names_money(name)
+        impossible = only_negatives and len(rest) > 1 and (codes[0] <= -99 or gap >= width)
+        if names_money(name):  # a refund mirrors a sale
+            impossible = impossible and codes[0] <= -999 and -codes[0] not in rest
         may_be_real = not below and (names_money(name) or (codes[0] == 99 and bool({"year", "yr"} & {*words(name)})))
         certain = repeats and ends[-1] >= 4 and (far or impossible) and not may_be_real
     if not suspected:

@@ -3,8 +3,11 @@
 import math
 from functools import cache
 
+import polars as pl
+
 from reportgen.options import Options
 from reportgen.parse.names import vocabulary, words
+from reportgen.parse.spellings import FEW
 
 # Excel's error cells, as its editions in eight languages save them.
 _ERRORS = vocabulary(
@@ -45,6 +48,15 @@ def is_missing_token(text: str, options: Options) -> bool:
     if text in options.keep_value:
         return False
     return text.lower() in _AMONG_NUMBERS or text in options.missing or (len(text) > 2 and not text.strip("#"))
+
+
+def missing_among(cells: pl.Series, options: Options) -> set[str]:
+    """Those of the distinct cells that are missing tokens."""
+    if len(cells) > FEW:
+        cell = pl.first().str.strip_chars()
+        listed = cell.str.to_lowercase().is_in([*_AMONG_NUMBERS, *(token.lower() for token in options.missing)])
+        cells = cells.to_frame().filter(listed | cell.str.starts_with("###")).to_series()
+    return {cell for cell in cells.to_list() if is_missing_token(cell, options)}
 
 
 def label_tokens(options: Options, untyped: bool) -> frozenset[str]:

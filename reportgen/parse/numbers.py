@@ -31,16 +31,16 @@ _LOOKALIKES = {
     **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0, 0x966, 0xFF10) for digit in range(10)},
     "’": "'",
     "％": "%",
-    "٫": ".",
-    "٬": ",",
+    **dict.fromkeys("٫．", "."),
+    **dict.fromkeys("٬，", ","),
 }
 _GROUPING = " '’\u00a0\u202f\u2009"
 _LOOSE = (
     r"[-+−–(\s]*([^\d\s(+−–.,-]{1,4}\.?)?[-+−–(\s]*"  # whatever comes before,
-    r"[.,]?\d[\d\s.,'’٫٬]*(?:[eE][-+]?\d+)?"  # the digits,
+    r"[.,]?\d[\d\s.,'’٫٬．，]*(?:[eE][-+]?\d+)?"  # the digits,
     r"[)\s]*([^\d\s)-][^\s)-]{0,6})?[)\s-]*"  # and whatever comes after
 )
-_CODE_LIKE = r"^(?:[A-Za-z]{0,4}[-/ ]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|[-/ ][0-9]+)*|[A-Z])$"
+_CODE_LIKE = r"(?:[A-Za-z]{1,2}|[A-Z]{3,4})?[-/]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|(?:[-/ ][0-9]+)*)|[A-Z]"
 _BAND = r"^(?:[<>≤≥]=? ?[0-9]+|[0-9]+ ?(?:\+|plus|or more|more|and over))$"
 
 
@@ -197,8 +197,9 @@ def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
     if measure:
         return False
     if not numbers.str.contains(r"^\+?[0-9]+$").all():
-        # Dotted and spaced digits of one length are addresses and phone numbers rather than thousands.
-        return numbers.str.contains(r"^(?:[12][0-9]{2}(?:\.[012][0-9]{2}){3}|\+[0-9 ]{10,})$").all()
+        # IP addresses and phone numbers can pass for numbers with thousands separators.
+        addresses = numbers.str.contains(r"^[12][0-9]{2}(?:\.[012][0-9]{2}){3}$").all()
+        return addresses or numbers.str.contains(r"^\+[0-9 ]{10,}$").sum() >= 0.05 * len(numbers)
     lengths = numbers.str.len_bytes()
     widths = lengths.n_unique()
     padded = numbers.str.contains(r"^0[0-9]|^\+[0-9]{8}").sum()
@@ -206,8 +207,18 @@ def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
         return True
     if loses_digits(name, numbers.cast(pl.Float64)):
         return True
-    coded = len(others) and others.values.str.contains(_CODE_LIKE).sum() >= MOST * len(others)
-    return bool(coded) and (len(numbers) <= 30 or (widths == 1 and lengths[0] >= 3) or len(others) > 10)
+    if not len(others):
+        return False
+    strays = others.values.gather_every(len(others) // 100 + 1).to_list()
+    codes = [text for text in strays if re.fullmatch(_CODE_LIKE, text) and not _is_quantity(text)]
+    lettered = sum(not text[0].isdigit() or not text[-1].isdigit() for text in codes)
+    alike = len(numbers) <= 30 or (widths == 1 and lengths[0] >= 3) or lettered > 10
+    return len(codes) >= MOST * len(strays) and alike
+
+
+def _is_quantity(text: str) -> bool:
+    unit = text.lstrip("0123456789 ")
+    return len(unit) > 1 and unit in _UNITS
 
 
 def loses_digits(name: str, whole_numbers: pl.Series) -> bool:

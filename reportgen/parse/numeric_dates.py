@@ -54,7 +54,7 @@ def find_numeric_dates(name: str, numbers: Spellings, forced: bool) -> tuple[Ser
     ]
     if forced:
         candidates.append((1000, 9999, DigitFormat(4), "years"))
-    if dated:
+    if dated or named == {"day"} or not named.isdisjoint({"dob", "birthday", "datetime", "timestamp"}):
         low, high = (1, 2e5) if forced else (_EXCEL_EPOCH, 55_000)
         candidates.append((low, high, SerialFormat(DAY, _EXCEL_EPOCH), "Excel day numbers"))
     if stamped:

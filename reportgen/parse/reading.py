@@ -10,15 +10,14 @@ from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.parse.codes import suspected_codes
 from reportgen.parse.dates import DATETIME, DateFormat, find_dates
-from reportgen.parse.missing import as_numbers, is_missing_token, label_tokens, real_tokens
+from reportgen.parse.missing import as_numbers, label_tokens, missing_among, real_tokens
 from reportgen.parse.numbers import LARGEST_EXACT, NumberFormat, find_numbers, loses_digits
 from reportgen.parse.numeric_dates import DigitFormat, SerialFormat, find_numeric_dates
 from reportgen.parse.spellings import Spellings
 from reportgen.parse.times import LengthFormat, find_lengths
+from reportgen.parse.wrapping import Wrapping, find_wrapping
 from reportgen.read.source import Declared
 from reportgen.wording import label, listing, quoted
-
-_FEW = 200  # up to this many values, plain Python is quicker than a call to Polars
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Reading:
     missing_codes: tuple[float, ...] = ()  # numbers that were inferred to mean missing
     missing_tokens: frozenset[str] = frozenset()  # the raw texts that were seen and mean missing
 
+    wrapping: Wrapping = Wrapping()  # noqa: RUF009 (it is frozen)
     blanks: frozenset[str] = frozenset()  # texts that are nulled before anything is parsed
     spelling: NumberFormat | LengthFormat | DateFormat | None = None
     serial: DigitFormat | SerialFormat | None = None  # turns the numbers into dates
@@ -47,7 +47,7 @@ class Reading:
         return (self.serial.parse(values) if self.serial else values).alias(cells.name)
 
     def _from_text(self, cells: pl.Series) -> pl.Series:
-        cell = pl.first().str.strip_chars()
+        cell = self.wrapping.strip(pl.first())
         text = cells.cast(pl.String).to_frame().select(pl.when(~cell.is_in(list(self.blanks))).then(cell)).to_series()
         if self.kind == "text":
             return text
@@ -73,7 +73,7 @@ def infer(name: str, counts: pl.DataFrame, declared: Declared, options: Options,
     cells = Spellings(counts["value"], counts["count"])
     dtype = cells.values.dtype
     if dtype == pl.String:
-        reading = _infer_text(name, cells, declared, options, decimal_comma, wanted)
+        reading = _infer_wrapped_text(name, cells, declared, options, decimal_comma, wanted)
     elif dtype == pl.Boolean:
         reading = Reading("number" if wanted == "number" else "boolean")
     elif dtype.is_temporal() and dtype != pl.Duration:
@@ -147,11 +147,23 @@ def _refine_numbers(reading: Reading, name: str, numbers: Spellings, options: Op
     return replace(reading, missing_codes=codes, dropped=(*dropped, *codes), notes=(*reading.notes, note))
 
 
+def _infer_wrapped_text(
+    name: str, raw: Spellings, declared: Declared, options: Options, decimal_comma: bool, wanted: str | None
+) -> Reading:
+    wrapping = find_wrapping(raw.values)
+    if wrapping == Wrapping():
+        return _infer_text(name, raw, declared, options, decimal_comma, wanted)
+    bare = raw.values.to_frame().select(wrapping.strip(pl.first())).to_series()
+    reading = _infer_text(name, Spellings(bare, raw.counts), declared, options, decimal_comma, wanted)
+    tokens = raw.values.filter(bare.is_in(list(reading.missing_tokens)))
+    return replace(reading, wrapping=wrapping, missing_tokens=frozenset(tokens))
+
+
 def _infer_text(
     name: str, raw: Spellings, declared: Declared, options: Options, decimal_comma: bool, wanted: str | None
 ) -> Reading:
     forced = wanted in ("number", "datetime")
-    tokens = _tokens(raw.values, options)
+    tokens = missing_among(raw.values, options)
     if wanted == "text" or (not forced and (declared.nested or declared.categorical or declared.order)):
         return _labels(name, raw, tokens, declared, options)
     if not (declared.untyped or forced):
@@ -196,16 +208,6 @@ def _with_codes(
         return reading
     spellings = parsed.filter(pl.col("value").is_in(list(reading.dropped)))["text"]
     return replace(reading, missing_tokens=reading.missing_tokens | set(spellings))
-
-
-def _tokens(values: pl.Series, options: Options) -> set[str]:
-    """The cells that would mean missing among numbers."""
-    if len(values) > _FEW:
-        # Only a handful of tokens hold a digit, and none is long, so few of a large column's values need a look.
-        cell = pl.first().str.strip_chars()
-        likely = (cell.str.len_bytes() <= 20) & (~cell.str.contains("[1-9]") | cell.str.starts_with("#"))
-        values = values.to_frame().filter(likely | cell.is_in(list(options.missing))).to_series()
-    return {value for value in values.to_list() if is_missing_token(value, options)}
 
 
 def _labels(name: str, raw: Spellings, tokens: set[str], declared: Declared, options: Options) -> Reading:

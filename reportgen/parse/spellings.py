@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+FEW = 200  # up to this many values, plain Python is quicker than a call to Polars
 PROBE_SIZE = 48
 MOST = 0.8  # the share of a column's values that must be numbers, or dates, for the column to be read as such
 

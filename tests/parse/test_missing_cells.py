@@ -65,6 +65,8 @@ def test_options_overrule():
     [
         ("temp", [-999.0] * 2, TEMPERATURES),
         ("temp", [-9999.0, 999.9] * 2, TEMPERATURES),
+        ("temp", [-99.0] * 2, TEMPERATURES),
+        ("price", [-999.0] * 2, [n * 20.0 for n in range(50)]),
         ("age", [999.0] * 3, AGES),
         ("age", [998.0, 999.0, 999.0], AGES),
         ("answer", [99.0] * 3, [1.0, 2.0, 3.0, 4.0, 5.0]),

@@ -31,7 +31,7 @@ from reportgen.errors import InputError
         (["7,5 %", "%12,25"], [7.5, 12.25], "%"),
         (["€1.5M", "€200K", "€0"], [1.5e6, 2e5, 0], "€"),
         (["950", "1.5K", "2M"], [950, 1500, 2e6], None),
-        (["١٢٫٥", "１２", "३"], [12.5, 12, 3], None),
+        (["١٢٫٥", "１２．５", "३"], [12.5, 12.5, 3], None),
         ([f"{n}.5 kg" for n in range(8)], [n + 0.5 for n in range(8)], "kg"),
         ([f"{n}°C" for n in range(-4, 4)], list(range(-4, 4)), "°C"),
         (["inf", "-Infinity", "1.7e308", "NaN"], [math.inf, -math.inf, 1.7e308, None], None),
@@ -144,3 +144,13 @@ def test_any_style_reads_back(cents, marks, affix, negative):
         return negative.format(text) if amount < 0 else text
 
     assert read([spell(amount) for amount in cents], "amount").values == [amount / 100 for amount in cents]
+
+
+def test_what_exports_put_around_a_value():
+    assert read(['="007"', '="012"', '=""']).values == ["007", "012", None]
+    assert read(["1.5\x00", "\ufeff2.5", "NA\u200b"]).reading.missing_tokens == {"NA\u200b"}
+    assert read(["caf\u00e9", "cafe\u0301", "tea\x00"]).values == ["caf\u00e9", "caf\u00e9", "tea"]
+
+
+def test_a_stray_quantity_is_not_a_code():
+    assert read([*"12345", "12kg"]).values == [1, 2, 3, 4, 5, None]

@@ -170,10 +170,10 @@ def run_profile(source: object, options: Options, progress: Progress) -> Report:
 
 
 def run_compare(base: object, other: object, options: Options, progress: Progress) -> Comparison:
-    from reportgen import pipeline
+    from reportgen import comparing
 
     for name in PROFILE_ONLY:
         if getattr(options, name):
             raise InputError(f"{flag(name)} applies to one table. Use it with profile, not compare.")
     sides = [side.data if isinstance(side, Report) else side for side in (base, other)]
-    return Comparison(pipeline.compare(sides[0], sides[1], options, progress), options, [base, other])
+    return Comparison(comparing.compare(sides[0], sides[1], options, progress), options, [base, other])

@@ -1,10 +1,8 @@
 """From a source to a saved report, stage by stage."""
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,9 +19,8 @@ from reportgen.options import Options
 from reportgen.progress import Progress
 from reportgen.read.opening import open_source
 from reportgen.read.source import Source
-from reportgen.report.comparison import Changes
 from reportgen.report.profile import Associations, Profile
-from reportgen.report.saved import as_saved, is_saved_report, load
+from reportgen.report.saved import as_saved
 from reportgen.scan.passes import scan
 from reportgen.scan.runner import HEAD_ROWS, LocalRunner, Runner
 
@@ -34,19 +31,23 @@ if TYPE_CHECKING:
 @contextmanager
 def scanned(source: object, options: Options, progress: Progress) -> Iterator[Table]:
     """The source stays open for further passes."""
-    runner = _runner(source, options, progress)
+    runner = open_runner(source, options, progress)
     with closing(runner.source):
-        table = Table(scan(runner, options))
-        if not table.rows:
-            raise InputError(
-                "No rows are left after --where and --weight. Loosen the condition, and check the spelling of values."
-                if table.scan.summary.read_rows
-                else f"{runner.source.name} has column names but no rows. Check that it was saved in full."
-            )
-        yield table
+        yield read_table(runner, options)
 
 
-def _runner(source: object, options: Options, progress: Progress) -> Runner:
+def read_table(runner: Runner, options: Options) -> Table:
+    table = Table(scan(runner, options))
+    if not table.rows:
+        raise InputError(
+            "No rows are left after --where and --weight. Loosen the condition, and check the spelling of values."
+            if table.scan.summary.read_rows
+            else f"{runner.source.name} has column names but no rows. Check that it was saved in full."
+        )
+    return table
+
+
+def open_runner(source: object, options: Options, progress: Progress) -> Runner:
     if options.spark or type(source).__module__.startswith("pyspark"):
         from reportgen.read.spark_frames import open_on_spark
         from reportgen.scan.spark import SparkRunner
@@ -102,21 +103,3 @@ def analyse(table: Table) -> Analysis:
         **parts,
     )
     return Analysis(profile, fitted, row_flags)
-
-
-def compare(base: object, other: object, options: Options, progress: Progress) -> Changes:
-    from reportgen.comparison.changes import Side, changes
-
-    with ExitStack() as stack:
-        sides = []
-        for source in (base, other):
-            if isinstance(source, str | os.PathLike) and is_saved_report(Path(source)):
-                source = load(Path(source))
-            if isinstance(source, Changes):
-                raise InputError("That is a saved comparison. Compare tables, or reports saved by `reportgen profile`.")
-            if isinstance(source, Profile):
-                sides.append(Side(source, None))
-            else:
-                table = stack.enter_context(scanned(source, options, progress))
-                sides.append(Side(analyse(table).profile, table))
-        return as_saved(changes(sides[0], sides[1], options))

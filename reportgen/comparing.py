@@ -1,0 +1,81 @@
+"""From two sources to a saved comparison."""
+
+import os
+from collections.abc import Collection
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from reportgen import pipeline
+from reportgen.analyse.table import Table
+from reportgen.comparison.changes import changes
+from reportgen.comparison.privacy import hidden_in, share_privacy
+from reportgen.comparison.sides import Side
+from reportgen.errors import InputError, require_columns
+from reportgen.options import Options, flag
+from reportgen.progress import Progress
+from reportgen.report.comparison import Changes
+from reportgen.report.profile import Profile
+from reportgen.report.saved import as_saved, is_saved_report, load
+from reportgen.scan.runner import Runner
+
+_LISTS, _TABLES, _ROLES = ("columns", "exclude"), ("type", "order"), ("by", "label")
+
+
+def compare(base: object, other: object, options: Options, progress: Progress) -> Changes:
+    with ExitStack() as stack:
+        opened = [_open(source, options, progress, stack) for source in (base, other)]
+        columns = [_columns(source, options) for source in opened]
+        _check_names(options, columns[0] | columns[1])
+        read = [
+            source if isinstance(source, Profile) else pipeline.read_table(source, _for_side(options, names))
+            for source, names in zip(opened, columns, strict=True)
+        ]
+        progress("Comparing", 0, None)
+        private = share_privacy(read)
+        sides = [
+            Side(pipeline.analyse(side).profile, side) if isinstance(side, Table) else Side(hidden_in(side, private))
+            for side in read
+        ]
+        return as_saved(changes(sides[0], sides[1], options))
+
+
+def _open(source: object, options: Options, progress: Progress, stack: ExitStack) -> Runner | Profile:
+    if isinstance(source, str | os.PathLike) and is_saved_report(path := Path(os.path.expanduser(source))):
+        source = load(path)
+    if isinstance(source, Changes):
+        raise InputError("That is a saved comparison. Compare tables, or reports saved by `reportgen profile`.")
+    if isinstance(source, Profile):
+        return source
+    runner = pipeline.open_runner(source, options, progress)
+    stack.callback(runner.source.close)
+    return runner
+
+
+def _columns(opened: Runner | Profile, options: Options) -> dict[str, None]:
+    if isinstance(opened, Profile):
+        return dict.fromkeys(variable.name for variable in opened.variables)
+    return dict.fromkeys([*opened.source.columns, *options.derive])
+
+
+def _check_names(options: Options, known: Collection[str]) -> None:
+    for option in (*_LISTS, *_TABLES, *_ROLES, "target"):
+        given = getattr(options, option) or ()
+        require_columns([given] if isinstance(given, str) else given, known, flag(option))
+
+
+def _for_side(options: Options, known: Collection[str]) -> Options:
+    """An option may name a column that only the other table has. Neither table's target is audited."""
+    columns = (*options.columns, *filter(None, [options.target])) if options.columns else ()
+    exclude = [name for name in options.exclude if name != options.target]
+    changed: dict[str, Any] = {
+        "columns": tuple(name for name in columns if name in known) or columns,
+        "exclude": tuple(name for name in exclude if name in known),
+    }
+    changed |= {
+        option: {name: to for name, to in getattr(options, option).items() if name in known} for option in _TABLES
+    }
+    changed |= {role: None for role in _ROLES if getattr(options, role) not in known}
+    return replace(options, target=None, **changed)

@@ -1,0 +1,96 @@
+"""Compare two tables part by part, and reach a verdict."""
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.comparison.drifting import shift_findings
+from reportgen.comparison.drivers import driver_findings, drivers
+from reportgen.comparison.overlap import overlap, overlap_findings
+from reportgen.comparison.schema import schema, schema_findings
+from reportgen.comparison.setting import Setting
+from reportgen.comparison.shifts import Measured, measure
+from reportgen.comparison.sides import Side
+from reportgen.comparison.verdict import verdict
+from reportgen.findings.rules import ranked
+from reportgen.options import Options
+from reportgen.report.comparison import Changes, Shift
+from reportgen.report.findings import Finding
+
+_DISJOINT = 0.999
+
+
+@np.errstate(all="ignore")
+def changes(base: Side, other: Side, options: Options) -> Changes:
+    setting = Setting(base, other, options)
+    journal = setting.journal
+    result = Changes(
+        title=options.title,
+        author=options.author,
+        verdict="",
+        names=setting.names,
+        schema=schema(setting),
+        target=options.target,
+        limits=journal.limits,
+        failures=journal.failures,
+        base=base.profile,
+        other=other.profile,
+    )
+    found = list(schema_findings(setting, result.schema))
+    retyped = {column.name for column in result.schema.retyped}
+    measured: list[Measured] = []
+    for name in setting.common:
+        with journal.attempt(f"The comparison of {wording.quoted(name)}"):
+            measured.append(measure(setting, name, name in retyped))
+            found += shift_findings(setting, measured[-1])
+    flagged = {name for finding in found for name in finding.columns}
+    measured.sort(key=lambda one: (one.shift.name not in flagged, -one.effect))
+    result.variables = [one.shift for one in measured]
+    incomparable = retyped | {one.shift.name for one in measured if one.rescaled or _cannot_match(one.shift)}
+    if base.table and other.table and setting.common:
+        with journal.attempt("The rows in both tables"):
+            result.shared_rows = overlap(setting, (base.table, other.table), incomparable)
+            found += overlap_findings(setting, result.shared_rows) if result.shared_rows else ()
+    with journal.attempt("The drivers of the target"):
+        found += _target(setting, result, incomparable)
+    _state_limits(setting)
+    result.findings = ranked(found, options)
+    result.verdict = verdict(setting, result)
+    return result
+
+
+def _cannot_match(shift: Shift) -> bool:
+    """Such as a column that names the file or its period, or that one table leaves empty."""
+    relabelled = shift.new_levels is not None and shift.new_levels.share >= _DISJOINT
+    disjoint = shift.drift is not None and shift.drift.drifted and (relabelled or shift.drift.distance >= _DISJOINT)
+    return disjoint or max(shift.missing) == 1
+
+
+def _target(setting: Setting, result: Changes, incomparable: set[str]) -> list[Finding]:
+    if (target := result.target) is None:
+        return []
+    if not any(shift.name == target and shift.drift for shift in result.variables):
+        setting.journal.limit(
+            f"The target, {wording.quoted(target)}, is absent, empty, private or retyped in one table, "
+            "so neither it nor its drivers were compared."
+        )
+        return []
+    result.drivers = drivers(setting, target, incomparable)
+    return list(driver_findings(setting, target, result.drivers))
+
+
+def _state_limits(setting: Setting) -> None:
+    options, journal = setting.options, setting.journal
+    for side, name in zip(setting.sides, setting.quoted_names, strict=True):
+        if side.table:
+            continue
+        journal.limit(
+            f"{name} is a saved report, which has no rows: rows that occur in both tables cannot be found. Its numbers "
+            "are known at bin edges and percentiles, so KS is a lower bound, and of a variable with many levels "
+            "only the commonest are known."
+        )
+        if options.where or options.weight or options.derive or options.type or options.missing:
+            journal.limit(f"Options that filter, weigh, derive or retype do not alter the saved report {name}.")
+        if options.target:
+            journal.limit("With a saved report, the strength of each driver is compared, but not its pattern.")
+    if options.by or options.clusters:
+        journal.limit("Groups and clusters are not compared. They are in each table's own report, in the JSON output.")

@@ -1,0 +1,192 @@
+"""The findings about one variable."""
+
+from collections.abc import Iterator
+
+from reportgen import wording
+from reportgen.comparison.levels import respellings
+from reportgen.comparison.setting import Setting
+from reportgen.comparison.shifts import Measured
+from reportgen.options import Severity
+from reportgen.report.charts import Bars
+from reportgen.report.comparison import Drift, Levels
+from reportgen.report.findings import Finding
+from reportgen.report.variables import NumberStats, TimeStats
+
+_MAJOR = 2.5  # times the threshold: by convention, a PSI of 0.1 is moderate and one of 0.25 is major
+_MANY_ROWS = 0.25
+_VANISHED_ROWS = 0.05
+
+
+def shift_findings(setting: Setting, measured: Measured) -> Iterator[Finding]:
+    shift = measured.shift
+    new, vanished = (
+        levels if levels and setting.convinced(levels.p_value) else None
+        for levels in (shift.new_levels, shift.vanished_levels)
+    )
+    if (drift := shift.drift) and drift.drifted:
+        # A new level inflates the PSI, and has a finding of its own.
+        explained = sum(levels.share for levels in (new, vanished) if levels) >= drift.distance / 2
+        if not (explained and drift.distance < setting.options.thresholds.drift):
+            yield _drift(setting, measured, drift)
+    if shift.missing_changed:
+        yield _gaps(setting, measured)
+    if new:
+        yield _new_levels(setting, measured, new, vanished)
+    elif vanished:
+        yield _vanished_levels(setting, measured, vanished)
+
+
+def _drift(setting: Setting, measured: Measured, drift: Drift) -> Finding:
+    shift, (base, other) = measured.shift, setting.quoted_names
+    name, is_target = wording.quoted(shift.name), shift.name == setting.options.target
+    subject = f"The target, {name}," if is_target else name
+    sizes = [f"PSI {wording.fixed(drift.psi)}"] * (drift.psi is not None)
+    sizes.append(f"{'KS' if drift.measure == 'ks' else 'total variation'} {wording.fixed(drift.distance)}")
+    severity: Severity = (
+        "high" if is_target or measured.effect >= _MAJOR * setting.options.thresholds.drift else "medium"
+    )
+    message = f"{subject} has drifted: {_movement(measured)} ({', '.join(sizes)})."
+    why = f"Averages and models from {base} may not hold for {other}."
+    advice = "Find out whether the world or the way it is recorded changed. Then refit, reweight, or fix the source."
+    before, after = measured.base.variable.stats, measured.other.variable.stats
+    if is_target:
+        why = f"Predictions calibrated on {base} will be biased for {other}, and scores will not be comparable."
+        advice = "If the change is real, recalibrate or refit. If this is a split of one table, stratify it."
+    if shift.unit_change:
+        severity = "high"
+        message = (
+            f"{subject} seems to have changed its unit: its values are {shift.unit_change}; {_movement(measured)}."
+        )
+        why = "The same shape on another scale points to how it is recorded. Any shared total or model will be wrong."
+        advice = "Confirm the unit with the source, and convert one table."
+    elif measured.rescaled:
+        advice = (
+            f"Its values are {measured.rescaled.phrase} throughout, so check for a change of unit or currency first."
+        )
+    elif isinstance(before, TimeStats) and isinstance(after, TimeStats):
+        severity = "low" if "-" in before.min else severity
+        message = f"{name} runs {_period(before)} in {base}, and {_period(after)} in {other}, with its median moved from {_day(before.median)} to {_day(after.median)}."
+        why = "Tables of different periods are expected to differ, and that may explain other changes here."
+        advice = "Do not feed the date itself to a model that must work on later periods."
+    factor = {"factor": measured.rescaled.factor} if measured.rescaled else {}
+    return Finding(
+        kind="drift",
+        severity=severity,
+        columns=[shift.name],
+        message=message,
+        why=why,
+        advice=advice,
+        evidence={"psi": drift.psi, drift.measure: drift.distance, "p_value": drift.p_value, **factor},
+        chart=shift.chart,
+        consequence=0.92 if shift.unit_change else 0.85 if is_target else 0.3 + drift.distance / 2,
+    )
+
+
+def _day(time: str) -> str:
+    return time.replace("T", " ").removesuffix(" 00:00:00")
+
+
+def _period(stats: TimeStats) -> str:
+    return f"from {_day(stats.min)} to {_day(stats.max)}"
+
+
+def _movement(measured: Measured) -> str:
+    """The plainest true account of the change."""
+    if measured.moved:
+        level, before, after = measured.moved
+        return f"{wording.quoted(level)} {_went(before, after)} of its values"
+    base, other, gap = measured.base.variable.stats, measured.other.variable.stats, measured.gap
+    if not (isinstance(base, NumberStats) and isinstance(other, NumberStats) and gap):
+        return "its times differ"
+    widths = [stats.q3 - stats.q1 for stats in (base, other)]
+    step = abs(other.median - base.median)
+
+    def spell(value: float) -> str:
+        return wording.number(value, spread=step or max(widths), grouped=abs(value) >= 1e4)
+
+    if step and step >= max(widths) / 8 and (step >= abs(widths[1] - widths[0]) / 2 or measured.rescaled):
+        return f"the median {'rose' if other.median > base.median else 'fell'} from {spell(base.median)} to {spell(other.median)}"
+    if min(widths) and max(widths) >= 1.3 * min(widths):
+        old, new = (wording.number(width) for width in widths)
+        return f"the range of its middle half {'widened' if widths[1] > widths[0] else 'narrowed'} from {old} to {new}"
+    return f"the share of values below {wording.number(gap.cut, 4, spread=max(widths), grouped=abs(gap.cut) >= 1e4)} {_went(*gap.below)}"
+
+
+def _went(before: float, after: float) -> str:
+    return f"{'rose' if after > before else 'fell'} from {wording.percent(before)} to {wording.percent(after)}"
+
+
+def _gaps(setting: Setting, measured: Measured) -> Finding:
+    shift, (base, other) = measured.shift, setting.quoted_names
+    before, after = shift.missing
+    change, unreadable = abs(after - before), measured.other.variable.unreadable
+    severity: Severity = "high" if after - before >= _MANY_ROWS else "medium"
+    if change < setting.options.thresholds.missing or (shift.name == setting.options.target and after == 1):
+        severity = "low"
+    cause = f" Of the gaps, {unreadable:,} are cells that could not be read." if unreadable else ""
+    return Finding(
+        kind="drift",
+        severity=severity,
+        columns=[shift.name],
+        message=f"{wording.quoted(shift.name)} is missing in {wording.percent(after)} of the rows of {other}, "
+        f"against {wording.percent(before)} in {base}.{cause}",
+        why="A change in what is missing usually means a change in how the data is collected or joined.",
+        advice="Trace the gaps to their source before you fill them in."
+        if after > before
+        else "Check that the gaps were not filled with a default value.",
+        evidence={"missing": shift.missing},
+        chart=Bars(
+            title=f"Rows that lack {wording.quoted(shift.name)}",
+            labels=list(setting.names),
+            values=[before, after],
+            unit="share",
+            highlight=[1],
+        ),
+        consequence=0.3 + change / 2,
+    )
+
+
+def _listed(levels: Levels) -> str:
+    shown = [wording.quoted(level.value) for level in levels.commonest[: 4 if levels.count == 4 else 3]]
+    return wording.listing(shown + [f"{levels.count - len(shown):,} more"] * (levels.count > len(shown)))
+
+
+def _new_levels(setting: Setting, measured: Measured, new: Levels, vanished: Levels | None) -> Finding:
+    name, (base, other) = measured.shift.name, setting.quoted_names
+    severity: Severity = "medium" if new.share >= setting.options.thresholds.rare_level else "low"
+    gone = f" {_listed(vanished)} no longer {'occurs' if vanished.count == 1 else 'occur'}." if vanished else ""
+    advice = "Map them to known levels, or make sure that the model has a level for anything else."
+    if respelt := respellings(new, measured.base):
+        advice = f"The spelling seems to have changed ({wording.listing(respelt, 3)}): make it the same in both."
+    return Finding(
+        kind="new_levels",
+        severity="high" if new.share >= _MANY_ROWS or name == setting.options.target else severity,
+        columns=[name],
+        message=f"{wording.quoted(name)} has {wording.plural(new.count, 'new level')} in {other}, on "
+        f"{wording.plural(new.rows, 'row')} ({wording.percent(new.share)}): {_listed(new)}.{gone}",
+        why=f"A model or lookup built on {base} has never seen them, and will fail or guess.",
+        advice=advice,
+        evidence={"new": [level.value for level in new.commonest], "count": new.count, "share": new.share},
+        chart=measured.shift.chart,
+        consequence=0.3 + new.share / 2,
+    )
+
+
+def _vanished_levels(setting: Setting, measured: Measured, vanished: Levels) -> Finding:
+    name, (base, other) = measured.shift.name, setting.quoted_names
+    return Finding(
+        kind="new_levels",
+        severity="medium" if vanished.share >= _VANISHED_ROWS else "low",
+        columns=[name],
+        message=f"{wording.quoted(name)} has lost {wording.plural(vanished.count, 'level')} that made up "
+        f"{wording.percent(vanished.share)} of its values in {base}: {_listed(vanished)}.",
+        why=f"{other} says nothing about those rows, so totals and scores cover a narrower population.",
+        advice="Check for a filter, or a feed that stopped.",
+        evidence={
+            "vanished": [level.value for level in vanished.commonest],
+            "count": vanished.count,
+            "share": vanished.share,
+        },
+        chart=measured.shift.chart,
+        consequence=0.2 + vanished.share / 2,
+    )

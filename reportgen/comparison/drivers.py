@@ -1,0 +1,217 @@
+"""Whether the target still depends on each variable as it did."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.analyse.table import Table
+from reportgen.comparison.measures import level_counts
+from reportgen.comparison.setting import Setting
+from reportgen.comparison.sides import DATES, Side
+from reportgen.findings.evidence import chi2_p, convincing, normal_p
+from reportgen.report.charts import Bars
+from reportgen.report.comparison import Driver
+from reportgen.report.findings import Finding
+
+_MOST_LISTED = 12
+_MOST_CLASSES = 5
+_MOST_LEVELS = 8
+_BANDS = 5
+_FEWEST_ROWS = 10
+_WEAKEST = 0.1
+_CHANGE = 1.5  # times the drift threshold, in standard deviations of the target
+
+
+@dataclass
+class _Outcome:
+    title: str
+    is_share: bool
+    values: list[np.ndarray]  # for each table's sample; NaN where missing
+
+
+def drivers(setting: Setting, target: str, incomparable: Collection[str]) -> list[Driver]:
+    """Those that changed, then the strongest."""
+    names = [
+        name
+        for name, (base, other) in setting.common.items()
+        if name != target and name not in incomparable and base.kind != DATES and not base.variable.private
+    ]
+    if setting.base.table and setting.other.table:
+        tables = setting.base.table, setting.other.table
+        if not all(table.sample.complete for table in tables):
+            rows = max(len(table.sample) for table in tables)
+            setting.journal.limit(f"The target's drivers are compared on samples of up to {rows:,} rows.")
+        outcomes = _outcomes(setting, tables, target)
+        found = [_from_rows(setting, tables, name, outcomes, len(names)) for name in names]
+    else:
+        found = [_from_reports(setting, target, name, len(names)) for name in names]
+    notable = [driver for driver in found if driver and (driver.changed or max(driver.strength) >= _WEAKEST)]
+    notable.sort(key=lambda driver: (not driver.changed, -max(driver.strength)))
+    return [driver for place, driver in enumerate(notable) if driver.changed or place < _MOST_LISTED]
+
+
+def _outcomes(setting: Setting, tables: tuple[Table, Table], target: str) -> list[_Outcome]:
+    """The target's numbers, or whether it has each of its commonest classes."""
+    name = wording.quoted(target)
+    if _is_measured(tables, target):
+        return [_Outcome(f"Mean {name}", False, [table.sample.numbers(table.columns[target]) for table in tables])]
+    labels, codes = _groups(setting, tables, target)
+    classes = len(labels) - 2
+    return [
+        _Outcome(
+            f"Share with {name} = {wording.quoted(labels[level])}",
+            True,
+            [np.where(some == len(labels) - 1, np.nan, some == level) for some in codes],
+        )
+        for level in ([1] if classes == 2 else range(min(classes, _MOST_CLASSES)))
+    ]
+
+
+def _is_measured(tables: tuple[Table, Table], name: str) -> bool:
+    return all(table.columns[name].is_numeric for table in tables)
+
+
+def _groups(setting: Setting, tables: tuple[Table, Table], name: str) -> tuple[list[str], list[np.ndarray]]:
+    """The same bands or levels for both samples, and each row's place among them. The last is for missing values."""
+    if _is_measured(tables, name):
+        values = [table.sample.numbers(table.columns[name]) for table in tables]
+        pooled = np.sort(np.concatenate(values))
+        pooled = pooled[np.isfinite(pooled)]
+        cuts = np.unique(pooled[np.arange(1, _BANDS) * len(pooled) // _BANDS] if len(pooled) else [0])
+        spelt = [wording.number(cut, spread=float(np.ptp(cuts)) / 10, grouped=abs(cut) >= 1e4) for cut in cuts]
+        labels = [f"up to {spelt[0]}", *(f"{low} to {high}" for low, high in pairwise(spelt)), f"over {spelt[-1]}"]
+        return [*labels, "(missing)"], [
+            np.where(np.isnan(some), len(labels), np.searchsorted(cuts, some)) for some in values
+        ]
+    labels = level_counts(*setting.common[name])[0][:_MOST_LEVELS]
+    places, codes = {label: place for place, label in enumerate(labels)}, []
+    for table, side in zip(tables, setting.common[name], strict=True):
+        column = table.columns[name]
+        lookup = np.full(column.levels.height + 1, len(labels))
+        lookup[: len(side.levels)] = [places.get(level, len(labels)) for level in side.levels]
+        lookup[-1] = len(labels) + 1
+        codes.append(lookup[table.sample.codes(column)])
+    return [*labels, "(other)", "(missing)"], codes
+
+
+def _from_rows(
+    setting: Setting, tables: tuple[Table, Table], name: str, outcomes: list[_Outcome], tried: int
+) -> Driver | None:
+    labels, codes = _groups(setting, tables, name)
+    found = [_relation(setting, name, labels, codes, outcome, tried * len(outcomes)) for outcome in outcomes]
+    return max(filter(None, found), key=lambda driver: (driver.changed, max(driver.strength)), default=None)
+
+
+def _relation(
+    setting: Setting, name: str, labels: list[str], codes: list[np.ndarray], outcome: _Outcome, tried: int
+) -> Driver | None:
+    """Each table's target is standardised on its own, so that a change in the target alone changes no driver."""
+    moments = []
+    for groups, values in zip(codes, outcome.values, strict=True):
+        groups, values = groups[~np.isnan(values)], values[~np.isnan(values)]
+        # A few extreme values would make a group's mean far less certain than its variance says.
+        tamed = values if outcome.is_share or not len(values) else np.clip(values, *np.quantile(values, (0.01, 0.99)))
+        if len(values) < 2 or not 0 < tamed.std() < math.inf:
+            return None
+        z = (tamed - tamed.mean()) / tamed.std()
+        moments.append([np.bincount(groups, weights, len(labels)) for weights in (None, z, z * z, values)])
+    rows, sums, squares, totals = np.array(moments).transpose(1, 0, 2)
+    strength = [_strength(*side) for side in zip(rows, sums, strict=True)]
+    kept = (rows >= _FEWEST_ROWS).all(axis=0)
+    if kept.sum() < 2:
+        return Driver(name=name, strength=(strength[0], strength[1]))
+    rows, sums, squares, totals = rows[:, kept], sums[:, kept], squares[:, kept], totals[:, kept]
+    # The variance about a group's pooled mean is what it would be if nothing had changed.
+    variance = squares.sum(axis=0) / rows.sum(axis=0) - (sums.sum(axis=0) / rows.sum(axis=0)) ** 2
+    harmonic, change = 1 / (1 / rows).sum(axis=0), sums[1] / rows[1] - sums[0] / rows[0]
+    precision = harmonic / np.maximum(variance, 0.05)
+    surprise = float(precision @ (change - np.average(change, weights=precision)) ** 2)
+    effect = math.sqrt(np.average((change - np.average(change, weights=harmonic)) ** 2, weights=harmonic))
+    changed = effect >= _CHANGE * setting.options.thresholds.drift and convincing(
+        chi2_p(surprise, kept.sum() - 1), tried
+    )
+    means = (totals / rows).tolist()
+    chart = Bars(
+        title=f"{outcome.title}, by {wording.quoted(name)}",
+        labels=[label for label, shown in zip(labels, kept, strict=True) if shown],
+        values=means[0],
+        second=means[1],
+        unit="share" if outcome.is_share else "number",
+        names=list(setting.names),
+    )
+    return Driver(name=name, strength=(strength[0], strength[1]), changed=changed, chart=chart if changed else None)
+
+
+def _strength(rows: np.ndarray, sums: np.ndarray) -> float:
+    """The correlation ratio of a standardised target, less what chance alone would give."""
+    filled = rows > 0
+    explained, chance = float((sums[filled] ** 2 / rows[filled]).sum()), filled.sum() - 1
+    return math.sqrt(max(explained - chance, 0) / max(rows.sum() - chance, 1))
+
+
+def _from_reports(setting: Setting, target: str, name: str, tried: int) -> Driver | None:
+    (measure, before), (same, after) = (_saved_association(side, target, name) for side in setting.sides)
+    if before is None or after is None or measure != same:
+        return None
+    # Fisher's z, on the fewest rows that either association can rest on.
+    variance = 0.0
+    for side in setting.sides:
+        present = min(side.values[column].variable.count for column in (target, name)) / side.rows
+        variance += 1 / max(present * side.profile.dataset.sampled_rows - 3, 1)
+    z = (math.atanh(before * 0.99) - math.atanh(after * 0.99)) / math.sqrt(variance)
+    # Chance alone lifts the measure of a category with many levels, and more so in the smaller table.
+    levels = [side.values[c].variable for side in setting.sides for c in (target, name)]
+    freedom = max(
+        [variable.distinct - 1 for variable in levels if variable.type not in ("continuous", "discrete")], default=0
+    )
+    large = abs(after - before) >= _CHANGE * setting.options.thresholds.drift + math.sqrt(
+        max(freedom - 1, 0) * variance
+    )
+    return Driver(name=name, strength=(abs(before), abs(after)), changed=large and convincing(normal_p(z), tried))
+
+
+def _saved_association(side: Side, first: str, second: str) -> tuple[str, float | None]:
+    saved = side.profile.associations
+    for measure, matrix in (("spearman", saved.spearman), ("cramers_v", saved.cramers_v)):
+        if first in matrix.columns and second in matrix.columns:
+            return measure, matrix.values[matrix.columns.index(first)][matrix.columns.index(second)]
+    ratios = saved.correlation_ratio
+    return "ratio", ratios.get(first, {}).get(second, ratios.get(second, {}).get(first))
+
+
+def driver_findings(setting: Setting, target: str, found: list[Driver]) -> Iterator[Finding]:
+    base, other = setting.quoted_names
+    for driver in found:
+        if not driver.changed:
+            continue
+        before, after = driver.strength
+        how = (
+            "has changed its pattern"
+            if abs(after - before) < _WEAKEST
+            else "has weakened"
+            if after < before
+            else "has grown"
+        )
+        if (
+            driver.chart
+            and isinstance(driver.chart, Bars)
+            and np.corrcoef(driver.chart.values, driver.chart.second)[0, 1] < -0.5
+            and min(before, after) >= _WEAKEST
+        ):
+            how = "has reversed"
+        yield Finding(
+            kind="driver",
+            severity="high" if max(before, after) >= 0.3 else "medium",
+            columns=[driver.name, target],
+            message=f"The relation of {wording.quoted(driver.name)} to the target, {wording.quoted(target)}, {how}: "
+            f"its strength is {wording.fixed(before)} in {base} and {wording.fixed(after)} in {other}.",
+            why=f"A model fitted to {base} will apply the old relation, even where the variable itself looks unchanged.",
+            advice="Check that both columns still mean the same. If they do, refit on recent rows.",
+            evidence={"strength": driver.strength},
+            chart=driver.chart,
+            consequence=0.4 + max(before, after) / 3,
+        )

@@ -1,0 +1,102 @@
+"""How far apart two distributions are, and whether a random split could have done that."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.comparison.sides import Values
+from reportgen.comparison.spreads import Sketched, Spread
+from reportgen.findings.evidence import chi2_p
+from reportgen.report.comparison import Drift
+
+_PSI_BINS = 10
+_SMALLEST_SHARE = 1e-4  # stands in for none, whose logarithm is infinite
+_FEWEST_EXPECTED = 5
+_MOST_LEVELS = 100
+_ROUNDING = 2e-7  # of a 32-bit float
+
+
+@dataclass
+class Gap:
+    """Where two distributions of numbers are furthest apart."""
+
+    cut: float
+    below: tuple[float, float]  # the shares under the cut
+
+
+def ordered_drift(base: Spread, other: Spread) -> tuple[Drift, Gap]:
+    """With a saved report, the distance is the least that its records allow."""
+    cuts = _cuts(base, other)
+    (base_low, base_high), (other_low, other_high) = base.below(cuts), other.below(cuts)
+    gaps = np.maximum(base_low - other_high, other_low - base_high)
+    at = int(gaps.argmax())
+    distance = max(float(gaps[at]), 0.0)
+    p, psi = kolmogorov_p(distance, base.rows, other.rows), None
+    known = np.isclose(base_low, base_high, 0, 1e-12) & np.isclose(other_low, other_high, 0, 1e-12)
+    counts = _deciles(np.array([base_low[known], other_low[known]]), np.array([[base.rows], [other.rows]]))
+    if counts.shape[1] > 1 or known.all():
+        # KS is blind in the tails, where a change of spread shows. Two tests double the chance of a false alarm.
+        p, psi = min(2 * min(p, g_test_p(counts)), 1.0), stability_index(counts)
+    below = (base_low[at], other_high[at]) if base_low[at] > other_high[at] else (base_high[at], other_low[at])
+    return Drift(psi=psi, measure="ks", distance=distance, p_value=p), Gap(float(cuts[at]), below)
+
+
+def _cuts(base: Spread, other: Spread) -> np.ndarray:
+    """Between neighbouring values, except where only a format's rounding tells them apart."""
+    marks = np.union1d(base.marks, other.marks)
+    low, high = marks[:-1] / 2, marks[1:] / 2
+    apart = high - low > np.minimum(np.abs(high) * _ROUNDING, (marks[-1] / 2 - marks[0] / 2) * 1e-4)
+    edges = [spread.histogram.edges for spread in (base, other) if isinstance(spread, Sketched)]
+    return np.unique(np.concatenate([marks[:1], (low + high)[apart], *edges]))
+
+
+def _deciles(below: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Both sides' counts in bins of about equal pooled size, from their shares under rising cuts."""
+    below = np.hstack([np.zeros((2, 1)), below, np.ones((2, 1))])
+    pooled = below.mean(axis=0)
+    after = np.searchsorted(pooled, np.linspace(0, 1, _PSI_BINS + 1)[1:-1] - 1e-12)
+    # A value that many rows share gets a bin of its own.
+    before = after[pooled[after] - pooled[after - 1] > 1 / _PSI_BINS] - 1
+    counts = np.rint(np.diff(below[:, np.unique([0, *after, *before, len(pooled) - 1])]) * rows)
+    return counts[:, counts.any(axis=0)]
+
+
+def level_counts(base: Values, other: Values) -> tuple[list[str], np.ndarray]:
+    """The levels whose count is known on both sides, commonest first, and those counts."""
+    sides = (base, other)
+    labels = list(base.levels | other.levels)
+    for side in sides:
+        labels = labels if side.has_all_levels else [label for label in labels if label in side.levels]
+    counts = np.array([[side.levels.get(label, 0) for label in labels] for side in sides], float)
+    order = np.argsort(-counts.sum(axis=0), kind="stable")
+    return [labels[position] for position in order], counts[:, order]
+
+
+def level_drift(counts: np.ndarray, rows: tuple[int, int]) -> Drift:
+    """Levels too rare to judge on their own are pooled. Otherwise their noise would add up to a distance."""
+    alone = counts[:, :_MOST_LEVELS]
+    alone = alone[:, alone.sum(axis=0) * min(rows) / sum(rows) >= _FEWEST_EXPECTED]
+    pooled = np.column_stack([alone, rows - alone.sum(axis=1)])
+    pooled = pooled[:, pooled.any(axis=0)]
+    distance = float(np.abs(pooled[0] / rows[0] - pooled[1] / rows[1]).sum() / 2)
+    return Drift(psi=stability_index(pooled), measure="total_variation", distance=distance, p_value=g_test_p(pooled))
+
+
+def stability_index(counts: np.ndarray) -> float:
+    """The population stability index, PSI."""
+    rows = counts.sum(axis=1, keepdims=True)
+    base, other = np.maximum(np.maximum(counts, 0.5) / rows, _SMALLEST_SHARE)
+    return float((other - base) @ np.log(other / base))
+
+
+def g_test_p(counts: np.ndarray) -> float:
+    """The likelihood-ratio test. Unlike Pearson's, it is not alarmed by a row or two where hardly any were expected."""
+    expected = np.outer(counts.sum(axis=1) / counts.sum(), counts.sum(axis=0))
+    seen = counts > 0
+    return chi2_p(2 * float(counts[seen] @ np.log(counts[seen] / expected[seen])), counts.shape[1] - 1)
+
+
+def kolmogorov_p(distance: float, base_rows: int, other_rows: int) -> float:
+    """The first term of Kolmogorov's series, which is never below the whole."""
+    return min(2 * math.exp(-2 * distance**2 * base_rows * other_rows / (base_rows + other_rows)), 1.0)

@@ -1,0 +1,66 @@
+"""Two distributions in one chart."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from reportgen import wording
+from reportgen.analyse.bins import histogram, time_histogram
+from reportgen.analyse.variables import SECONDS
+from reportgen.comparison.sides import Values
+from reportgen.comparison.spreads import Exact, Sketched, Spread
+from reportgen.report.charts import Bars, Distribution, Histogram
+from reportgen.report.variables import TimeStats
+
+_MOST_BARS = 8
+_MOST_POINTS = 2_000
+_MOST_BEYOND = 0.02  # of the rows may be drawn in the outer bins of a saved histogram that they lie beyond
+
+
+def overlaid(base: Values, other: Values, spreads: tuple[Spread, Spread], names: tuple[str, str]) -> Distribution:
+    """On a saved report's own bins where they suit both sides, since its counts are exact only there."""
+    points = [spread.evened if isinstance(spread, Sketched) else spread for spread in spreads]
+    saved = [spread.histogram for spread in spreads if isinstance(spread, Sketched)]
+    bins = next((bins for bins in saved if all(_covers(bins, side) for side in points)), None)
+    bins = bins or _shared_bins(points, [side.variable.stats for side in (base, other)])
+    name, redrawn = base.variable.name, any(own.edges != bins.edges for own in saved)
+    return Distribution(
+        title=f"{wording.quoted(name)} in both tables" + (", redrawn from saved bins" if redrawn else ""),
+        axis=name,
+        histograms=[replace(bins, counts=side.counts(bins.edges)) for side in points],
+        names=list(names),
+    )
+
+
+def _covers(bins: Histogram, side: Exact) -> bool:
+    low, high = side.below(np.array([bins.edges[0], np.nextafter(bins.edges[-1], np.inf)]))[0]
+    return bool(low + 1 - high <= _MOST_BEYOND)
+
+
+def _shared_bins(sides: list[Exact], stats: list[object]) -> Histogram:
+    # Both sides weigh the same, so that the smaller is not taken for the larger one's tail.
+    size = min(*(side.rows for side in sides), _MOST_POINTS) + 1
+    values, counts = np.unique(np.concatenate([side.evenly(size) for side in sides]), return_counts=True)
+    if units := [SECONDS.get(times.granularity, 1) for times in stats if isinstance(times, TimeStats)]:
+        return time_histogram(values, counts, min(units))
+    return histogram(values, counts)
+
+
+def side_by_side(base: Values, other: Values, labels: list[str], counts: np.ndarray, names: tuple[str, str]) -> Bars:
+    """The levels that changed most and the commonest, in the base's own order."""
+    shares = counts / [[base.variable.count], [other.variable.count]]
+    changed = np.argsort(-np.abs(shares[1] - shares[0]), kind="stable")[: _MOST_BARS // 2].tolist()
+    chosen = list(dict.fromkeys([*changed, *range(min(len(labels), _MOST_BARS))]))[:_MOST_BARS]
+    if base.variable.type in ("ordinal", "discrete"):
+        places = {level: place for place, level in enumerate(base.levels | other.levels)}
+        chosen.sort(key=lambda position: places[labels[position]])
+    else:
+        chosen.sort()
+    some = f", {len(chosen)} of its levels" if len(chosen) < max(len(labels), base.variable.distinct) else ""
+    return Bars(
+        title=f"{wording.quoted(base.variable.name)} in both tables{some}",
+        labels=[labels[position] for position in chosen],
+        values=shares[0, chosen].tolist(),
+        second=shares[1, chosen].tolist(),
+        unit="share",
+        names=list(names),
+    )

@@ -1,0 +1,94 @@
+"""What is known of one table's variables: everything where it was just read, and less where only its report is left."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from reportgen import wording
+from reportgen.analyse.column import Column
+from reportgen.analyse.table import Table
+from reportgen.comparison.spreads import Exact, Sketched, Spread
+from reportgen.report.profile import Profile
+from reportgen.report.variables import NumberStats, TimeStats, Variable
+
+NUMBERS, DATES, TEXT, TRUTH = "numbers", "dates", "text", "true or false"
+_KINDS: dict[object, str] = {pl.Float64: NUMBERS, pl.Datetime: DATES, pl.String: TEXT, pl.Boolean: TRUTH}
+_MOST_NAMED = 100_000  # numbers to spell out as levels
+
+
+@dataclass(eq=False)
+class Values:
+    variable: Variable
+    column: Column | None
+
+    @cached_property
+    def kind(self) -> str | None:
+        """What the cells hold. None where there are none, or a saved report does not tell."""
+        variable = self.variable
+        if not variable.count:
+            return None
+        if self.column:
+            return _KINDS[self.column.counts["value"].dtype.base_type()]
+        if isinstance(variable.stats, NumberStats | TimeStats):
+            return NUMBERS if isinstance(variable.stats, NumberStats) else DATES
+        labels = pl.Series([level.value for level in variable.frequencies], dtype=pl.String)
+        return TEXT if labels.cast(pl.Float64, strict=False).has_nulls() and not _are_truths(self.levels) else None
+
+    @cached_property
+    def levels(self) -> dict[str, int]:
+        """In the order in which a reader expects them. They may be only the commonest."""
+        if self.column and not self.column.recounted and (self.kind == TEXT or self.column.distinct <= _MOST_NAMED):
+            values, counts = self.column.levels.get_columns()
+            labels = values.to_list() if self.kind == TEXT else map(wording.label, values)
+            levels = dict(zip(labels, counts.to_list(), strict=True))
+        else:
+            levels = {level.value: level.count for level in self.variable.frequencies}
+        # One format's TRUE is another's true.
+        return {level.lower(): count for level, count in levels.items()} if _are_truths(levels) else levels
+
+    @cached_property
+    def has_all_levels(self) -> bool:
+        return sum(self.levels.values()) == self.variable.count
+
+    @cached_property
+    def spread(self) -> Spread | None:
+        """Of numbers and dates that are not mere codes."""
+        variable = self.variable
+        if not isinstance(variable.stats, NumberStats | TimeStats):
+            return None
+        if self.column:
+            return Exact(self.column.values, self.column.weights)
+        if isinstance(variable.stats, TimeStats):
+            return Sketched(variable.histogram, None) if variable.histogram else _one_moment(variable, variable.stats)
+        if self.has_all_levels:
+            values, counts = np.array(sorted((float(level), count) for level, count in self.levels.items())).T
+            return Exact(values[np.isfinite(values)], counts[np.isfinite(values)].astype(int))
+        return Sketched(variable.histogram, variable.stats) if variable.histogram else None
+
+
+def _are_truths(levels: dict[str, int]) -> bool:
+    return len(levels) <= 2 and sorted(map(str.lower, levels)) in (["false"], ["true"], ["false", "true"])
+
+
+def _one_moment(variable: Variable, stats: TimeStats) -> Exact | None:
+    if variable.distinct > 1:
+        return None
+    moment = np.array([stats.min if "-" in stats.min else f"1970-01-01T{stats.min}"], "M8[us]")
+    return Exact(moment.astype(float) / 1e6, np.array([variable.count]))
+
+
+@dataclass(eq=False)
+class Side:
+    profile: Profile
+    table: Table | None = None
+
+    @property
+    def rows(self) -> int:
+        return self.profile.dataset.rows
+
+    @cached_property
+    def values(self) -> dict[str, Values]:
+        columns = self.table.columns if self.table else {}
+        return {variable.name: Values(variable, columns.get(variable.name)) for variable in self.profile.variables}

@@ -1,0 +1,198 @@
+"""What changed between two tables."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from reportgen import wording
+from reportgen.render.charts import figure
+from reportgen.render.document import Block, Bullets, Card, Cell, Facts, Heading, Keys, Section, Table, Text
+from reportgen.render.sections.about import dataset_notes
+from reportgen.render.sections.findings import finding_id, finding_sections, plus_minus
+from reportgen.render.sections.statistics import counts, main_facts
+from reportgen.report.comparison import Changes, Levels, Shift
+from reportgen.report.variables import Variable
+
+_MOST_CARDS = 300
+_MOST_FACTS = ("Missing", "Distinct", "Mean", "Std deviation", "Minimum", "Median", "Maximum", "First", "Last")
+
+
+def comparison_sections(changes: Changes, brief: bool) -> list[Section]:
+    shown = [] if brief else changes.variables[:_MOST_CARDS]
+    ids = {shift.name: f"variable-{position + 1}" for position, shift in enumerate(shown)}
+    opening = finding_sections(_opening(changes), changes.findings, ids)
+    if brief:
+        return opening
+    links: dict[str, list[Cell]] = defaultdict(list)
+    for position, finding in enumerate(changes.findings):
+        for name in finding.columns:
+            links[name].append(
+                Cell(f"Finding {position + 1}: {wording.shorten(finding.message, 200)}", finding_id(position))
+            )
+    base, other = ({variable.name: variable for variable in side.variables} for side in (changes.base, changes.other))
+    keys: list[Keys] = [
+        {"name": s.name, "type": base[s.name].type, "missing": round(s.missing[1], 6), "findings": len(links[s.name])}
+        for s in changes.variables
+    ]
+    cards: list[Block] = [
+        _card(changes, shift, (base[shift.name], other[shift.name]), ids[shift.name], links[shift.name], shift_keys)
+        for shift, shift_keys in zip(shown, keys, strict=False)
+    ]
+    if len(shown) < len(changes.variables):
+        cards.insert(
+            0, Text(f"The {len(shown)} most changed variables have a card. The JSON report holds all of them.")
+        )
+    sections = [
+        *opening,
+        _columns(changes, base, other),
+        _ranking(changes, ids, keys) if shown else None,
+        _shared_rows(changes),
+        _drivers(changes, ids),
+        Section("variables", "Variables", cards, searchable=True) if cards else None,
+        _about(changes),
+    ]
+    return [section for section in sections if section]
+
+
+def _opening(changes: Changes) -> list[Block]:
+    base, other, overlap = changes.base.dataset, changes.other.dataset, changes.shared_rows
+    drifts = [shift.drift for shift in changes.variables if shift.drift]
+    facts = [
+        (f"Rows in {wording.shorten(changes.names[0], 24)}", f"{base.rows:,}"),
+        (f"Rows in {wording.shorten(changes.names[1], 24)}", f"{other.rows:,}"),
+        ("Variables that drifted", f"{sum(drift.drifted for drift in drifts):,} of {len(drifts):,}"),
+        ("Rows in both", f"{overlap.rows:,}{plus_minus(overlap.error)}" if overlap else "not known"),
+    ]
+    if overlap and overlap.rows and not overlap.beyond_chance:
+        facts[-1] = ("Rows in both, by chance", facts[-1][1])
+    notes = (
+        [Text(" ".join(settings), "note")] if (settings := list(dict.fromkeys(base.settings + other.settings))) else []
+    )
+    failures = [Text(failure, "warning") for failure in changes.failures[:3]]
+    return [Text(changes.verdict, "lead"), Facts(facts, prominent=True), *notes, *failures]
+
+
+def _headers(changes: Changes) -> list[str]:
+    return [wording.shorten(name, 24) for name in changes.names]
+
+
+def _columns(changes: Changes, base: Mapping[str, Variable], other: Mapping[str, Variable]) -> Section:
+    schema, absent = changes.schema, wording.UNDEFINED
+    rows = [[wording.shorten(name), "lost", base[name].type, absent] for name in schema.lost]
+    rows += [[wording.shorten(column.name), "retyped", *column.kinds] for column in schema.retyped]
+    rows += [[wording.shorten(name), "added", absent, other[name].type] for name in schema.added]
+    text = f"The tables have {wording.plural(len(changes.variables), 'column')} in common"
+    text += ", in a different order." if schema.reordered else "."
+    blocks: list[Block] = [Text(text if rows else f"{text} None was added, lost or retyped.")]
+    blocks += [Table(["Column", "Change", *_headers(changes)], rows, text_columns=4)] if rows else []
+    return Section("columns", "Columns", blocks)
+
+
+def _ranking(changes: Changes, ids: Mapping[str, str], keys: list[Keys]) -> Section:
+    leveled = {name for finding in changes.findings if finding.kind == "new_levels" for name in finding.columns}
+    rows: list[list[str | Cell]] = []
+    for shift in changes.variables:
+        drift, missing = shift.drift, " → ".join(map(wording.percent, shift.missing)) if any(shift.missing) else "none"
+        sizes: list[str | Cell] = [wording.UNDEFINED] * 3
+        if drift:
+            p = "<0.001" if drift.p_value < 0.001 else wording.fixed(drift.p_value, 3)
+            sizes = [wording.fixed(drift.psi), Cell(wording.fixed(drift.distance), bar=drift.distance), p]
+        name = Cell(wording.shorten(shift.name), ids.get(shift.name, ""))
+        rows.append([name, _status(shift, shift.name in leveled), *sizes, missing])
+    note = (
+        "The most changed come first. Distance runs from 0 to 1: for numbers and dates it is KS, the largest gap "
+        "between cumulative shares; for categories it is total variation, the share of rows that would have to change "
+        "level. A variable has drifted only if the change is both large enough to matter and too large for chance, "
+        "given the number of variables tested."
+    )
+    table = Table(["Variable", "Change", "PSI", "Distance", "p-value", "Missing"], rows, text_columns=2, keys=keys)
+    return Section("drift", "Drift", [Text(note, "note"), table], searchable=True)
+
+
+def _status(shift: Shift, levels: bool) -> str:
+    drifted = shift.drift is not None and shift.drift.drifted
+    parts = (
+        ["unit" if shift.unit_change else "drift"] * drifted + ["levels"] * levels + ["gaps"] * shift.missing_changed
+    )
+    return ", ".join(parts) or ("stable" if shift.drift else "not compared")
+
+
+def _card(
+    changes: Changes, shift: Shift, variables: tuple[Variable, Variable], card_id: str, links: list[Cell], keys: Keys
+) -> Card:
+    before, after = (dict(counts(variable) + main_facts(variable)) for variable in variables)
+    rows = [
+        [fact, before.get(fact, wording.UNDEFINED), after.get(fact, wording.UNDEFINED)]
+        for fact in before | after
+        if fact in _MOST_FACTS
+    ]
+    left: list[Block] = [Table(["Statistic", *_headers(changes)], rows)]
+    below: list[Block] = [Bullets(links[:5])] if links else []
+    levels = [
+        _levels(found, name)
+        for found, name in ((shift.new_levels, changes.names[1]), (shift.vanished_levels, changes.names[0]))
+        if found
+    ]
+    below += [Text(" ".join([*levels, shift.note]).strip(), "note")] if levels or shift.note else []
+    tag = " → ".join(dict.fromkeys(variable.type for variable in variables))
+    return Card(
+        card_id, wording.shorten(shift.name, 120), tag, left, [figure(shift.chart)] if shift.chart else [], below, keys
+    )
+
+
+def _levels(levels: Levels, name: str) -> str:
+    listed = [f"{wording.quoted(level.value)} ({level.count:,})" for level in levels.commonest]
+    listed += [f"{levels.count - len(listed):,} more"] * (levels.count > len(listed))
+    return f"Only in {wording.quoted(name)}: {wording.listing(listed, len(listed))}."
+
+
+def _shared_rows(changes: Changes) -> Section | None:
+    if (overlap := changes.shared_rows) is None:
+        return None
+    base, other = map(wording.quoted, changes.names)
+    text = f"No row of {other} also occurs in {base}."
+    if overlap.rows:
+        text = (
+            f"Of the rows of {other}, {overlap.rows:,}{plus_minus(overlap.error)} "
+            f"({wording.percent(overlap.rows / changes.other.dataset.rows)}) also {'occurs' if overlap.rows == 1 else 'occur'} in {base}. "
+            f"Judging by how often rows repeat within {base}, about {overlap.expected:,.0f} would anyway. "
+            + ("These are copies, not coincidences." if overlap.beyond_chance else "A random split could do the same.")
+        )
+    note = f"Rows were matched on {wording.plural(overlap.compared, 'column')}."
+    if overlap.ignored:
+        note += f" Left out, as the target, an id, or a column that differs throughout: {wording.names(overlap.ignored, 8)}."
+    return Section("shared-rows", "Rows in both", [Text(text), Text(note, "note")])
+
+
+def _drivers(changes: Changes, ids: Mapping[str, str]) -> Section | None:
+    shift = next((shift for shift in changes.variables if shift.name == changes.target), None)
+    if shift is None or shift.drift is None:
+        return None
+    target = wording.quoted(shift.name)
+    blocks: list[Block] = [Text(f"{target} has {'drifted' if shift.drift.drifted else 'not drifted'}.")]
+    blocks += [figure(shift.chart)] if shift.chart else []
+    rows: list[list[str | Cell]] = [
+        [
+            Cell(wording.shorten(driver.name), ids.get(driver.name, "")),
+            "changed" if driver.changed else "stable",
+            *(Cell(wording.fixed(strength), bar=strength) for strength in driver.strength),
+        ]
+        for driver in changes.drivers
+    ]
+    if rows:
+        title = f"How strongly each variable goes with {target}, from 0 to 1"
+        blocks.append(Table(["Variable", "Relation", *_headers(changes)], rows, title, text_columns=2))
+    else:
+        blocks.append(Text("No variable that could be compared is noticeably related to it."))
+    return Section("target", "Target", blocks)
+
+
+def _about(changes: Changes) -> Section:
+    blocks: list[Block] = []
+    for title, items in (
+        ("What limits this comparison", changes.limits),
+        ("Lost to a fault in reportgen", changes.failures),
+    ):
+        blocks += [Heading(title), Bullets(items)] if items else []
+    for name, side in zip(changes.names, (changes.base, changes.other), strict=True):
+        blocks += dataset_notes(side.dataset, f"{wording.shorten(name, 40)}: ")
+    return Section("about", "About this comparison", blocks)

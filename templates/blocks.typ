@@ -2,13 +2,15 @@
 #import "/theme.typ": colour, words
 
 #let hairline = 0.4pt + colour.rule
-#let note(body) = block(spacing: 6pt, text(7.5pt, colour.muted, body))
+#let note(body) = block(spacing: 7pt, text(7.5pt, colour.muted, body))
 #let caption(title) = if title != "" { block(sticky: true, below: 5pt, text(8pt, weight: 500, words(title))) }
 #let term(it) = note[#text(colour.ink, weight: 500, it.name + ":") #it.meaning]
 
 #let linked(it) = if type(it) == str { words(it) } else if it.link == "" { words(it.text) } else {
   link(label(it.link), text(colour.accent, words(it.text)))
 }
+
+#let links(items) = items.map(linked).join(" · ")
 
 #let cell(it, bar-label, tracks) = if type(it) == str { words(it) } else if "svg" in it {
   box(height: 0.7em, move(dy: -0.25em, image(bytes(it.svg), width: 8em, height: 1.15em, fit: "stretch")))
@@ -36,7 +38,7 @@
       inset: range(last + 1).map(column => (
         left: if column == 0 { 0em } else { 0.5em },
         right: if column == last { 0em } else { 0.5em },
-        y: if fine { 0.3em } else { 0.42em },
+        y: if fine { 0.27em } else { 0.38em },
       )),
       stroke: (_, _) => (bottom: hairline),
       ..if it.headers != () {
@@ -72,59 +74,78 @@
 #let callout(it) = {
   let tone = colour.at(it.severity)
   let story = {
-    set par(spacing: 6.5pt)
+    set par(leading: 0.52em, spacing: 7.5pt)
     par(text(7.5pt, colour.muted)[#text(tone, weight: 600)[#it.rank · #upper(it.severity)] #h(3pt) #it.kind])
     par(text(9.5pt, weight: 500, words(it.message)))
     set text(8.3pt)
     if it.why != "" { par(text(colour.muted, words(it.why))) }
     par[#text(weight: 500)[What to do.] #words(it.advice)]
     it.terms.map(term).join()
-    if it.links != () { note(it.links.map(linked).join(" · ")) }
+    if it.links != () { note(links(it.links)) }
   }
   let body = if it.figure == none { story } else {
     grid(columns: (1fr, 46%), column-gutter: 14pt, story, chart(it.figure))
   }
-  let frame = (width: 100%, breakable: false, spacing: 15pt, stroke: (left: 2pt + tone), inset: (left: 9pt, y: 2pt))
+  let frame = (width: 100%, breakable: false, spacing: 17pt, stroke: (left: 2pt + tone), inset: (left: 9pt, y: 2pt))
   [#block(..frame, body)#label(it.id)]
 }
 
+#let paragraph(it) = if it.tone == "note" { note(words(it.text)) } else if it.tone == "lead" {
+  block(below: 11pt, text(10.5pt, words(it.text)))
+} else if it.tone == "warning" {
+  block(text(colour.high, weight: 500, words(it.text)))
+} else { block(sticky: true, words(it.text)) }
+
+#let card(it, blocks) = block(width: 100%, stroke: (top: 0.7pt + colour.grey), inset: (top: 8pt), {
+  block(below: 7pt, grid(
+    columns: (1fr, auto),
+    column-gutter: 12pt,
+    [#heading(level: 2, outlined: false, bookmarked: true, words(it.title))#label(it.id)],
+    text(8pt, colour.muted, it.tag),
+  ))
+  set text(7.5pt)
+  block(below: 7pt, grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right, tracks: false)))
+  blocks(it.below.map(part => if part.block == "Folded" { part + (title: "") } else { part }), tracks: false)
+})
+
 // `fine` sets small print. `tracks` shows how long a bar of 100% would be.
 #let blocks(items, fine: false, tracks: true) = for it in items {
+  let inner = blocks.with(fine: fine, tracks: tracks)
   let kind = it.block
-  if kind == "Sheet" { sheet(it, fine, tracks) } else if kind == "Text" {
-    if it.tone == "note" { note(words(it.text)) } else if it.tone == "lead" {
-      block(below: 11pt, text(10.5pt, words(it.text)))
-    } else if it.tone == "warning" {
-      block(text(colour.high, weight: 500, words(it.text)))
-    } else { block(sticky: true, words(it.text)) }
-  } else if kind == "Row" {
-    let columns = it.columns.map(column => blocks(column, fine: fine, tracks: tracks))
-    block(breakable: false, spacing: if fine { 6pt } else { 14pt }, grid(
-      columns: (1fr,) * columns.len(),
-      column-gutter: if fine { 14pt } else { 16pt },
-      ..columns,
-    ))
+  if kind == "Sheet" {
+    sheet(it, fine, tracks)
+  } else if kind == "Text" {
+    paragraph(it)
   } else if kind == "Together" {
-    let spacing = if it.blocks.first().block == "Card" { 16pt } else if fine { 6pt } else { 12pt }
-    block(breakable: false, spacing: spacing, blocks(it.blocks, fine: fine, tracks: tracks))
-  } else if kind == "Figure" { chart(it) } else if kind == "Card" {
-    block(width: 100%, spacing: 16pt, stroke: (top: 0.7pt + colour.grey), inset: (top: 9pt), {
-      grid(
-        columns: (1fr, auto),
-        column-gutter: 12pt,
-        [#heading(level: 2, outlined: false, bookmarked: true, words(it.title))#label(it.id)],
-        text(8pt, colour.muted, it.tag),
-      )
-      grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right, tracks: false))
-      set text(7.5pt)
-      blocks(it.below)
-    })
+    let is-card = it.blocks.first().block == "Card"
+    let body = if is-card { card(it.blocks.first(), blocks) + inner(it.blocks.slice(1)) } else { inner(it.blocks) }
+    block(breakable: false, spacing: if is-card { 15pt } else if fine { 6pt } else { 13pt }, body)
+  } else if kind == "Row" {
+    block(breakable: false, spacing: if fine { 6pt } else { 14pt }, grid(
+      columns: (1fr,) * it.columns.len(),
+      column-gutter: 2 * if fine { 7pt } else { 8pt },
+      ..it.columns.map(inner),
+    ))
+  } else if kind == "Figure" {
+    chart(it)
   } else if kind == "Folded" {
     caption(it.title)
-    blocks(it.blocks, fine: true)
-  } else if kind == "Bullets" { list(..it.items.map(linked)) } else if kind == "Callout" {
+    inner(it.blocks, fine: true)
+  } else if kind == "Links" {
+    note[#it.label: #links(it.items)]
+  } else if kind == "Callout" {
     callout(it)
-  } else if kind == "Heading" { heading(level: 2, words(it.text)) } else if kind == "Term" {
+  } else if kind == "Card" {
+    // It may be taller than a page, and only then is it split.
+    let body = card(it, blocks)
+    block(spacing: 15pt, layout(room => block(breakable: measure(body, width: room.width).height > 680pt, body)))
+  } else if kind == "Heading" {
+    heading(level: 2, words(it.text))
+  } else if kind == "Bullets" {
+    list(..it.items.map(linked))
+  } else if kind == "Term" {
     term(it)
-  } else { headline(it) }
+  } else {
+    headline(it)
+  }
 }

@@ -10,7 +10,7 @@
 
 #let running-head = context if here().page() > 1 {
   // The section in force at the top of this page.
-  let begun = query(heading.where(level: 1, outlined: true)).filter(it => {
+  let begun = query(heading.where(level: 1)).filter(it => {
     let start = it.location().position()
     start.page < here().page() or (start.page == here().page() and start.y < page.margin.top.length + 10pt)
   })

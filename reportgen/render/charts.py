@@ -19,6 +19,7 @@ def figure(chart: Chart, note: str = "") -> Figure:
             svg = distributions.distribution(chart)
         case Plot():
             svg = plot(chart)
+            note = note or "The deeper a cell's colour, the more rows it holds." * chart.is_map
     return Figure(svg, chart.title, note)
 
 
@@ -50,7 +51,12 @@ def plot(chart: Plot) -> str:
     for grid in chart.grids:
         colour = series(names.index(grid.name) if grid.name in names else 0)
         cell_x, cell_y = linear(0, grid.shape[0], *grid.x_range), linear(0, grid.shape[1], *grid.y_range)
-        for across_cell, up_cell, rows in grid.cells:
+        for across_cell, up_cell, rows in grid.cells if chart.is_map else ():
+            west, east = (x(cell_x(across_cell + side)) for side in (0, 1))
+            south, north = (y(cell_y(up_cell + side)) for side in (0, 1))
+            depth = 2 + round(7 * math.log(rows) / math.log(max(fullest, 2)))
+            drawing.rect(f"fill {colour} o{depth}", west, north, east - west, south - north)
+        for across_cell, up_cell, rows in () if chart.is_map else grid.cells:
             size = round(3 * math.log(rows) / math.log(max(fullest, 6))) if fullest > 2 else rows
             fainter = 3 + size if chart.lines else 5 + size
             drawing.dot(f"dot r{size} o{fainter} {colour}", x(cell_x(across_cell + 0.5)), y(cell_y(up_cell + 0.5)))

@@ -47,10 +47,12 @@ def distribution(chart: Distribution, box: Box | None = None) -> str:
         steps = [(left + (place + side) * width, y(value)) for place, value in enumerate(values) for side in (0, 1)]
         for style in ("fill o2", "stroke"):
             drawing.line(f"{style} {series(number)}", (left, floor), *steps, (_RIGHT, floor))
+    gap = max(width * 0.2 * bins.whole, min(1, width / 5))  # whole numbers stand apart, and ranges touch
     for position, value in enumerate(() if overlaid else heights[0]):
         colour = "s1" if position in chart.highlight else "grey" if position in tails else "s0"
         if value:  # the rarest bin must still show
-            drawing.rect(f"fill {colour}", left + position * width + 0.5, floor, width - 1, min(y(value) - floor, -1.5))
+            start = left + position * width + gap / 2
+            drawing.rect(f"fill {colour}", start, floor, width - gap, min(y(value) - floor, -1.5))
     drawing.x_axis([(left + place * width, label) for place, label in _bin_ticks(bins)], axis, chart.axis)
     for position in () if overlaid else sorted(tails):
         edge = wording.number(bins.edges[-1 if position else 0], spread=bins.edges[2] - bins.edges[1])
@@ -71,6 +73,8 @@ def boxes(chart: Boxes) -> str:
     reach = (inner[1] - inner[0]) * 0.6 or float("inf")  # outliers further out than this sit at the border
     low = max(min(box.min for box in chart.boxes), inner[0] - reach)
     high = min(max(box.max for box in chart.boxes), inner[1] + reach)
+    margin = (high / 40 - low / 40) or abs(high) / 10 or 1
+    low, high = low - margin, high + margin
     drawing, x = Drawing(chart.title, bottom + 38), linear(low, high, left, _RIGHT)
     ticks = [(x(value), label) for value, label in number_ticks(low, high)]
     for position, _ in ticks:

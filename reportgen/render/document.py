@@ -44,6 +44,11 @@ class Bullets(_Block):
     items: Sequence[str | Cell]
 
 
+class Links(_Block):
+    label: str
+    items: Sequence[Cell]
+
+
 class Facts(_Block):
     items: Sequence[tuple[str, str]]  # label, value
     prominent: bool = False
@@ -109,7 +114,7 @@ class Card(_Block):
     keys: Keys = {}
 
 
-Block = Text | Term | Heading | Bullets | Facts | Table | Figure | Gallery | Folded | Callout | Card
+Block = Text | Term | Heading | Bullets | Links | Facts | Table | Figure | Gallery | Folded | Callout | Card
 
 
 class Section(Struct):

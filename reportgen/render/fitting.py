@@ -10,7 +10,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reportgen import wording
-from reportgen.render.document import Block, Bullets, Card, Cell, Facts, Figure, Folded, Gallery, Table, Term, Text
+from reportgen.render.document import (
+    Block,
+    Bullets,
+    Card,
+    Cell,
+    Facts,
+    Figure,
+    Folded,
+    Gallery,
+    Links,
+    Table,
+    Term,
+    Text,
+)
 from reportgen.render.fonts import width
 
 BREAK = "\x1f"  # where a long word may be broken; `wording.visible` keeps it out of the user's text
@@ -29,7 +42,7 @@ _BAR = 4.0
 _LONGEST_WORD = 12.0
 _LONG_WORD = re.compile(r"\S{9,}")
 _SHORT_TABLE = 25.0
-_FEWEST_FLOWED_ROWS = 3
+_FEWEST_FLOWED_ROWS = 5
 _MOST_FLOWED_ROWS = 120
 
 
@@ -190,13 +203,14 @@ def _needs(table: Table) -> tuple[list[float], list[float]]:
             word = longest = max(word, longest + _BAR)
         elif any(isinstance(cell, Cell) and cell.svg for cell in cells):
             word = longest = max(word, _SPARK)
-        least.append(word + _PADDING)
-        natural.append(max(word, min(longest, 40), min(width(header), _LONGEST_WORD)) + _PADDING)
+        padding = _PADDING if 0 < column < len(table.rows[0]) - 1 else _PADDING / 2
+        least.append(word + padding)
+        natural.append(max(word, min(longest, 40), min(width(header), _LONGEST_WORD)) + padding)
     return least, natural
 
 
 def _height(blocks: Sequence[Any], room: float) -> float:
-    """A generous estimate. Typst could measure, but that takes three times as long."""
+    """A generous estimate, so that Typst measures only the doubtful cards: measuring all triples its time."""
     height = 0.0
     for block in blocks:
         match block:
@@ -211,7 +225,7 @@ def _height(blocks: Sequence[Any], room: float) -> float:
                 height += 5 + max(map(_height, (block.left, block.right), _CARD_SIDES)) + _height(block.below, room)
             case Figure():
                 height += drawn_size(block.svg)[1] * _CHART_PIXEL + 3 + _text_height(block.title + block.note, room)
-            case Bullets():
+            case Bullets() | Links():
                 height += 1 + sum(_text_height(item, room - 2) for item in block.items)
             case _:
                 height += 1 + (_text_height(block.text, room * 0.85) if isinstance(block, Text) else 2)
@@ -225,7 +239,7 @@ def drawn_size(svg: str) -> tuple[float, float]:
 
 def _text_height(text: str | Cell, room: float) -> float:
     needed = width(wording.visible(text if isinstance(text, str) else text.text))
-    return 1.15 * (1 if needed <= room - 0.99 * _PADDING else math.ceil(1.3 * needed / room))
+    return 1.15 * (1 if needed <= room - _PADDING / 3 else math.ceil(1.3 * needed / room))
 
 
 def _has_bars(table: Table, column: int) -> bool:

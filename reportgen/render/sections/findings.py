@@ -12,6 +12,7 @@ from reportgen.report.variables import TimeStats, Variable
 
 MOST_OPENING = 7
 _MOST_LINKS = 8
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def finding_id(position: int) -> str:
@@ -73,28 +74,27 @@ def written_summary(profile: Profile) -> str:
     families = {
         "numeric": kinds["continuous"] + kinds["discrete"],
         "categorical": kinds["binary"] + kinds["nominal"] + kinds["ordinal"],
-        "of dates or times": kinds["datetime"],
-        "of identifiers": kinds["identifier"],
-        "of free text or lists": kinds["text"] + kinds["nested"],
-        "constant or empty": kinds["constant"] + kinds["empty"],
+        "date or time" if kinds["datetime"] == 1 else "dates or times": kinds["datetime"],
+        "identifier" if kinds["identifier"] == 1 else "identifiers": kinds["identifier"],
+        "free text": kinds["text"],
+        **{kind: kinds[kind] for kind in ("nested", "constant", "empty")},
     }
     mix = [
-        f"{count:,} {family}" if count < data.columns else f"all {family}"
+        f"{count:,} {family}" if count < data.columns or count == 1 else f"all {family}"
         for family, count in families.items()
         if count
     ]
     sentences = [
         f"This table has {wording.plural(data.rows, 'row')} and {wording.plural(data.columns, 'variable')}: "
-        f"{wording.listing(mix, 6)}."
+        f"{wording.listing(mix, len(mix))}."
     ]
     sentences += _period(profile.variables)
     complete = sum(pattern.rows for pattern in profile.missing_patterns if not pattern.columns)
     if not data.missing_cells:
         sentences.append("No value is missing.")
     else:
-        sentences.append(
-            f"Of its rows, {wording.percent(complete / data.rows)} are complete." if complete else "No row is complete."
-        )
+        rows = f"{wording.percent(1 - complete / data.rows)} of rows" if complete else "every row"
+        sentences.append(f"Something is missing in {rows}.")
     if data.failures:
         return " ".join([*sentences, "Some checks failed, so the findings may be incomplete."])
     return " ".join([*sentences, severity_sentence(profile.findings)])
@@ -104,10 +104,15 @@ def _period(variables: Sequence[Variable]) -> list[str]:
     """What the fullest variable of dates covers."""
     for variable in sorted(variables, key=lambda variable: variable.missing):
         if variable.type == "datetime" and isinstance(times := variable.stats, TimeStats) and "-" in times.min:
-            first, last = (time.partition("T")[0] for time in (times.min, times.max))
+            first, last = map(_day, (times.min, times.max))
             span = f"runs from {first} to {last}" if first != last else f"falls on {first}"
             return [f"{wording.quoted(variable.name)} {span}."]
     return []
+
+
+def _day(time: str) -> str:
+    year, month, day = time.partition("T")[0].rsplit("-", 2)
+    return f"{int(day)} {_MONTHS[int(month) - 1]} {year}"
 
 
 def severity_sentence(findings: Sequence[Finding]) -> str:
@@ -116,11 +121,14 @@ def severity_sentence(findings: Sequence[Finding]) -> str:
     if not high and not medium:
         remarks = f"; {wording.plural(low, 'point is', 'points are')} worth knowing" if low else ""
         return f"Nothing needs fixing before analysis{remarks}."
-    parts = [f"{wording.plural(high, 'finding')} will distort conclusions unless you act"] * bool(high)
-    if medium:
-        subject = f"{medium:,} more" if high else wording.plural(medium, "finding")
-        parts.append(f"{subject} {'needs' if medium == 1 else 'need'} a decision before modelling")
-    return ", and ".join(parts) + "."
+    verdicts = [
+        (high, "will distort conclusions unless you act"),
+        (medium, f"{'needs' if medium == 1 else 'need'} a decision before modelling"),
+    ]
+    verdicts = [(number, verdict) for number, verdict in verdicts if number]
+    if verdicts[0][0] == len(findings):
+        return f"{'One finding' if len(findings) == 1 else f'The {len(findings):,} findings'} {verdicts[0][1]}."
+    return f"Of the {len(findings):,} findings, {' and '.join(f'{n:,} {verdict}' for n, verdict in verdicts)}."
 
 
 def plus_minus(error: int) -> str:

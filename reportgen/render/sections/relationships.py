@@ -88,7 +88,7 @@ def collinearity(profile: Profile) -> Section | None:
         rows: list[list[str | Cell]] = [
             [
                 wording.shorten(name),
-                wording.number(vif) if vif < math.inf else "infinite",
+                wording.fixed(vif) if vif < 1000 else wording.number(vif) if vif < math.inf else "infinite",
                 Cell(wording.percent(1 - 1 / vif), bar=1 - 1 / vif),
             ]
             for name, vif in factors[:_MOST_FACTORS]
@@ -111,5 +111,5 @@ def time_and_place(profile: Profile) -> Section | None:
 
 def _gallery(charts: Sequence[Chart]) -> list[Block]:
     keys = [BOX_KEY] * any(isinstance(chart, Boxes) for chart in charts)
-    keys += [_DOT_KEY] * any(isinstance(chart, Plot) and bool(chart.grids) for chart in charts)
-    return [Gallery([figure(chart) for chart in charts]), *([Text(" ".join(keys), "note")] if keys else [])]
+    keys += [_DOT_KEY] * any(isinstance(chart, Plot) and bool(chart.grids) and not chart.is_map for chart in charts)
+    return [*([Text(" ".join(keys))] if keys else []), Gallery([figure(chart) for chart in charts])]

@@ -9,7 +9,6 @@ from reportgen import wording
 from reportgen.render.distributions import BOX_KEY, distribution, spark
 from reportgen.render.document import (
     Block,
-    Bullets,
     Card,
     Cell,
     Facts,
@@ -17,11 +16,12 @@ from reportgen.render.document import (
     Folded,
     Gallery,
     Keys,
+    Links,
     Section,
     Table,
     Text,
 )
-from reportgen.render.sections.findings import finding_id, plus_minus
+from reportgen.render.sections.findings import finding_id, kind_name, plus_minus
 from reportgen.render.sections.statistics import Speller, counts, detailed_numbers, main_facts
 from reportgen.report.charts import Distribution, Histogram
 from reportgen.report.profile import Profile
@@ -29,7 +29,6 @@ from reportgen.report.variables import Frequency, NumberStats, TextStats, TimeSt
 
 _MOST_CARDS = 500
 _MOST_SPARKS = 1_000
-_MOST_FINDINGS = 5
 _OTHER_TYPE = {"continuous": "nominal", "discrete": "nominal", "nominal": "ordinal", "datetime": "nominal"}
 
 
@@ -48,7 +47,7 @@ def variable_sections(profile: Profile, ids: Mapping[str, str], extras: Mapping[
     """The overview and the cards. `extras` are further blocks for some cards."""
     links: dict[str, list[Cell]] = defaultdict(list)
     for position, finding in enumerate(profile.findings):
-        cell = Cell(f"Finding {position + 1}: {finding.message}", finding_id(position))
+        cell = Cell(f"{position + 1}. {kind_name(finding)}", finding_id(position))
         for name in finding.columns:
             links[name].append(cell)
     keys: list[Keys] = [
@@ -125,8 +124,7 @@ def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequen
     override = shlex.quote(
         f"{variable.name if len(variable.name) <= 100 else 'NAME'}={_OTHER_TYPE.get(variable.type, 'nominal')}"
     )
-    more = [f"… and {len(findings) - _MOST_FINDINGS:,} more"] * (len(findings) > _MOST_FINDINGS)
-    below: list[Block] = [Bullets([*findings[:_MOST_FINDINGS], *more])] if findings else []
+    below: list[Block] = [Links("Findings", findings)] if findings else []
     below += [Folded("All statistics and counts", [Gallery(detail)])] if detail else []
     below.append(Text(f"{variable.type.capitalize()}: {variable.reason}. To overrule: --type {override}", "note"))
     return Card(card_id, wording.shorten(variable.name, 120), variable.type, left, [*right, *extras], below, keys)
@@ -154,9 +152,9 @@ def _bin_table(bins: Histogram, variable: Variable) -> Table:
     names = bins.labels
     if isinstance(variable.stats, NumberStats):
         edges = list(map(Speller(variable, variable.stats).value, bins.edges))
-        names = [low if bins.whole else f"{low} to under {high}" for low, high in pairwise(edges)]
+        names = [low if bins.whole else f"{low} to <{high}" for low, high in pairwise(edges)]
         if bins.open_low:
-            names[0] = f"{edges[0]} to under {edges[1]}"
+            names[0] = f"{edges[0]} to <{edges[1]}"
         if bins.open_high or not bins.whole:
             names[-1] = f"{edges[-2]} to {edges[-1]}"
     total = sum(bins.counts)

@@ -45,7 +45,7 @@ def rows_that_break_a_relationship(table: Table) -> Iterator[Finding]:
         message += f" So {agree(more, 'does', 'do')} {more:,} more in {wording.names(columns[2:], 3)}."
     yield Finding(
         kind="implausible_values",
-        severity="medium",
+        severity="medium" if len(everywhere) >= len(table.sample) / 1000 else "low",
         columns=columns,
         message=message + naming(labels),
         why="Neither value need look odd alone, so a check of ranges will miss this. One may be mistyped or misplaced.",
@@ -94,11 +94,12 @@ def breaks(table: Table) -> list[Break]:
 
 def _off_the_line(table: Table, i: int, j: int, explained: np.ndarray) -> np.ndarray:
     pairs, nothing = table.pairs, np.empty(0, int)
-    x_ranks, y_ranks = (pairs.ranks[k] / pairs.spearman.rows[k, k] for k in (i, j))
+    rows = np.flatnonzero(np.isfinite(pairs.ranks[i] + pairs.ranks[j]) & ~explained)
+    if len(rows) < _FEWEST_ROWS:
+        return nothing
+    x_ranks, y_ranks = (_shares_below(pairs.ranks[k][rows]) for k in (i, j))
     moved = np.abs(x_ranks - (y_ranks if pairs.spearman.values[i, j] > 0 else 1 - y_ranks))
-    rows = np.flatnonzero(np.isfinite(moved) & ~explained)
-    moved = moved[rows]
-    if len(rows) < _FEWEST_ROWS or moved.max() < _REORDERED:
+    if moved.max() < _REORDERED:
         return nothing
     most = max(2, int(_MOST_BROKEN * len(rows)))
     steady = moved < max(np.partition(moved, -most)[-most], _REORDERED)
@@ -111,6 +112,13 @@ def _off_the_line(table: Table, i: int, j: int, explained: np.ndarray) -> np.nda
     apart = largest[: cuts[-1] + 1] if len(cuts) else nothing
     # A row at the end of a long tail can be far from the line without being out of order.
     return np.sort(rows[apart[moved[apart] >= _REORDERED]])
+
+
+def _shares_below(ranks: np.ndarray) -> np.ndarray:
+    """Ranks among these rows alone, from 0 to 1."""
+    places = (2 * ranks).astype(int)
+    counts = np.bincount(places)
+    return (np.cumsum(counts) - counts / 2)[places] / len(ranks)
 
 
 def _standard(table: Table, column: Column, rows: np.ndarray, steady: np.ndarray) -> np.ndarray:

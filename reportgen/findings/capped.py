@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.analyse.table import Table
+from reportgen.findings.meanings import is_share
 from reportgen.findings.rules import rule
 from reportgen.findings.suspects import Screened, screened
 from reportgen.findings.telling import itemised, marked_histogram, rows_of, spelled
@@ -16,16 +17,15 @@ _MATTERS = 0.02  # of the rows
 @rule
 def piled_up_at_a_limit(table: Table) -> Iterator[Finding]:
     piles = [(one, pile) for one in screened(table).values() for pile in one.piles]
+    piles = [(one, pile) for one, pile in piles if not (is_share(one.column) and pile.high in (1, 100))]
     if not piles:
         return
-    piles.sort(key=lambda pair: (not _is_ceiling(*pair), -pair[1].rows))
+    piles.sort(key=lambda pair: (not _is_censored(*pair), -pair[1].rows))
     one, pile = piles[0]
     share = pile.rows / one.column.count
-    # A percentage that stops at 100 is not censored, though it still troubles a linear model.
-    censored = _is_ceiling(one, pile) and pile.high not in (1, 100)
     yield Finding(
         kind="capped",
-        severity="medium" if censored and share >= _MATTERS else "low",
+        severity="medium" if _is_censored(one, pile) and share >= _MATTERS else "low",
         columns=list(dict.fromkeys(one.column.name for one, _ in piles)),
         message=f"{itemised(piles, lambda pair: _clause(*pair))}.",
         why="A pile-up at the very end suggests a limit of the scale or the instrument, where one value stands for "
@@ -50,6 +50,11 @@ def piled_up_at_a_limit(table: Table) -> Iterator[Finding]:
 
 def _is_ceiling(one: Screened, pile: Values) -> bool:
     return pile.low > one.rest.high
+
+
+def _is_censored(one: Screened, pile: Values) -> bool:
+    """Nothing lies beyond 100%, and a floor is more often a true minimum."""
+    return _is_ceiling(one, pile) and pile.high not in (1, 100)
 
 
 def _clause(one: Screened, pile: Values) -> str:

@@ -11,7 +11,7 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.findings.evidence import chi2_p, convincing
 from reportgen.findings.remembered import once_per_table
-from reportgen.findings.telling import spelled
+from reportgen.findings.telling import is_year, spelled
 
 _BINS = 24  # of a number, while the best column is sought
 _MOST_CANDIDATES = 200
@@ -25,6 +25,7 @@ class Condition(Struct, kw_only=True):
     hits: int  # those of them that are in the set
     other_rows: int
     other_hits: int
+    is_plain: bool = True  # it is neither a long list of levels nor a stretch from the middle of a range
 
     @property
     def text(self) -> str:
@@ -123,8 +124,9 @@ def _on_levels(table: Table, column: Column, chosen: np.ndarray) -> tuple[Condit
     negated = inside.sum() > max(outside.sum(), 2)
     labels = column.labels()
     named = [labels[code] for code in np.flatnonzero(outside if negated else inside)]
-    holds = f"is {'not ' * bool(negated)}{wording.names(named, 3, 'or')}"
-    return _counted(column, holds, rows, hits, inside), 2 ** min(len(rows), 500)
+    condition = _counted(column, f"is {'not ' * bool(negated)}{wording.names(named, 3, 'or')}", rows, hits, inside)
+    condition.is_plain = len(named) <= 4
+    return condition, 2 ** min(len(rows), 500)
 
 
 def _on_range(table: Table, column: Column, chosen: np.ndarray) -> tuple[Condition, int]:
@@ -140,21 +142,25 @@ def _on_range(table: Table, column: Column, chosen: np.ndarray) -> tuple[Conditi
         gains = np.concatenate([[0], np.cumsum(hits - middle * rows)])
         stop = max(int((gains - np.minimum.accumulate(gains)).argmax()), 1)
         start = int(gains[:stop].argmin())
-    # A few rows beyond a bound are chance, and a range with one open end reads better.
-    start = 0 if rows[:start].sum() < 0.02 * rows[start:stop].sum() else start
-    stop = len(values) if rows[stop:].sum() < 0.02 * rows[start:stop].sum() else stop
-    low, high = (spelled(column, float(values[position]), exact=True) for position in (start, stop - 1))
+    if start and stop < len(values):  # a row or two beyond a bound are chance, and one open end reads better
+        start, stop = start * bool(rows[:start].sum() > 2), stop if rows[stop:].sum() > 2 else len(values)
+    low, high = (
+        spelled(column, float(values[position]), exact=column.distinct < 1000) for position in (start, stop - 1)
+    )
+    less, more = ("earlier", "later") if column.is_date or is_year(column) else ("less", "more")
     if stop - start == 1:
         holds = f"is {low}"
     elif start == 0:
-        holds = f"is {high} or {'earlier' if column.is_date else 'less'}"
+        holds = f"is {high} or {less}"
     elif stop == len(values):
-        holds = f"is {low} or {'later' if column.is_date else 'more'}"
+        holds = f"is {low} or {more}"
     else:
         holds = f"is between {low} and {high}"
     inside = np.zeros(len(values), bool)
     inside[start:stop] = True
-    return _counted(column, holds, rows, hits, inside), len(values) ** 2
+    condition = _counted(column, holds, rows, hits, inside)
+    condition.is_plain = column.is_date or not holds.startswith("is between")
+    return condition, len(values) ** 2
 
 
 def _split(rows: np.ndarray, hits: np.ndarray) -> np.ndarray:

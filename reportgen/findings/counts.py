@@ -55,7 +55,8 @@ def counting_column(table: Table) -> Column | None:
             continue
         cells = math.prod(key.distinct + bool(key.missing) for key in keys)
         if named:
-            crossed = cells <= 50 * table.rows and not any(key.is_date for key in keys)
+            sparseness = 3 if any(key.is_numeric for key in keys) else 50
+            crossed = cells <= sparseness * table.rows and not any(key.is_date for key in keys)
         else:  # the results of a designed experiment are crossed too, but vary far less than the cells of a tabulation
             uneven = column.values[-1] >= 20 * max(column.values[0], 1)
             crossed = len(keys) > 1 and cells == table.rows and uneven and not names_measure(column.name)

@@ -14,8 +14,8 @@ from reportgen.scan.moments import safe_scale
 
 _FEW = 0.02  # up to this share of rows, a gap of _WIDE will do
 _MOST = 0.1  # and up to this, one of _VERY_WIDE; more rows are a group of their own
-_WIDE, _VERY_WIDE = 0.5, 2.0  # in widths of the range of the other values
-_CHANCE = 1e-4
+_WIDE, _VERY_WIDE = 0.65, 2.0  # in widths of the range of the other values
+_CHANCE, _CHANCE_IF_NARROW = 1e-4, 1e-7  # narrow is less than one width
 _NEIGHBOURS = 50
 _FEWEST_OTHERS = 8
 _LONG_TAILED = 1.0  # skewness
@@ -69,7 +69,8 @@ def _is_cut_off(apart: Values, others: Values, high: bool, needed: float, scale:
     else:
         neighbours = (others.values[::-1] if high else others.values)[: count + 1] / scale
     by_chance = _chance(neighbours, nearest / scale, len(apart), step)
-    if by_chance >= _CHANCE:
+    most_chance = _CHANCE if gap >= 0.9 * width or wide_as_ratio else _CHANCE_IF_NARROW
+    if by_chance >= most_chance:
         return False
     sign = 1 if high else -1
     if sign * others.skewness > _LONG_TAILED:

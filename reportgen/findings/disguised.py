@@ -19,6 +19,7 @@ from reportgen.findings.telling import (
     as_option,
     itemised,
     marked_histogram,
+    rows_in,
     rows_of,
     shares_chart,
     span,
@@ -32,9 +33,10 @@ from reportgen.wording import quoted
 KIND = "disguised_missing"
 
 _NON_ANSWER = (
-    r"unk(?:nown)?|missing|un(?:specified|available|recorded|reported|answered)|refused|(?:do ?n[o'’]?t) know|n/a|nan|"
-    r"not (?:known|available|recorded|reported|specified|stated|given|provided|answered)|no (?:answer|data|response)|"
-    r"null|\?+|-9{2,}|unbekannt|keine angabe|inconnu|desconocido"
+    r"unk(?:nown)?|missing|un(?:specified|available|recorded|reported|answered)|refused?(?: to answer)?|"
+    r"prefer not to (?:say|answer)|do ?n[o'’]?t know|no (?:answer|data|response)|n/a|nan|null|\?+|-9{2,}|"
+    r"not (?:known|available|recorded|reported|specified|stated|given|provided|answered)|"
+    r"unbekannt|keine angabe|inconnu|desconocido"
 )
 _MOST_LABELS = 300
 
@@ -64,7 +66,7 @@ def codes_read_as_missing(table: Table) -> Iterator[Finding]:
     message = (
         f"{wording.listing([code.replace('-', '−') for code in codes])} "
         f"{agree(codes, 'stands', 'stand')} for a missing value in "
-        f"{wording.listing([f'{rows_of(rows[c], total)} of {quoted(c.name)}' for c in columns], 3)}, "
+        f"{rows_in(rows, total)}, "
         f"and {agree(codes, 'was', 'were')} counted as missing here."
     )
     why = "Other tools will take a code for a measurement."
@@ -128,8 +130,8 @@ def codes_that_may_be_real(table: Table) -> Iterator[Finding]:
         columns=[one.column.name for one in suspects],
         message=f"{itemised(suspects, clause)}. That looks like a code for “unknown”, “never” or “off the scale”.",
         why=f"It may be real, so it was kept, and it counts in every statistic. {_both_means(first, 'it')}",
-        advice=f"Check the data's documentation. If it is a code, pass --missing={wording.label(codes[first.column][-1])}"
-        ", and keep a yes/no flag for those rows.",
+        advice="Check the data's documentation. If it is a code, pass "
+        f"--missing={wording.label(codes[first.column][-1])}, and keep a yes/no flag for those rows.",
         evidence={
             "counted_as_missing": False,
             "columns": {
@@ -152,7 +154,7 @@ def zeros_for_missing(table: Table) -> Iterator[Finding]:
         suspects.sort(key=lambda one: -rows[one.column])
         first, column = suspects[0], suspects[0].column
         share, sure = rows[column] / table.rows, verdict == "false"
-        places = wording.listing([f"{rows_of(rows[one.column], table.rows)} of {quoted(one.column.name)}" for one in suspects])  # fmt: skip
+        places = rows_in(rows, table.rows, 4)
         others = f"The other values of {quoted(column.name)} start at {spelled(column, _least_positive(column))}."
         yield Finding(
             kind=KIND,
@@ -225,12 +227,11 @@ def words_for_missing(table: Table) -> Iterator[Finding]:
     columns = sorted(found, key=lambda column: -rows[column])
     labels = list(dict.fromkeys(label for column in columns for label in found[column]))
     share = rows[columns[0]] / table.rows
-    places = wording.listing([f"{rows_of(rows[c], table.rows)} of {quoted(c.name)}" for c in columns], 3)
     yield Finding(
         kind=KIND,
         severity="medium" if share >= 2 * table.options.thresholds.missing else "low",
         columns=names_of(columns),
-        message=f"{wording.names(labels, 3, 'or')} stands in for an answer in {places}.",
+        message=f"{wording.names(labels, 3, 'or')} stands in for an answer in {rows_in(rows, table.rows)}.",
         why="These cells count as a category of their own, so more is unknown than the counts of missing values say.",
         advice=f"Keep the category if not knowing is informative. Otherwise pass {as_option('missing', labels[0])}.",
         evidence={

@@ -17,7 +17,7 @@ from reportgen.wording import quoted
 KIND = "duplicate_rows"
 
 _BEYOND_CHANCE = 10  # times the number of repeats expected
-_TELLING_COLUMNS = 3
+_TELLING_COLUMNS = 5
 _MATTERS, _DISTORTS = 0.005, 0.1  # of the rows
 _NEARLY_UNIQUE = 0.9
 
@@ -27,21 +27,21 @@ def repeated_rows(table: Table) -> Iterator[Finding]:
     (repeats, error), rows = table.duplicates, table.scan.summary.stored_rows
     columns, keys = list(table.columns.values()), []
     if not repeats and table.sample.complete and not table.options.weight:
-        keys = [column for column in columns if column.type == "identifier" and column.distinct == rows]
+        unique = [column for column in columns if column.type == "identifier" and column.distinct == rows]
+        keys = [column for column in unique if column.reading.kind == "number" or names_key(column.name)]
         columns = [column for column in columns if column not in keys]
         if keys and len(columns) > 2:
             repeats = rows - table.sample.frame.select(column.key for column in columns).hash_rows().n_unique()
     if repeats <= error:
         return
-    ties = sorted(_chance_of_a_tie(table, column) for column in columns)
-    pairs = rows * (rows - 1) / 2
-    if repeats < _BEYOND_CHANCE * pairs * math.prod(ties):
+    ties = {column: _chance_of_a_tie(table, column) for column in columns}
+    expected = rows * (rows - 1) / 2 * math.prod(ties.values())
+    if repeats < _BEYOND_CHANCE * expected:
         return
-    # Columns that go together tie together, so the most varied few must be enough to rule out chance.
-    sure = repeats >= _BEYOND_CHANCE * pairs * math.prod(ties[:_TELLING_COLUMNS])
-    if keys and not sure:
+    expected = max(expected, _expected_from_near_copies(table, ties))
+    share, sure = repeats / rows, repeats >= _BEYOND_CHANCE * expected
+    if (keys and (not sure or repeats < 3)) or ((keys or not sure) and share < 0.01):
         return
-    share = repeats / rows
     distorts = share >= _DISTORTS and not keys
     apart = f" in everything but {wording.names([key.name for key in keys], 2)}" if keys else " exactly"
     yield Finding(
@@ -60,7 +60,7 @@ def repeated_rows(table: Table) -> Iterator[Finding]:
         evidence={
             "rows": repeats,
             "share": share,
-            "expected_by_chance": pairs * math.prod(ties),
+            "expected_by_chance": expected,
             "apart_from": [key.name for key in keys],
         },
         consequence=0.55 + 0.4 * share if sure else 0.2,
@@ -68,12 +68,24 @@ def repeated_rows(table: Table) -> Iterator[Finding]:
 
 
 def _chance_of_a_tie(table: Table, column: Column) -> float:
-    """Between two different rows. A value that occurs twice may be a copy, so a pair alone counts for little."""
+    """Between two rows that are not copies. Copies inflate it in a small table, which errs on the quiet side."""
     if column.distinct > 100_000:
         return 1 / column.distinct
     shares = np.append(column.counts["count"].to_numpy(), column.missing) / table.rows
     chance = float(shares @ shares)
-    return chance**2 if column.distinct > table.rows / 3 and column.type in ("identifier", "text") else chance
+    is_key = column.type in ("identifier", "text") and column.distinct > table.rows / 3
+    return chance**3 if is_key else chance
+
+
+def _expected_from_near_copies(table: Table, ties: dict[Column, float]) -> float:
+    """Columns that go together tie together. Where chance makes copies, it makes more rows that differ in one cell."""
+    frame = table.sample.frame.select(column.key for column in ties)
+    frame = frame.filter(frame.hash_rows().is_first_distinct())
+    expected = 0.0
+    for column in sorted(ties, key=ties.__getitem__)[: _TELLING_COLUMNS * (len(ties) > 1)]:
+        sizes = np.unique(frame.drop(column.key).hash_rows().to_numpy(), return_counts=True)[1]
+        expected = max(expected, float(sizes @ (sizes - 1)) / 2 * ties[column] / max(1 - ties[column], 0.5))
+    return expected * max(table.scan.summary.stored_rows / len(table.sample), 1) ** 2
 
 
 @rule

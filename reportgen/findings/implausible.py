@@ -19,7 +19,7 @@ from reportgen.findings.telling import (
     marked_histogram,
     named_beyond,
     naming,
-    rows_of,
+    rows_in,
     span,
     spelled,
 )
@@ -51,7 +51,8 @@ def values_cut_off(table: Table) -> Iterator[Finding]:
         severity="high" if _inflation(first) >= _DISTORTING else "medium",
         columns=[one.column.name for one in suspects],
         message=f"{itemised(suspects, _clause)}.{naming(labels)}",
-        why=f"Values so far from all others are usually typing errors, other units or a different kind of case. {_effect(first)}",
+        why="Values so far from all others are usually typing errors, other units or a different kind of case. "
+        + _effect(first),
         advice="Check these rows at the source, then correct them or make them missing. " + _unit_hint(first),
         evidence=_evidence(suspects, labels),
         chart=marked_histogram(column, first.errors, f"{quoted(column.name)}, with the suspect values marked"),
@@ -62,15 +63,17 @@ def values_cut_off(table: Table) -> Iterator[Finding]:
 @rule
 def swapped_values(table: Table) -> Iterator[Finding]:
     columns = screened(table)
-    for one in columns.values():
-        if one.swapped_with and (_inflation(one), one.column.key) > (_inflation(other := columns[one.swapped_with]), other.column.key):  # fmt: skip
+    pairs = [(one, columns[one.swapped_with]) for one in columns.values() if one.swapped_with]
+    for one, other in pairs:
+        if (_inflation(one), one.column.key) > (_inflation(other), other.column.key):  # each pair comes twice
             labels, rows = _labels(table, [one]), sum(part.rows for part in one.errors)
             yield Finding(
                 kind=KIND,
                 severity="high" if _inflation(one) >= 1.2 else "medium",
                 columns=[one.column.name, other.column.name],
                 message=f"{quoted(one.column.name)} and {quoted(other.column.name)} seem to be swapped in "
-                f"{wording.plural(rows, 'row')}: {_clause(one)}, and each value would fit the other column."
+                f"{wording.plural(rows, 'row')}: {quoted(one.column.name)} is {span(one.column, one.errors[0])} "
+                f"there, against {span(one.column, one.rest)} elsewhere, and each value would fit the other column."
                 + naming(labels),
                 why=f"A row that far out can decide a correlation or a fitted line alone. {_effect(one)}",
                 advice="Check the source, and swap the two values back.",
@@ -123,12 +126,11 @@ def dates_cut_off(table: Table) -> Iterator[Finding]:
 def infinite_values(table: Table) -> Iterator[Finding]:
     rows = {column: table.stats(column).infinities for column in table.numeric}
     if columns := sorted((column for column in rows if rows[column]), key=lambda column: -rows[column]):
-        places = [f"{rows_of(rows[column], table.rows)} of {quoted(column.name)}" for column in columns]
         yield Finding(
             kind=KIND,
             severity="medium",
             columns=names_of(columns),
-            message=f"There are infinite values in {wording.listing(places, 3)}.",
+            message=f"There are infinite values in {rows_in(rows, table.rows)}.",
             why="The statistics here leave them out. In most other tools one infinity ruins a mean or stops a model.",
             advice="Look for a division by zero or the log of zero, and decide what those rows should hold.",
             evidence={"infinities": {column.name: rows[column] for column in columns}},
@@ -148,8 +150,9 @@ def _default_dates(every: Values) -> tuple[int, int]:
 
 def _clause(one: Screened) -> str:
     column = one.column
-    parts = " and ".join(f"{span(column, part)} in {wording.plural(part.rows, 'row')}" for part in one.errors)
-    return f"{quoted(column.name)} is {parts}, while the rest run from {span(column, one.rest)}"
+    count = wording.plural(sum(part.rows for part in one.errors), "suspect value")
+    parts = ", and ".join(span(column, part) for part in one.errors)
+    return f"{quoted(column.name)} has {count} ({parts}), while the rest run from {span(column, one.rest)}"
 
 
 def _with_errors(one: Screened) -> Values:
@@ -179,9 +182,8 @@ def _unit_hint(one: Screened) -> str:
         power = round(math.log10(median) - math.log10(part.at(0.5)[0]))
         if 0 < abs(power) < 10 and one.rest.low <= part.low * 10**power and part.high * 10**power <= one.rest.high:
             verb = "multiplied" if power > 0 else "divided"
-            return (
-                f"In {quoted(one.column.name)}, {span(one.column, part)} would fit if {verb} by {10 ** abs(power):,}."
-            )
+            suspect = f"In {quoted(one.column.name)}, {span(one.column, part)}"
+            return f"{suspect} would fit if {verb} by {10 ** abs(power):,}."
     return "If they are real, report results with and without them."
 
 

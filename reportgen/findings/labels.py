@@ -25,17 +25,20 @@ _ENOUGH_ROWS = 20  # a level this large can be described, however small its shar
 _SHORT_FORMS = ({"y": "yes", "true": "yes", "n": "no", "false": "no"}, {"m": "male", "f": "female"})
 # Marks between letters only: 1.5 is not 15, and A+ is not A-.
 _SEPARATORS = r"(?<=[^\W\d_])[\s_.'’-]+(?=[^\W_])|(?<=[^\W\d_])\.$|(?<!\d)\s+|\s+(?!\d)|[\u200b-\u200d\ufeff]"
-_JUNK = r"test(?:ing)?|asdf\w*|qwerty|x{3,}|z{3,}|tbd|todo|dummy|foo|(?:please )?select(?: one)?\W*|\[object object]|[?!#@~^=]{2,}"
+_JUNK = (
+    r"test(?:ing)?|asdf\w*|qwerty|x{3,}|z{3,}|tbd|todo|dummy|foo|(?:please )?select(?: one)?\W*|\[object object]|"
+    r"[?!#@~^=]{2,}"
+)
 
 
 @rule
 def several_spellings(table: Table) -> Iterator[Finding]:
-    variants = _variants(table)
-    if not variants:
+    variants, padded = _variants(table), _padded(table)
+    if not variants and not padded:
         return
     rows = {column: sum(count for group in groups for _, count in group[1:]) for column, groups in variants.items()}
     columns = sorted(variants, key=lambda column: -rows[column])
-    share = rows[columns[0]] / table.rows
+    share = max(rows.values(), default=0) / table.rows
 
     def clause(column: Column) -> str:
         groups = variants[column]
@@ -43,47 +46,42 @@ def several_spellings(table: Table) -> Iterator[Finding]:
         labels = "one label" if len(groups) == 1 else f"{len(groups):,} labels"
         return f"{quoted(column.name)} spells {labels} in several ways{agree(groups, ':', ', such as')} {example}"
 
+    sentences = [f"{itemised(columns, clause, 2)}."] * bool(columns)
+    if padded:
+        places = [f"{wording.plural(labels, 'label')} of {quoted(name)}" for name, labels in padded.items()]
+        sentences.append(
+            f"{wording.listing(places, 3)} {agree(sum(padded.values()), 'occurs', 'occur')} both with and without "
+            "spaces at the ends, which were trimmed here."
+        )
     few = any(column.distinct <= _FEW_LABELS for column in columns)
     yield Finding(
         kind="inconsistent_labels",
         severity="high" if few and share >= 0.05 else "medium" if few or share >= 0.01 else "low",
-        columns=names_of(columns),
-        message=f"{itemised(columns, clause, 2)}.",
-        why="Each spelling counts as a category of its own, so groups are split and filters miss rows.",
+        columns=list(dict.fromkeys([*names_of(columns), *padded])),
+        message=" ".join(sentences),
+        why=f"{'Each spelling counts' if columns else 'Other tools count each spelling'} as a category of its own, so "
+        "groups are split and filters miss rows.",
         advice="Map the spellings of each label to one before you group or join.",
         evidence={
             "columns": {
                 c.name: {"labels": len(variants[c]), "rows": rows[c], "examples": list(map(dict, variants[c][:10]))}
                 for c in columns
-            }
+            },
+            "trimmed_labels": padded,
         },
         consequence=0.6 + 0.3 * share,
     )
 
 
-@rule
-def stray_spaces(table: Table) -> Iterator[Finding]:
-    """Reading trims labels, which merges these. The table itself still has them."""
+def _padded(table: Table) -> dict[str, int]:
+    """How many labels of each column were merged by trimming. The table itself still has them apart."""
     merged = {}
-    for column in table.categorical:
-        cells = table.scan.cells[column.key]
-        if column.reading.kind == "text" and cells["value"].dtype == pl.String and not column.distinct_error:
-            if cells.height > column.distinct + len(column.reading.missing_tokens):
-                trimmed = column.reading.parse(cells["value"]).drop_nulls()
-                merged[column.name] = trimmed.filter(trimmed.is_duplicated()).n_unique()
-    if merged := {name: labels for name, labels in merged.items() if labels}:
-        places = [f"{wording.plural(labels, 'label')} of {quoted(name)}" for name, labels in merged.items()]
-        yield Finding(
-            kind="inconsistent_labels",
-            severity="low",
-            columns=list(merged),
-            message=f"{wording.listing(places, 3)} {agree(sum(merged.values()), 'occurs', 'occur')} both with and "
-            "without spaces at the start or end.",
-            why="They are counted together here, but other tools will treat them as different categories.",
-            advice="Trim the spaces at the source.",
-            evidence={"labels": merged},
-            consequence=0.5,
-        )
+    for column in _labelled(table):
+        cells = table.scan.cells[column.key]["value"]
+        if cells.dtype == pl.String and len(cells) > column.distinct + len(column.reading.missing_tokens):
+            trimmed = column.reading.parse(cells).drop_nulls()
+            merged[column.name] = trimmed.filter(trimmed.is_duplicated()).n_unique()
+    return {name: labels for name, labels in merged.items() if labels}
 
 
 def _labelled(table: Table) -> list[Column]:
@@ -195,24 +193,18 @@ def junk_levels(table: Table) -> Iterator[Finding]:
 @rule
 def rare_levels(table: Table) -> Iterator[Finding]:
     fewest = min(table.options.thresholds.rare_level * table.rows, _ENOUGH_ROWS)
-    variants, junk = _variants(table), _junk(table)
-    found: dict[Column, tuple[int, int]] = {}
-    for column in table.categorical:
-        # Among very many levels small ones are no surprise, and an ordinal's ends are meant to be thin.
-        if column.type == "nominal" and column.distinct <= _FEW_LABELS:
-            counts = column.counts["count"].to_numpy()
-            if counts.min() < fewest <= counts.max() / 5:
-                told = {label for group in variants.get(column, []) for label, _ in group[1:]}
-                told |= {label for label, _ in junk.get(column, [])}
-                small = [n for label, n in zip(column.counts["value"].to_list(), counts.tolist(), strict=True) if n < fewest and label not in told]  # fmt: skip
-                found |= {column: (len(small), sum(small))} if small else {}
+    # Among very many levels small ones are no surprise, and an ordinal's ends are meant to be thin.
+    nominal = [c for c in table.categorical if c.type == "nominal" and c.distinct <= _FEW_LABELS]
+    found = {column: rare for column in nominal if (rare := _rare(table, column, fewest))}
     if not found:
         return
-    columns = sorted(found, key=lambda column: -found[column][0])
-    places = [f"{found[c][0]} of the {c.distinct} levels of {quoted(c.name)}" for c in columns]
-    message = f"Some levels have only a few rows: {wording.listing(places, 3)}."
-    if len(columns) == 1 and found[columns[0]][0] == 1:
-        message = f"One level of {quoted(columns[0].name)} has only {wording.plural(found[columns[0]][1], 'row')}."
+    columns = sorted(found, key=lambda column: -len(found[column]))
+    places = [f"{len(found[c])} of the {c.distinct} levels of {quoted(c.name)}" for c in columns]
+    largest = max(count for rare in found.values() for _, count in rare)
+    message = f"{wording.listing(places, 3)} have {wording.plural(largest, 'row')}{' or fewer' * (largest > 1)} each."
+    if len(columns) == 1 and len(rare := found[columns[0]]) <= 3:
+        levels = [f"{quoted(label)} in only {wording.plural(count, 'row')}" for label, count in rare]
+        message = f"{quoted(columns[0].name)} is {wording.listing(levels)}."
     yield Finding(
         kind="rare_levels",
         severity="low",
@@ -222,7 +214,19 @@ def rare_levels(table: Table) -> Iterator[Finding]:
         advice="Merge rare levels into a related one, or into “other”.",
         evidence={
             "fewer_rows_than": fewest,
-            "columns": {c.name: {"levels": found[c][0], "rows": found[c][1]} for c in columns},
+            "columns": {c.name: {"levels": len(found[c]), "rows": sum(dict(found[c]).values())} for c in columns},
         },
         consequence=0.2,
     )
+
+
+def _rare(table: Table, column: Column, fewest: float) -> Spellings:
+    """Well below the average level too, and not already reported as a variant or as junk."""
+    counts = column.counts["count"].to_list()
+    fewest = min(fewest, column.count / column.distinct / 8)
+    if min(counts) >= fewest:
+        return []
+    told = {label for group in _variants(table).get(column, []) for label, _ in group[1:]}
+    told |= {label for label, _ in _junk(table).get(column, [])}
+    levels = zip(map(wording.label, column.counts["value"].to_list()), counts, strict=True)
+    return [(label, count) for label, count in levels if count < fewest and label not in told]

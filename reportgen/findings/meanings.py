@@ -6,8 +6,8 @@ from reportgen.analyse.column import Column
 from reportgen.parse.names import COUNTS, NUMBERINGS, names_money, vocabulary, words
 
 _RELATIVE = vocabulary(
-    "change chg diff difference delta gain loss growth log ln z std sd centered centred scaled standardized residual "
-    "resid error dev deviation anomaly offset net adj lag return gap"
+    "change chg diff difference delta gain loss growth log ln zscore std sd centered centred scaled standardized "
+    "residual resid error dev deviation anomaly offset net adj lag return gap"
 )
 _NEVER_ZERO = vocabulary(
     "height weight wt ht mass bmi length width diameter thickness circumference girth pressure bp sbp dbp systolic "
@@ -22,6 +22,7 @@ _NEVER_NEGATIVE = vocabulary(
     "height weight mass bmi length width diameter duration distance area volume price salary wage population pop count "
     "quantity qty"
 )
+_SHARES = vocabulary("percent percentage pct perc share proportion prop fraction rate ratio")
 _COORDINATES = {"lat": 90, "latitude": 90, "lon": 360, "lng": 360, "long": 360, "longitude": 360}
 _OLDEST = 122
 
@@ -37,6 +38,10 @@ def is_often_zero(column: Column) -> bool:
 
 def is_count(column: Column) -> bool:
     return column.is_whole and any(word in COUNTS or word in NUMBERINGS for word in words(column.name))
+
+
+def is_share(column: Column) -> bool:
+    return "%" in column.name + (column.reading.unit or "") or not _SHARES.isdisjoint(words(column.name))
 
 
 def is_position(column: Column) -> bool:

@@ -20,7 +20,7 @@ from reportgen.report.findings import Finding
 from reportgen.wording import percent, quoted
 
 _TOGETHER = 0.8  # the correlation between lacking one column and lacking the other
-_DEPENDS, _DECIDES = 0.2, 0.9  # its square, between lacking a column and a condition on another
+_DEPENDS, _EXPLAINS, _DECIDES = 0.1, 0.5, 0.9  # its square, between lacking a column and a condition on another
 _MOSTLY = 0.6
 _MOST_GROUPED = 400
 _MOST_EXPLAINED = 25
@@ -38,13 +38,18 @@ class _Pattern(Struct):
     def is_decided(self) -> bool:
         return self.condition is not None and self.condition.strength >= _DECIDES
 
+    @property
+    def stands_alone(self) -> bool:
+        """Otherwise it is a remark on one column's missing values."""
+        return len(self.columns) > 1 or (self.condition is not None and self.condition.strength >= _EXPLAINS)
+
 
 @rule
 def missing_together(table: Table) -> Iterator[Finding]:
-    patterns = _patterns(table)
+    patterns = [pattern for pattern in _patterns(table) if pattern.stands_alone]
     apart = len(patterns) if len(patterns) <= _OWN_FINDINGS + 1 else _OWN_FINDINGS
-    for pattern in patterns[:apart]:
-        yield _pattern_finding(table, pattern)
+    for place, pattern in enumerate(patterns[:apart]):
+        yield _pattern_finding(table, pattern, place)
     if others := patterns[apart:]:
         yield Finding(
             kind="missing_pattern",
@@ -59,7 +64,7 @@ def missing_together(table: Table) -> Iterator[Finding]:
         )
 
 
-def _pattern_finding(table: Table, pattern: _Pattern) -> Finding:
+def _pattern_finding(table: Table, pattern: _Pattern, place: int) -> Finding:
     share, condition, chart = pattern.rows_any / table.rows, pattern.condition, None
     if condition:
         chart = Bars(
@@ -70,7 +75,10 @@ def _pattern_finding(table: Table, pattern: _Pattern) -> Finding:
             highlight=[0],
         )
     if pattern.is_decided:
-        why = "These values probably do not apply to such rows, or were never collected for them. Dropping incomplete rows would remove that whole group."  # fmt: skip
+        why = (
+            "These values probably do not apply to such rows, or were never collected for them. Dropping incomplete "
+            "rows would remove that whole group."
+        )
         advice = "Do not fill in an average. Use a “not applicable” category or a flag, or analyse that group apart."
     elif condition:
         why = "The gaps are not random, so the complete rows give a biased picture."
@@ -80,7 +88,7 @@ def _pattern_finding(table: Table, pattern: _Pattern) -> Finding:
         advice = "Find out what these rows have in common. " + (
             "So few can usually be dropped." if share < 0.02 else "Keep one flag for the set, or analyse them apart."
         )
-    matters = share >= table.options.thresholds.missing
+    matters = share >= table.options.thresholds.missing * (1 if pattern.is_decided else 2) and place < _OWN_FINDINGS
     return Finding(
         kind="missing_pattern",
         severity="medium" if matters else "low",
@@ -105,8 +113,12 @@ def _clause(table: Table, pattern: _Pattern, most_names: int) -> str:
     if pattern.is_decided:
         exact = condition.is_exact and condition.hits + condition.other_hits == pattern.rows
         return f"{text}, {'exactly' if exact and table.sample.complete else 'almost exactly'} where {condition.text}"
+    return f"{text}: {_rates(condition)}"
+
+
+def _rates(condition: Condition) -> str:
     return (
-        f"{text}: in {percent(condition.hits / condition.rows)} of the rows where {condition.text}, against "
+        f"in {percent(condition.hits / condition.rows)} of the rows where {condition.text}, against "
         f"{percent(condition.other_hits / condition.other_rows)} of the others"
     )
 
@@ -134,8 +146,8 @@ def _evidence(table: Table, pattern: _Pattern) -> dict[str, object]:
 
 @once_per_table
 def _patterns(table: Table) -> list[_Pattern]:
-    """Those that cost the most cells first."""
-    lacking = sorted((column for column in table.columns.values() if _has_gaps(column)), key=lambda c: -c.missing)
+    """Those that explain the most first."""
+    lacking = sorted(_plain_gaps(table), key=lambda column: -column.missing)
     if not lacking:
         return []
     if len(lacking) > _MOST_GROUPED:
@@ -157,12 +169,10 @@ def _patterns(table: Table) -> list[_Pattern]:
             least = _DEPENDS if lack_any >= threshold * table.rows else _DECIDES
             condition = best_condition(table, chosen, columns, least)
         if condition or (len(group) > 1 and (len(group) > 2 or lack_any >= threshold * table.rows)):
-            patterns.append(_Pattern(columns, lack_all, lack_any, condition))
-    return _merged(table, patterns)
-
-
-def _merged(table: Table, patterns: list[_Pattern]) -> list[_Pattern]:
-    """Sets of several columns first, since each explains more."""
+            weak = condition and condition.strength < (
+                _EXPLAINS if not condition.is_plain else _DEPENDS * min(len(group), 2)
+            )
+            patterns.append(_Pattern(columns, lack_all, lack_any, None if weak else condition))
     return sorted(patterns, key=lambda pattern: -len(pattern.columns) * (pattern.rows / table.rows) ** 0.25)
 
 
@@ -191,22 +201,26 @@ def _groups(lacks: np.ndarray, rows: np.ndarray) -> list[list[int]]:
     return groups
 
 
-def _has_gaps(column: Column) -> bool:
-    return column.missing > 0 and column.type not in ("empty", "constant")
+@once_per_table
+def _plain_gaps(table: Table) -> list[Column]:
+    """The columns with missing values, unless most of those are codes or unreadable, which have their own findings."""
+    codes = counted_codes(table)
+    return [
+        column
+        for column in table.columns.values()
+        if column.type not in ("empty", "constant")
+        and column.missing > 2 * (sum(codes.get(column, {}).values()) + sum(column.unreadable.values()))
+    ]
 
 
 @rule
 def missing_values(table: Table) -> Iterator[Finding]:
-    explained = {column for pattern in _patterns(table) for column in pattern.columns}
-    codes, threshold = counted_codes(table), table.options.thresholds.missing
-    gaps = [column for column in table.columns.values() if _has_gaps(column) and column not in explained]
-    # Codes and unreadable cells have findings of their own.
-    plain = {c: c.missing - sum(codes.get(c, {}).values()) - sum(c.unreadable.values()) for c in gaps}
-    columns = [column for column in gaps if plain[column] >= max(threshold * table.rows, 1)]
-    if not columns:
-        gaps = [column for column in gaps if plain[column] > 0]
-        if len(gaps) < 3 or _incomplete(table, gaps) < 3 * threshold * table.rows:
-            return
+    patterns, threshold = _patterns(table), table.options.thresholds.missing
+    explained = {column for pattern in patterns if pattern.stands_alone for column in pattern.columns}
+    gaps = [column for column in _plain_gaps(table) if column not in explained]
+    columns = [column for column in gaps if column.missing >= threshold * table.rows]
+    if not columns and (len(gaps) < 3 or _incomplete(table, gaps) < 3 * threshold * table.rows):
+        return
     scattered, columns = not columns, sorted(columns or gaps, key=lambda column: -column.missing)
     shares = {column.name: column.missing / table.rows for column in columns}
     worst, incomplete = columns[0], _incomplete(table, columns)
@@ -215,6 +229,11 @@ def missing_values(table: Table) -> Iterator[Finding]:
     else:
         listed = wording.listing([f"{quoted(name)} ({percent(share)})" for name, share in shares.items()], 4)
         message = f"{'Small gaps add up across' if scattered else 'Values are missing in'} {listed}."
+    uneven = {pattern.columns[0]: pattern.condition for pattern in patterns if not pattern.stands_alone}
+    if leaning := next(((c, condition) for c in columns if (condition := uneven.get(c))), None):
+        subject = "It" if len(columns) == 1 else quoted(leaning[0].name)
+        message += f" {subject} is missing {_rates(leaning[1])}."
+    remarks = all(column.type == "text" for column in columns)  # which are optional by nature
     sparse = [name for name, share in shares.items() if share >= _MOSTLY]
     advice = [
         f"Drop {wording.names(sparse, 3)}, unless a gap there means “none” and deserves a category." * bool(sparse),
@@ -223,7 +242,7 @@ def missing_values(table: Table) -> Iterator[Finding]:
     ]
     yield Finding(
         kind="missing",
-        severity="medium" if incomplete >= 2 * threshold * table.rows else "low",
+        severity="medium" if incomplete >= 2 * threshold * table.rows and not remarks else "low",
         columns=list(shares),
         message=message,
         why=f"Most models skip incomplete rows, which here would cost {percent(incomplete / table.rows)} of the table"

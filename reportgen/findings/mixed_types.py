@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 
 from reportgen import wording
@@ -43,7 +42,7 @@ def unreadable_cells(table: Table) -> Iterator[Finding]:
         columns=names_of(columns),
         message=f"{itemised(columns, clause)}.",
         why=(
-            "Those cells count as missing here. They are the values beyond a limit, so the statistics of the rest are biased."
+            "Those cells count as missing here. As they are the values beyond a limit, the rest are a biased sample."
             if bounds
             else "Those cells count as missing here, and most other tools will read the whole column as text."
         ),
@@ -69,16 +68,7 @@ def _examples(column: Column) -> dict[str, int]:
 @rule
 def numbers_among_text(table: Table) -> Iterator[Finding]:
     """Too much text for the column to be read as numbers, yet in few words beside many different numbers."""
-    shares = {}
-    for column in table.columns.values():
-        values = column.counts["value"]
-        if column.type in ("nominal", "identifier") and values.dtype == pl.String and 15 <= len(values) <= 100_000:
-            if not column.typing.personal and re.fullmatch(r"-?\d+(?:\.\d+)?", values[len(values) // 3]):
-                is_number = values.cast(pl.Float64, strict=False).is_not_null()
-                share = float(np.dot(is_number.to_numpy(), column.counts["count"].to_numpy())) / column.count
-                wordy = values.filter(~is_number)
-                if 0.4 <= share < 1 and len(wordy) <= len(values) / 5 and not wordy.str.contains(r"^\w*\d").any():
-                    shares[column.name] = share
+    shares = {name: share for name, column in table.columns.items() if 0.4 <= (share := _share_of_numbers(column)) < 1}
     if shares:
         places = [f"{quoted(name)} ({wording.percent(share)} numbers)" for name, share in shares.items()]
         yield Finding(
@@ -91,3 +81,17 @@ def numbers_among_text(table: Table) -> Iterator[Finding]:
             evidence={"share_of_numbers": shares},
             consequence=0.6,
         )
+
+
+def _share_of_numbers(column: Column) -> float:
+    """0 for codes, where numbers stand beside labels such as 14B or beside as many words."""
+    values = column.counts["value"]
+    if column.type not in ("nominal", "identifier") or column.typing.personal or values.dtype != pl.String:
+        return 0
+    if len(values) < 15 or not re.fullmatch(r"-?\d+(?:\.\d+)?", values[len(values) // 3]):
+        return 0
+    is_number = values.cast(pl.Float64, strict=False).is_not_null()
+    wordy = values.filter(~is_number)
+    if len(wordy) > len(values) / 5 or wordy.str.contains(r"^\w*\d").any():
+        return 0
+    return int(column.counts["count"].filter(is_number).sum()) / column.count

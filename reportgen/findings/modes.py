@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -47,6 +48,7 @@ def several_peaks(table: Table) -> Iterator[Finding]:
         for column, one in screened(table).items()
         if column is not counting and (modes := _modes(column, one.rest)) and not is_position(column)
     ]
+    found = [modes for modes in found if modes.certainty >= 3 * _SURE or not _wanders(table, modes)]
     found.sort(key=lambda modes: -round(modes.certainty, 9))
     by_category: dict[Column | None, list[_Modes]] = defaultdict(list)
     for modes, category in zip(found, _explanations(table, found), strict=True):
@@ -67,7 +69,8 @@ def _finding(table: Table, found: list[_Modes], category: Column | None, searche
     message = f"{quoted(column.name)} has {len(first.peaks)} separate peaks, near {peaks}"
     message += f", and {quoted(category.name)} tells them apart." if category else "."
     if others := [modes.column.name for modes in found[1:]]:
-        message += f" {wording.names(others, 3)} {agree(others, 'splits', 'split')} {'in the same way' if category else 'too'}."
+        how = "in the same way" if category else "into groups too"
+        message += f" {wording.names(others, 3)} {agree(others, 'splits', 'split')} {how}."
     if category:
         advice = f"Describe and model each group of {quoted(category.name)} on its own; --by does the first."
     else:
@@ -140,7 +143,7 @@ def _valleys(counts: np.ndarray, reach: int) -> tuple[list[int], list[int], floa
     smooth = np.convolve(sums, np.ones(reach | 1), "same")
     bounds = [0, *valleys, len(sums)]
     return (
-        [start + int(smooth[start:stop].argmax()) for start, stop in zip(bounds, bounds[1:], strict=False)],
+        [start + int(smooth[start:stop].argmax()) for start, stop in pairwise(bounds)],
         valleys,
         best,
     )
@@ -149,6 +152,14 @@ def _valleys(counts: np.ndarray, reach: int) -> tuple[list[int], list[int], floa
 def _separate(sums: np.ndarray, below: np.ndarray, left: int, right: int) -> bool:
     between = sums[left : right + 1].max()
     return bool(below[right] - below[left] >= _SMALLEST_MODE and max(sums[left], sums[right]) <= _DIP * between)
+
+
+def _wanders(table: Table, modes: _Modes) -> bool:
+    """A series that moves a little from row to row has a peak wherever it lingered, which says nothing of groups."""
+    numbers = table.sample.numbers(modes.column)
+    lower = numbers[numbers <= modes.valleys[0]]
+    q1, q3 = np.quantile(lower, (0.25, 0.75)) if len(lower) > 1 else (0, 0)
+    return bool(q3 > q1 and np.median(np.abs(np.diff(lower))) < 0.3 * (q3 - q1))
 
 
 def _explanations(table: Table, found: list[_Modes]) -> list[Column | None]:
@@ -161,9 +172,18 @@ def _explanations(table: Table, found: list[_Modes]) -> list[Column | None]:
         ratio = table.pairs.explained(np.where(np.isnan(numbers), np.nan, sides))
         scores = (np.nan_to_num(ratio.adjusted) ** 2 - 0.02 * ratio.levels).round(9)
         for at, best in enumerate(scores.argmax(axis=0)):
-            if scores[best, at] >= _EXPLAINS - 0.04:
-                categories[at] = table.pairs.categorical[best]
+            category = table.pairs.categorical[best]
+            # A category made by cutting the column would explain any chance dip at the cut.
+            sound = tried[at].certainty >= _SURE or _groups_overlap(numbers[:, at], table.sample.codes(category))
+            if scores[best, at] >= _EXPLAINS - 0.04 and sound:
+                categories[at] = category
     return categories
+
+
+def _groups_overlap(numbers: np.ndarray, codes: np.ndarray) -> bool:
+    known = np.isfinite(numbers) & (codes >= 0)
+    in_order = codes[known][np.lexsort((codes[known], numbers[known]))]
+    return np.count_nonzero(np.diff(in_order)) > len(np.unique(in_order))
 
 
 def _chart(table: Table, column: Column, category: Column | None) -> Distribution:

@@ -8,11 +8,11 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
 from reportgen.findings.rules import rule
-from reportgen.findings.telling import agree, itemised
+from reportgen.findings.telling import agree, itemised, spelled
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
 
-_NEARLY_ALL = 0.99
+NEARLY_CONSTANT = 0.99
 
 
 @rule
@@ -22,13 +22,13 @@ def constant_columns(table: Table) -> Iterator[Finding]:
     constant = [column for column in table.columns.values() if column.type == "constant"]
     varying = [column for column in (*table.categorical, *table.numeric) if column.distinct <= column.count / 50]
     shares = {column: int(column.counts["count"].to_numpy().max()) / column.count for column in varying}
-    nearly = [c for c, share in shares.items() if share >= _NEARLY_ALL and c.name != table.options.target]
+    nearly = [c for c, share in shares.items() if share >= NEARLY_CONSTANT and c.name != table.options.target]
     if not constant and not nearly:
         return
     sentences = []
     if constant:
         told = wording.listing([_with_value(column) for column in constant], 3)
-        sentences.append(f"{told} {agree(constant, 'has', 'each have')} a single value.")
+        sentences.append(f"{told} never {agree(constant, 'varies', 'vary')}.")
     if nearly:
         least = wording.percent(min(shares[column] for column in nearly))
         sentences.append(
@@ -53,8 +53,9 @@ def constant_columns(table: Table) -> Iterator[Finding]:
 def _with_value(column: Column) -> str:
     if column.private:
         return quoted(column.name)
-    value = wording.shorten(column.labels(1)[0].removesuffix(" 00:00:00"), 30)
-    return f"{quoted(column.name)} ({value}{', where filled' if column.missing else ''})"
+    [cell] = column.counts["value"]
+    value = spelled(column, cell) if isinstance(cell, float) else quoted(wording.label(cell).removesuffix(" 00:00:00"))
+    return f"{quoted(column.name)} ({value} {'or missing' if column.missing else 'throughout'})"
 
 
 @rule

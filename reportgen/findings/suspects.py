@@ -17,7 +17,7 @@ from reportgen.findings.zeros import Verdict, false_zeros
 from reportgen.parse.codes import suspected_codes
 
 _IMPOSSIBLE = 0.02  # where more rows than this break the bounds of a name, it means something else
-_PILE = 4  # times the count of any neighbour
+_PILE = 3  # times the count of any neighbour
 _NEIGHBOURS = 10
 
 
@@ -73,9 +73,9 @@ def kept_codes(column: Column) -> tuple[int, int]:
     if 3 <= len(values) <= 10 and values[-1] == 9 and values[0] in (0, 1):
         steps = int(np.count_nonzero(values == values[0] + np.arange(len(values))))
         after = values[steps:]
-        if steps >= 2 and len(after) and after[0] >= max(7, values[steps - 1] + 2) and column.is_whole:
-            if column.weights[-1] >= 3 and column.weights[steps - 1] >= max(5, column.count / 30):
-                return 0, len(after)
+        apart = steps >= 2 and len(after) and after[0] >= max(7, values[steps - 1] + 2) and column.is_whole
+        if apart and column.weights[-1] >= 3 and column.weights[steps - 1] >= max(5, column.count / 30):
+            return 0, len(after)
     return 0, 0
 
 

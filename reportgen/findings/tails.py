@@ -1,4 +1,4 @@
-"""Long tails and outliers, among the values that no other finding explains. A column has one or the other."""
+"""Long tails and outliers, among the values that no other finding explains."""
 
 import math
 from collections.abc import Iterator
@@ -7,13 +7,15 @@ import numpy as np
 from msgspec import Struct
 
 from reportgen import wording
+from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.findings.broken_rows import breaks
 from reportgen.findings.counts import counting_column
 from reportgen.findings.remembered import once_per_table
+from reportgen.findings.roles import NEARLY_CONSTANT
 from reportgen.findings.rules import rule
 from reportgen.findings.suspects import Screened, screened
-from reportgen.findings.telling import agree, itemised, marked_histogram, named_beyond, naming, span, spelled
+from reportgen.findings.telling import MOST_TOLD, agree, itemised, marked_histogram, named_beyond, naming, span, spelled
 from reportgen.findings.transforms import Transform, best_transform, normal_plot
 from reportgen.findings.values import Values
 from reportgen.report.findings import Finding
@@ -22,9 +24,12 @@ from reportgen.wording import quoted
 _FEWEST_ROWS = 20
 _FEWEST_LEVELS = 10
 _MOSTLY = 0.5
+_STILL_SKEWED = 0.5
 _MOST_TRANSFORMED = 100
 _FAR = 3  # IQRs beyond a quartile
-_NOTICEABLE, _DISTORTING = 1.1, 1.5  # times the standard deviation without the outliers
+_CLEAR = 0.4  # of the range of the others lies between them and the farthest
+_DWARFS = 3  # times the next value
+_NOTICEABLE, _DISTORTING = 1.1, 2.0  # times the standard deviation without the outliers
 
 
 class _Skewed(Struct):
@@ -40,10 +45,10 @@ class _Skewed(Struct):
 @rule
 def skewed_columns(table: Table) -> Iterator[Finding]:
     found = _skewed(table)
-    if not found:
-        return
-    sparse = [item for item in found if item.zero_share >= _MOSTLY]
+    sparse = [item for item in found if _MOSTLY <= item.zero_share < NEARLY_CONSTANT]
     tailed = [item for item in found if item.zero_share < _MOSTLY]
+    if not tailed and not sparse:
+        return
     if len(tailed) > _MOST_TRANSFORMED:
         table.journal.limit(f"Transformations are tried on the {_MOST_TRANSFORMED} most skewed variables.")
     fixes = {item.one.column: best_transform(item.one.rest) for item in tailed[:_MOST_TRANSFORMED]}
@@ -75,24 +80,27 @@ def skewed_columns(table: Table) -> Iterator[Finding]:
         why=f"A few extreme rows weigh heavily in means, correlations and fitted lines: the mean of "
         f"{quoted(column.name)} is {spelled(column, mean)} and its median {spelled(column, median)}.",
         advice=" ".join(advice),
-        evidence={"columns": {item.one.column.name: _evidence(item, fixes.get(item.one.column)) for item in found}},
+        evidence={
+            "columns": {item.one.column.name: _evidence(item, fixes.get(item.one.column)) for item in tailed + sparse}
+        },
         chart=normal_plot(column.name, rest, fixes[column]) if column in fixes else None,
         consequence=0.3 + 0.02 * min(abs(first.skewness), 10) if tailed else 0.25,
     )
 
 
-def _long_tails(tailed: list[_Skewed], fixes: dict[object, Transform | None]) -> str:
+def _long_tails(tailed: list[_Skewed], fixes: dict[Column, Transform | None]) -> str:
     def figures(item: _Skewed) -> str:
-        before = wording.number(item.skewness, 2 + (abs(item.skewness) >= 10))
-        before += " without its suspect values" if item.one.is_trimmed else ""
+        before = wording.fixed(item.skewness, 1) + " without its suspect values" * item.one.is_trimmed
         fix = fixes.get(item.one.column)
-        return f"{before}, and {wording.fixed(fix.values.skewness)} after {fix.phrase}" if fix else before
+        return f"{before}, or {wording.fixed(fix.values.skewness)} after {fix.phrase}" if fix else before
 
+    first, name = tailed[0], quoted(tailed[0].one.column.name)
     if len(tailed) == 1:
-        side = "high" if tailed[0].skewness > 0 else "low"
-        return f"{quoted(tailed[0].one.column.name)} has a long tail of {side} values: its skewness is {figures(tailed[0])}."
-    told = itemised(tailed, lambda item: f"{quoted(item.one.column.name)} {figures(item)}")
-    return f"{len(tailed):,} variables have a long tail. Their skewness: {told}."
+        side = "high" if first.skewness > 0 else "low"
+        return f"{name} has a long tail of {side} values: its skewness is {figures(first)}."
+    others = [f"{quoted(item.one.column.name)} ({figures(item)})" for item in tailed[1:]]
+    told = wording.listing([f"{name} (skewness {figures(first)})", *others], MOST_TOLD)
+    return f"{len(tailed):,} variables have a long tail: {told}."
 
 
 def _evidence(item: _Skewed, fix: Transform | None) -> dict[str, object]:
@@ -115,13 +123,11 @@ def _skewed(table: Table) -> list[_Skewed]:
         skewness = rest.skewness if one.is_trimmed else table.stats(one.column).skewness or 0.0
         # Four standard errors of the skewness of a normal sample.
         if abs(skewness) >= max(threshold, 4 * math.sqrt(6 / (rest.rows + 10))):
-            few = rest.condensed(2_000)
-            low, high = few.position((max(0.01, 2 / few.rows), 1 - max(0.01, 2 / few.rows))).tolist()
+            few, ends = rest.condensed(2_000), max(0.025, 2 / rest.rows)
+            low, high = few.position((ends, 1 - ends)).tolist()
+            inner = few.without(low, len(few) - 1 - high)
             # A tail is still there without its last few rows. Otherwise they are outliers.
-            if (
-                not few.without(low, len(few) - 1 - high).skewness / skewness * abs(skewness)
-                < min(threshold, 1.5) / 2.5
-            ):
+            if len(inner) == 1 or math.copysign(1, skewness) * inner.skewness >= min(threshold / 3, _STILL_SKEWED):
                 found.append(_Skewed(one, skewness))
     return sorted(found, key=lambda item: -round(abs(item.skewness), 9))
 
@@ -138,7 +144,7 @@ def _candidates(table: Table) -> list[Screened]:
 @rule
 def far_outliers(table: Table) -> Iterator[Finding]:
     skewed = {item.one.column for item in _skewed(table)}
-    found = [far for one in _candidates(table) if one.column not in skewed and (far := _far(table, one))]
+    found = [far for one in _candidates(table) if (far := _far(table, one, one.column in skewed))]
     if not found:
         return
     found.sort(key=lambda far: -round(far.inflation, 9))
@@ -186,10 +192,12 @@ class _Far(Struct):
     inflation: float
 
 
-def _far(table: Table, one: Screened) -> _Far | None:
+def _far(table: Table, one: Screened, skewed: bool) -> _Far | None:
     rest = one.rest
     q1, q3 = rest.at(0.25, 0.75)
     low, high = q1 - _FAR * (q3 - q1), q3 + _FAR * (q3 - q1)
+    if skewed:  # a long tail is always far out, so only a value that dwarfs the whole tail is news
+        low, high = -math.inf, max(high, _DWARFS * float(rest.values[-2]))
     if q1 == q3 or (low <= rest.low and rest.high <= high):
         return None
     lowest, highest = (
@@ -199,6 +207,8 @@ def _far(table: Table, one: Screened) -> _Far | None:
     inner = rest.without(lowest, highest)
     # With more rows than this beyond the fences, they are a group or a tail and not a few odd cases.
     if rest.rows - inner.rows > max(0.05 * rest.rows, 2) or not rest.std >= _NOTICEABLE * inner.std > 0:
+        return None
+    if max(inner.low - rest.low, rest.high - inner.high) < _CLEAR * (inner.high - inner.low):
         return None
     numbers = table.sample.numbers(one.column)
     beyond = np.flatnonzero(((numbers < low) | (numbers > high)) & ~one.is_suspect(numbers))

@@ -1,7 +1,7 @@
 """Phrases and charts that the findings about single columns share."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -27,6 +27,15 @@ def rows_of(count: int, total: int) -> str:
     return f"{wording.plural(count, 'row')} ({wording.percent(min(count / total, 1))})"
 
 
+def rows_in(rows: Mapping[Column, int], total: int, most: int = 3) -> str:
+    """'35 rows (4.6%) of “a” and 5 rows (0.7%) of “b”': most rows first."""
+    columns = sorted((column for column in rows if rows[column]), key=lambda column: -rows[column])
+    places = [f"{rows_of(rows[column], total)} of {wording.quoted(column.name)}" for column in columns[: most + 1]]
+    if len(columns) > most + 1:
+        places[most] = f"some rows of {len(columns) - most:,} more variables"
+    return wording.listing(places, most)
+
+
 def agree(items: Sequence[object] | int, one: str, several: str) -> str:
     return one if (items if isinstance(items, int) else len(items)) == 1 else several
 
@@ -47,9 +56,16 @@ def spelled(column: Column, value: float, exact: bool = False) -> str:
     """One of the column's values: a date as a date, and a year without a thousands separator."""
     if column.is_date:
         return moment(value).isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if not len(column.values):
+        return wording.number(value)
     middle, upper = (float(column.values[len(column.values) * part // 4]) for part in (2, 3))
-    is_year = 1500 <= middle <= 2200 and abs(value) < 10_000 and column.is_whole
-    return wording.number(value, 6 if exact else 3, spread=None if exact else upper - middle, grouped=not is_year)
+    grouped = not is_year(column) or abs(value) >= 10_000
+    return wording.number(value, 6 if exact else 3, spread=None if exact else upper - middle, grouped=grouped)
+
+
+def is_year(column: Column) -> bool:
+    middle = column.values[len(column.values) // 2]
+    return bool(1500 <= middle <= 2200 and column.values[len(column.values) * 3 // 4] < 2200 and column.is_whole)
 
 
 def span(column: Column, values: Values) -> str:

@@ -11,7 +11,8 @@ from reportgen import wording
 from reportgen.findings.values import Values
 from reportgen.report.charts import Line, Plot
 
-_SYMMETRIC = 0.5  # the first transformation to bring skewness within this is good enough
+_SYMMETRIC = 0.5  # skewness within this is as good as none
+_PRICES = {"log": 0, "log1p": 0, "square root": 0.25, "Yeo-Johnson": 0.75}  # for being harder to explain
 _POWERS = np.arange(-20, 51) / 10
 
 
@@ -28,17 +29,17 @@ class Transform(Struct):
 def best_transform(values: Values) -> Transform | None:
     """A familiar one unless another does clearly better; None if none halves the skewness."""
     few = values.condensed(2_000)
-    best, least = None, abs(values.skewness) / 2
+    tried = []
     for name, function, power in _candidates(few):
         with np.errstate(all="ignore"):
             changed = function(few.values)
         if np.isfinite(changed[[0, -1]]).all():
             transform = Transform(name, Values(changed, few.counts, few.ends), power)
-            if (left := abs(transform.values.skewness)) < least:
-                best, least = transform, left - 0.25
-                if left <= (_SYMMETRIC if name != "square root" else 1):
+            if abs(transform.values.skewness) < abs(values.skewness) / 2:
+                tried.append(transform)
+                if abs(transform.values.skewness) <= _SYMMETRIC:
                     break
-    return best
+    return min(tried, key=lambda one: max(abs(one.values.skewness), _SYMMETRIC) + _PRICES[one.name], default=None)
 
 
 def _candidates(values: Values) -> Iterator[tuple[str, Callable[[np.ndarray], np.ndarray], float | None]]:

@@ -14,6 +14,8 @@ Verdict = Literal["false", "doubtful"]
 
 _FEWEST_LEVELS = 10
 _MOST_EXPLAINED = 30
+_APART, _CLEAR = 0.15, 0.015  # of the other values lie near zero
+_RARE = 0.05
 
 
 def false_zeros(table: Table, values: dict[Column, Values]) -> dict[Column, Verdict]:
@@ -21,18 +23,8 @@ def false_zeros(table: Table, values: dict[Column, Values]) -> dict[Column, Verd
     if any(value.strip("+-0.,") == "" for value in table.options.keep_value):
         return {}
     near = {column: _share_near_zero(column, every) for column, every in values.items()}
-    apart = [column for column, share in near.items() if share <= 0.15]
-    verdicts: dict[Column, Verdict] = {}
-    for column in apart:
-        every = values[column]
-        share, others = every.counts[0] / every.rows, every.without(1)
-        if is_never_zero(column) and share <= 0.6:
-            verdicts[column] = "false"
-        elif near[column] <= 0.015 and others.low >= 3 * others.resolution and share <= 0.35:
-            if not is_often_zero(column):
-                verdicts[column] = "false" if share <= 0.05 else "doubtful"
-            elif share <= 0.05:
-                verdicts[column] = "doubtful"
+    apart = [column for column, share in near.items() if share <= _APART]
+    verdicts = {column: verdict for column in apart if (verdict := _verdict(column, values[column], near[column]))}
     real = {column for column in list(verdicts)[:_MOST_EXPLAINED] if _means_none(table, column, apart)}
     verdicts = {column: verdict for column, verdict in verdicts.items() if column not in real}
     # A table that writes 0 for "not measured" in some columns does so in others, and often in the same rows.
@@ -40,11 +32,25 @@ def false_zeros(table: Table, values: dict[Column, Values]) -> dict[Column, Verd
     if len(sure) >= 2:
         unmeasured = (table.sample.matrix(sure) == 0).any(axis=1)
         for column in apart:
-            if column not in real and not is_often_zero(column):
-                zero = table.sample.numbers(column) == 0
-                if column in verdicts or (unmeasured.sum() >= 10 and zero[unmeasured].mean() >= 0.9):
-                    verdicts[column] = "false"
+            zero = table.sample.numbers(column) == 0
+            alike = near[column] <= _CLEAR or (unmeasured.sum() >= 10 and zero[unmeasured].mean() >= 0.9)
+            if alike and column not in real and not is_often_zero(column) and zero.mean() <= 0.6:
+                verdicts[column] = "false"
     return {column: verdicts[column] for column in apart if column in verdicts}
+
+
+def _verdict(column: Column, every: Values, near: float) -> Verdict | None:
+    share, others = every.counts[0] / every.rows, every.without(1)
+    if is_never_zero(column) and share <= 0.6:
+        return "false"
+    one_sd_below, median = others.at(0.16, 0.5)
+    if near > _CLEAR or others.rows < 30 or others.low < 3 * others.resolution or one_sd_below < 0.64 * median:
+        return None
+    if share <= _RARE:
+        return "false" if not is_often_zero(column) else "doubtful" if others.low >= median / 6 else None
+    if share <= 0.35 and others.low >= median / 3 and not is_often_zero(column):
+        return "false" if others.low >= median / 2 else "doubtful"
+    return None
 
 
 def _share_near_zero(column: Column, every: Values) -> float:

@@ -1,0 +1,101 @@
+from itertools import product
+
+import numpy as np
+import polars as pl
+import pytest
+from findings.planting import clean, found, frame, only
+
+import reportgen
+
+
+def labelled(**rows):
+    return clean() | {"g": [label for label, count in rows.items() for _ in range(count)]}
+
+
+@pytest.mark.parametrize(
+    "variant", ["CAFE LATTE", "Café latte", "Cafe  latte", "cafe_latte", "Cafe ltate", "Cafe late"]
+)
+def test_a_variant_is_reported_once_and_not_as_a_rare_level(variant):
+    finding = only(labelled(**{"Cafe latte": 247, variant: 3, "Tea": 250}))
+    assert finding.kind == "inconsistent_labels"
+    assert finding.evidence["columns"]["g"]["examples"] == [{"Cafe latte": 247, variant: 3}]
+
+
+@pytest.mark.parametrize(
+    "labels", [("A+", "A-"), ("Aa", "aa"), ("v1.5", "v15"), ("<5", ">5"), ("C", "C++"), ("Iceland", "Ireland")]
+)
+def test_labels_that_only_look_alike(labels):
+    assert not found(labelled(**dict.fromkeys(labels, 250)))
+
+
+def test_short_forms_and_trimmed_spaces():
+    assert only(labelled(Male=200, M=50, Female=250)).evidence["columns"]["g"]["rows"] == 50
+    assert only(labelled(**{"red": 200, "red ": 50, "blue": 250})).evidence["trimmed_labels"] == {"g": 1}
+
+
+def test_rare_and_junk_levels():
+    table = labelled(red=250, blue=248, mauve=2)
+    assert only(table).message == "“g” is “mauve” in only 2 rows."
+    assert not found(table, thresholds={"rare_level": 0.001})
+    junk = only(labelled(red=250, blue=248, asdf=2))
+    assert (junk.kind, junk.severity) == ("rare_levels", "medium")
+
+
+def test_text_among_numbers_is_quoted_only_where_it_is_safe(tmp_path):
+    cells = [f"{value:.2f}" for value in clean()["c"]]
+    cells[:41] = ["<0.5"] * 40 + ["ask Jo Example"]
+    frame(clean() | {"c": cells}).write_csv(path := tmp_path / "lab.csv")
+    finding = only(path)
+    assert (finding.kind, finding.severity) == ("mixed_types", "high")
+    assert finding.evidence["columns"]["c"] == {"rows": 41, "examples": {"<0.5": 40}}
+    assert "Jo Example" not in reportgen.profile(path).to_json()
+
+
+def test_too_many_words_for_a_column_of_numbers(tmp_path):
+    cells = [f"{value:.2f}" if row % 5 > 1 else "pending" for row, value in enumerate(clean()["c"])]
+    frame(clean() | {"c": cells}).write_csv(path := tmp_path / "lab.csv")
+    assert found(path, "mixed_types")[0].evidence == {"share_of_numbers": {"c": 0.6}}
+
+
+def test_copied_rows_also_under_new_ids():
+    table = pl.concat([frame(clean()), frame(clean()).head(20)])
+    assert (only(table).severity, only(table).evidence["rows"]) == ("medium", 20)
+    [renumbered] = found(table.with_row_index("order_id"), "duplicate_rows")
+    assert (renumbered.evidence["rows"], renumbered.evidence["apart_from"]) == (20, ["order_id"])
+
+
+def test_repeats_that_chance_explains_are_no_finding():
+    assert not found({name: clean()[name] for name in "deg"})
+
+
+def test_a_key_with_conflicting_rows():
+    ids = np.arange(1000, 1500)
+    ids[:4] = ids[4:8]
+    [finding] = found(clean() | {"order_id": ids}, "duplicate_rows")
+    assert (finding.columns, finding.evidence["rows"]) == (["order_id"], 4)
+
+
+def test_constants_identifiers_and_personal_data_show_no_private_value():
+    table = clean() | {
+        "site": ["Leeds"] * 500,
+        "order_id": np.arange(700_001, 700_501),
+        "email": [f"user{row}@example.org" for row in range(500)],
+        "owner_email": ["boss@example.org"] * 500,
+    }
+    findings = found(table)
+    assert {finding.kind: finding.columns for finding in findings} == {
+        "constant": ["site", "owner_email"],
+        "identifier": ["order_id"],
+        "personal_data": ["email", "owner_email"],
+    }
+    assert "example.org" not in str(findings)
+
+
+def test_a_column_of_counts():
+    cells = list(product(["yes", "no"], ["left", "right"], ["p", "q", "r"]))
+    table = dict(zip("uvw", zip(*cells, strict=True), strict=True))
+    counts = [512, 3, 41, 9, 77, 120, 15, 230, 64, 8, 19, 2]
+    finding = only(table | {"Freq": counts})
+    assert (finding.kind, finding.severity, finding.evidence["cases"]) == ("count_column", "high", sum(counts))
+    assert not found(table | {"Freq": counts}, "count_column", weight="Freq")
+    assert not found(table | {"harvest": [51, 48, 60, 55, 47, 62, 58, 49, 53, 66, 50, 57]})

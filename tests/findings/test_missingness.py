@@ -1,0 +1,62 @@
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+from findings.planting import clean, found, frame, only
+
+
+def test_random_gaps_are_one_finding_from_the_threshold_on():
+    table = clean()
+    table["a"][::5], table["b"][::7], table["c"][::50] = np.nan, np.nan, np.nan
+    finding = only(table)
+    assert (finding.kind, finding.evidence["missing"]) == ("missing", {"a": 100, "b": 72})
+    assert finding.evidence["rows_lacking_any"] == 100 + 72 - 15
+    assert not found(table, thresholds={"missing": 0.3})
+
+
+def test_a_category_decides_which_rows_lack_two_columns():
+    table = clean()
+    east = table["g"] == "east"
+    table["a"][east], table["b"][east] = np.nan, np.nan
+    finding = only(table)
+    assert (finding.kind, finding.columns) == ("missing_pattern", ["a", "b", "g"])
+    assert f"together in {east.sum()} rows" in finding.message
+    assert finding.message.endswith(", exactly where “g” is “east”.")
+
+
+def test_a_sample_cannot_show_that_a_rule_is_exact():
+    table = clean(25_000)
+    table["a"][table["g"] == "east"] = np.nan
+    assert ", exactly" not in only(table).message
+
+
+def test_a_threshold_a_rare_exception_or_a_period_decides():
+    table = clean()
+    table["a"][table["e"] >= 65] = np.nan
+    assert only(table).message.endswith("exactly where “e” is 65 or more.")
+    table = clean(2000) | {"pools": np.r_[np.zeros(1988), np.ones(6), np.full(6, 2)]}
+    table["a"][:1988] = np.nan
+    assert found(table, "missing_pattern")[0].message.endswith("exactly where “pools” is 0.")
+    table = clean()
+    table["a"][100:160] = np.nan
+    days = pl.Series([date(2020, 1, 1) + timedelta(day) for day in range(500)])
+    assert only(frame(table).with_columns(day=days)).message.endswith("is between 2020-04-10 and 2020-06-08.")
+
+
+def test_a_mere_leaning_is_a_remark_on_the_missing_values():
+    table = clean()
+    table["a"][np.random.default_rng(1).random(500) < np.where(table["g"] == "east", 0.45, 0.05)] = np.nan
+    finding = only(table)
+    assert finding.kind == "missing"
+    assert "where “g” is “east”" in finding.message
+
+
+def test_a_private_column_is_never_the_reason():
+    table = clean() | {"email": np.tile([f"user{number}@example.org" for number in range(5)], 100)}
+    table["a"][::5] = np.nan
+    assert "example.org" not in str(found(table))
+
+
+def test_an_empty_column():
+    finding = only(frame(clean()).with_columns(nothing=pl.lit(None, pl.Float64)))
+    assert (finding.kind, finding.columns) == ("missing", ["nothing"])

@@ -1,0 +1,138 @@
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from findings.planting import clean, found, frame, only
+
+import reportgen
+
+
+def test_a_code_read_as_missing_is_one_finding_with_both_means():
+    table = clean()
+    table["b"][:50] = -999
+    finding = only(table)
+    assert (finding.kind, finding.columns, finding.evidence["counted_as_missing"]) == ("disguised_missing", ["b"], True)
+    assert finding.evidence["columns"]["b"] == {
+        "codes": [-999],
+        "rows": 50,
+        "mean_with": pytest.approx(table["b"].mean()),
+        "mean_without": pytest.approx(table["b"][50:].mean()),
+    }
+    assert "50 rows (10%)" in finding.message
+
+
+def test_a_code_that_the_user_keeps_is_low_and_is_not_an_error_or_a_tail():
+    table = clean()
+    table["b"][:5] = -999
+    finding = only(table, keep_value=["-999"])
+    assert (finding.kind, finding.severity, finding.evidence["counted_as_missing"]) == (
+        "disguised_missing",
+        "low",
+        False,
+    )
+
+
+def test_a_nine_after_a_five_point_scale_is_a_code():
+    table = clean() | {"q": np.tile([1, 2, 3, 4, 5, 1, 2, 3, 4, 9], 50)}
+    assert only(table).evidence["columns"]["q"]["codes"] == [9]
+
+
+@pytest.mark.parametrize("zeros", [1, 15, 100])
+def test_zeros_far_from_a_measurement_are_missing(zeros):
+    table = clean()
+    table["a"][:zeros] = 0
+    finding = only(table)
+    assert (finding.kind, finding.columns) == ("disguised_missing", ["a"])
+    assert finding.evidence["columns"]["a"]["mean_without"] == pytest.approx(table["a"][zeros:].mean())
+    assert not found(table, "disguised_missing", keep_value=["0"])
+
+
+def test_the_advice_on_zeros_can_be_followed():
+    table = clean()
+    table["a"][:15] = 0
+    name, expression = only(table).advice.split("'")[1].split("=")
+    assert reportgen.profile(frame(table), derive={name: expression}).variables[name].missing == 15
+
+
+def test_true_zeros_are_left_alone():
+    rng, table = np.random.default_rng(1), clean()
+    table["rainfall"] = np.where(rng.random(500) < 0.3, 0, rng.gamma(2, 5, 500).round(1))
+    table["shed"] = np.where(rng.random(500) < 0.04, "none", "wooden")
+    table["floor"] = np.where(table["shed"] == "none", 0, rng.normal(12, 1, 500).round(1))
+    assert not found(table, "disguised_missing")
+
+
+def test_words_and_default_dates_for_missing():
+    table = clean()
+    table["g"][:60] = "Unknown"
+    assert only(table).evidence["columns"] == {"g": {"codes": ["Unknown"], "rows": 60}}
+    days = [date(1900, 1, 1)] * 30 + [date(2020, 1, 1) + timedelta(day) for day in range(470)]
+    finding = only(frame(clean()).with_columns(seen=pl.Series(days)))
+    assert (finding.kind, finding.evidence["columns"]["seen"]["rows"]) == ("disguised_missing", 30)
+
+
+def test_a_mistyped_year_in_a_date():
+    days = [date(2202, 3, 4)] + [date(2020, 1, 1) + timedelta(day) for day in range(499)]
+    finding = only(frame(clean()).with_columns(seen=pl.Series(days)))
+    assert finding.kind == "implausible_values"
+    assert "2202-03-04" in finding.message
+
+
+def test_values_in_another_unit_are_errors_and_nothing_else():
+    table = clean()
+    table["a"][:25] /= 100
+    finding = only(table)
+    assert (finding.kind, finding.severity) == ("implausible_values", "high")
+    assert finding.evidence["columns"]["a"]["rows"] == 25
+    assert "multiplied by 100" in finding.advice
+
+
+def test_a_name_supports_a_bound_that_nearly_all_values_keep():
+    table = clean()
+    table["age"] = table.pop("e")
+    table["age"][0] = -3
+    assert only(table).evidence["columns"]["age"]["suspect"] == [[-3, -3]]
+    table["age"] = np.random.default_rng(0).uniform(1, 365, 500).round()  # in days
+    assert not found(table)
+
+
+def test_swapped_values_are_one_finding_and_rows_are_named_only_on_request():
+    table = clean() | {"tag": [f"case-{row}" for row in range(500)]}
+    table["a"][7], table["b"][7] = table["b"][7], table["a"][7]
+    [swap] = found(table, "implausible_values")
+    assert (sorted(swap.columns), swap.evidence["swapped"]) == (["a", "b"], True)
+    assert "case-7" not in reportgen.profile(frame(table)).to_json()
+    [named] = found(table, "implausible_values", label="tag", exclude=["tag"])
+    assert named.evidence["labels"] == ["case-7"]
+
+
+def test_a_row_that_breaks_a_relationship_though_each_value_is_ordinary():
+    table = clean() | {"tag": [f"case-{row}" for row in range(500)]}
+    table["twin"] = table["c"] * 2 + np.random.default_rng(1).normal(0, 2, 500)
+    row = int(table["c"].argmax())
+    table["twin"][row] = 20
+    finding = only(table, label="tag", exclude=["tag"])
+    assert (finding.kind, finding.columns) == ("implausible_values", ["c", "twin"])
+    assert finding.evidence["labels"] == [f"case-{row}"]
+
+
+def test_infinities():
+    table = clean()
+    table["c"][:3] = [np.inf, -np.inf, np.inf]
+    assert only(table).evidence == {"infinities": {"c": 3}}
+
+
+def test_a_pile_up_at_a_cap():
+    table = clean()
+    table["a"] = np.minimum(table["a"], 182)
+    finding = only(table)
+    assert finding.evidence["piles"] == [
+        {"column": "a", "value": 182, "rows": (table["a"] == 182).sum(), "end": "high"}
+    ]
+
+
+def test_a_favourite_round_number_is_no_cap():
+    rng = np.random.default_rng(0)
+    answers = rng.integers(20, 61, 500)
+    assert not found(clean() | {"hours": np.where(rng.random(500) < 0.7, answers.round(-1), answers)}, "capped")

@@ -54,6 +54,7 @@ SENTENCES = [f"The parcel came {n} days late and the box was wet" for n in range
         ("state_code", [6, 36, 48] * 5, "nominal"),
         ("region", [1, 2, 3] * 5, "nominal"),
         ("v", ["red", "green", "blue"], "nominal"),
+        ("v", ["1. Red", "2. Blue", "3. Green"], "nominal"),
         ("v", ["yes", "no", "unknown"], "nominal"),
         ("v", ["A", "B", "C", "D"] * 3, "nominal"),
         ("v", ["2-1", "0-0", "1-3", "0-2"] * 3, "nominal"),
@@ -77,6 +78,10 @@ def test_types(name, cells, expected):
         "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree|Don't know",
         "Very dissatisfied|Somewhat dissatisfied|Neutral|Somewhat satisfied|Very satisfied",
         "Not at all important|Slightly important|Very important|Extremely important",
+        "not anxious at all|a little anxious|anxious|very anxious",
+        "Low risk|Medium risk|High risk",
+        "5 hours|6 hours|7 hours|8 hours|9 hours|10 hours|11 or more hours",
+        "1-9km/h|10-24|25+",
         "Never|Rarely|Sometimes|Often|Always",
         "Poor|Fair|Good|Very Good|Excellent",
         "XS|S|M|L|XL",
@@ -92,7 +97,7 @@ def test_types(name, cells, expected):
         "1st|2nd|3rd|10th",
         "Stage I|Stage II|Stage IV|Stage IX",
         "Q1|Q2|Q3|Q4",
-        "1 - Awful|2 - So-so|10 - Lovely",
+        "1 - Awful|2 - So-so|10 - Very good",
     ],
 )
 def test_familiar_scales(scale):

@@ -94,13 +94,17 @@ def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Ver
         return ("identifier", "its name marks these numbers as codes, and every one is different") if unique else _CODES
     if noun in STEPS and name != "X":  # R calls its row numbers X
         return None
+    if mentions_measure(name):
+        return None
     if serial := _serial_numbers(noun, values, present, years):
         return "identifier", serial
-    if years or mentions_measure(name):
+    if years:
         return None
     distinct, alone = len(values), len(parts) == 1
     if alone and noun in PEOPLE - {"child", "staff", "household"} and values[0] >= 1 and distinct > 4:
         return "identifier", "its name suggests that the numbers stand for people"
+    if alone and distinct > FEW_LEVELS and re.fullmatch(r"\w{3,}(?:num|nr)|nr", parts[0]):
+        return _CODES
     if alone and noun in _KNOWN_BY_NUMBER and (noun != "room" or values[-1] > 20):
         return _CODES
     compact = distinct <= 12 or values[-1] - values[0] < 3 * distinct

@@ -16,11 +16,11 @@ _ALWAYS = vocabulary(
 _ROLES = PEOPLE | vocabulary(
     "contact owner manager supervisor author doctor physician surgeon nurse provider teacher instructor professor "
     "tutor agent rep representative salesperson salesman seller assignee reporter reviewer approver requester "
-    "recipient sender payee payer beneficiary holder tenant landlord host candidate attendee volunteer operator "
-    "technician engineer inspector officer analyst advisor consultant cashier clerk coach athlete actor director "
-    "ceo spouse father mother parent guardian victim suspect defendant judge lawyer attorney interviewer resident "
-    "lead winner loser who by to mitarbeiter ansprechpartner employe empleado vendedor responsable billing "
-    "shipping legal display preferred"
+    "recipient sender payee payer beneficiary holder tenant landlord host candidate attendee volunteer contestant "
+    "operator technician engineer inspector officer analyst advisor consultant cashier clerk coach athlete actor "
+    "director ceo spouse father mother parent guardian victim suspect defendant judge lawyer attorney interviewer "
+    "resident lead winner loser who by to mitarbeiter ansprechpartner employe empleado vendedor responsable "
+    "billing shipping legal display preferred"
 )
 _NOT_PEOPLE = vocabulary(
     "city town county state country region province district borough neighborhood neighbourhood place location "
@@ -44,7 +44,7 @@ _TITLE = r"(?:^|, )(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Rev|Sir|Master|Herr|Frau|Mme|Mll
 def holds_names(name: str, values: Sequence[str]) -> bool:
     """The less the column's name says, the more of its values must look like names."""
     header = words(name)
-    lettered = [value for value in values if len(value) <= 80 and not re.search(r"[\d_@]", value)]
+    lettered = [value for value in values if len(value) <= 80 and not re.search(r"[\d@]", value)]
     if not lettered or len(lettered) < 0.3 * len(values):
         return False
     if not _ALWAYS.isdisjoint((*header, "".join(header), "".join(header[-2:]))):

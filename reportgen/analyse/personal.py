@@ -203,7 +203,7 @@ def _in_numbers(name: str, values: pl.Series) -> str | None:
 
 
 def _sample(counts: pl.DataFrame) -> list[str]:
-    """The commonest values, which a report would show, an even spread of the others, and any with an @."""
+    """The commonest values, which a report would show, an even spread of the others, and some with an @ or many digits."""
     values = counts["value"]
     if len(values) > 2 * _SAMPLE:
         value = pl.col("value")
@@ -211,6 +211,7 @@ def _sample(counts: pl.DataFrame) -> list[str]:
             value.top_k_by("count", _SAMPLE // 3)
             .append(value.gather_every(len(values) // _SAMPLE))
             .append(value.filter(value.str.contains("@", literal=True)).head(10))
+            .append(value.filter(value.str.contains("[0-9][0-9 ().-]{8,}[0-9]")).head(10))
         ).to_series()
     return [value[:500] for value in values.to_list()]
 

@@ -1,6 +1,7 @@
 """The order of labels that form a familiar scale."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
@@ -19,6 +20,7 @@ _SCALES = {
         "intermediate|"
         "standard < above average|medium high|upper middle|upper medium|elevated < high|hi|higher|upper < very high|"
         "vhigh < highest|extremely high|extreme|severe|urgent < critical",
+        "l < m < h",
         "sehr niedrig < niedrig|gering < mittel < hoch < sehr hoch",
         "tres faible < faible|bas|basse < moyen|moyenne < eleve|elevee|haut|haute|fort < tres eleve",
         "muy bajo < bajo|baja|baixo|baixa|basso|bassa < medio|media < alto|alta < muy alto",
@@ -58,9 +60,11 @@ _SCALES = {
         "siempre|sempre",
     ),
     "degree": (
-        "not at all|not|none < very little|not very < a little|slightly|little|not much < somewhat|some < "
-        "moderately < quite a bit|"
-        "quite|much < very|a lot|very much < extremely|a great deal|completely",
+        # The empty label is what remains of "important" beside "very important".
+        "not at all|none < not < very little|not very|not too|not so < a little|slightly|little|not much < "
+        "somewhat|some < moderately|fairly|pretty|neutral < |quite a bit|quite|much < very|a lot|very much < "
+        "extremely|a great deal|completely",
+        "too little|too few|too low < about right|just right < too much|too many|too high",
     ),
     "quality": (
         "terrible|awful|worst < very poor|very bad < poor|bad < below average < fair < average|ok|okay|neutral|typical|"
@@ -103,6 +107,7 @@ _SCALES = {
         "young adult < adult < "
         "middle|middle aged|middle age < senior|old|older|elderly",
     ),
+    "hardness": ("soft < medium < hard",),
     "temperature": ("freezing < cold < cool < mild < warm < hot",),
     "time of day": ("early morning < morning < noon|midday < afternoon < evening < night < late night",),
     "seasons": ("spring < summer < autumn|fall < winter",),
@@ -113,7 +118,6 @@ _POLES = (
     "difficult easy", "uncomfortable comfortable", "liberal conservative", "unfavorable favorable", "dislike like",
     "unzufrieden zufrieden", "insatisfait satisfait", "insatisfecho satisfecho",
 )  # fmt: skip
-_ADJECTIVES = "important satisfied likely happy interested confident concerned useful familiar helpful effective"
 _STRONGLY = (("extremely", "completely", "totally"), ("strongly", "very", "highly", "sehr", "tres", "muy"))
 _MILDLY = (("somewhat", "moderately", "fairly", "mostly", "tend to", "eher", "plutot"), ("slightly",))
 _ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
@@ -141,19 +145,6 @@ def _bipolar(against: str, towards: str) -> str:
     return " < ".join([*side(against), f"{middle}|neither {towards} or {against}", *side(towards)[::-1]])
 
 
-def _unipolar(word: str) -> str:
-    steps = (
-        "not at all",
-        "not",
-        "not very|not too|not so",
-        "slightly|a little",
-        "somewhat",
-        "moderately|fairly|pretty",
-    )
-    graded = ["|".join(f"{adverb} {word}" for adverb in step.split("|")) for step in steps]
-    return " < ".join([f"not {word} at all", *graded, "neutral", word, f"very {word}", f"extremely {word}"])
-
-
 def _calendar(names: str) -> str:
     return " < ".join("|".join({name, name[:2], name[:3], name[:4], name[:5]}) for name in names.split())
 
@@ -162,7 +153,6 @@ def _calendar(names: str) -> str:
 def _all_scales() -> list[tuple[str, str]]:
     scales = [(subject, scale) for subject, group in _SCALES.items() for scale in group]
     scales += [("opinion", _bipolar(*poles.split())) for poles in _POLES]
-    scales += [("degree", _unipolar(word)) for word in _ADJECTIVES.split()]
     scales += [("weekdays", _calendar(days)) for days in WEEKDAYS] + [("months", _calendar(m)) for m in MONTHS]
     return scales
 
@@ -174,33 +164,55 @@ def _ranks(scale: str) -> dict[str, int]:
 
 def _key(label: str) -> str:
     text = re.sub(r"[\s_.]+|[-/](?=\w)(?<!^n/)", " ", fold(label).replace("’", "'")).strip()
-    return re.sub(r"(?:'s)?(?: degree)?$| (?:risk|priority|income|severity|quality)$", "", text, count=1)
+    return text.removesuffix(" degree").removesuffix("'s")
 
 
 def find_scale(labels: Sequence[str], graded: bool = False) -> tuple[str, tuple[str, ...]] | None:
     """What the labels measure, and their order. Bare letters are a scale only where they are `graded`."""
     if not 2 <= len(labels) <= MOST_LEVELS or max(map(len, labels)) > 60:
         return None
-    keys = {label: _key(label) for label in labels}
-    aside = [label for label in labels if keys[label] in _ASIDE]
-    steps = {label: key for label, key in keys.items() if key not in _ASIDE}
-    distinct = set(steps.values())
-    if len(distinct) < (3 if aside else 2):
+    keys = {label: key for label in labels if (key := _key(label)) not in _ASIDE}
+    aside = [label for label in labels if label not in keys]
+    if len(set(keys.values())) < (3 if aside else 2):
         return None
-    letters = all(re.fullmatch(r"[a-g][-+]?", key) for key in distinct)
+    if not graded and all(re.fullmatch(r"[a-g][-+]?", key) for key in keys.values()):
+        return None
+    if scale := _in_words(keys) or _in_words(_without_subject(keys)):
+        return scale[0], (*scale[1], *aside)
+    if not any(re.search(r"\d|\b[ivx]+\b", key) for key in keys.values()):
+        return None
+    for subject, place in (("ranges of numbers", _place_of_range), ("numbered steps", _place_of_step)):
+        if places := place(list(keys)):
+            return subject, (*sorted(keys, key=places.__getitem__), *aside)
+    return None
+
+
+def _in_words(keys: dict[str, str]) -> tuple[str, list[str]] | None:
+    distinct = set(keys.values())
+    if not distinct:
+        return None
     longest = max(distinct, key=len)
     for subject, scale in _all_scales():
         ranks = _ranks(scale) if longest in scale else {}
-        if ranks.keys() >= distinct and len({ranks[key] for key in distinct}) > 1 and (graded or not letters):
-            if subject in ("months", "weekdays") and len(distinct) < 4 and min(map(len, distinct)) < 3:
-                continue
-            return subject, (*sorted(steps, key=lambda label: ranks[steps[label]]), *aside)
-    if not any(re.search(r"\d|\b[ivx]+\b", key) for key in distinct):
-        return None
-    for subject, place in (("ranges of numbers", _place_of_range), ("numbered steps", _place_of_step)):
-        if places := place(list(steps)):
-            return subject, (*sorted(steps, key=places.__getitem__), *aside)
+        # A few two-letter codes fit the calendar of some language by chance.
+        by_chance = subject in ("months", "weekdays") and len(distinct) < 4 and len(longest) < 3
+        if ranks.keys() >= distinct and len({ranks[key] for key in distinct}) > 1 and not by_chance:
+            return subject, sorted(keys, key=lambda label: ranks[keys[label]])
     return None
+
+
+def _without_subject(keys: dict[str, str]) -> dict[str, str]:
+    """Drop the word that all but one of the labels share, as in "low risk" or "not at all anxious"."""
+    uses = Counter(word for key in keys.values() for word in dict.fromkeys(key.split()))
+    shared = {word for word, count in uses.items() if count >= max(3, len(keys) - 1)}
+    if not shared:
+        return {}
+    return {label: " ".join(word for word in key.split() if word not in shared) for label, key in keys.items()}
+
+
+@cache
+def _scale_words() -> frozenset[str]:
+    return frozenset(word for _, scale in _all_scales() for word in re.findall(r"[a-z]{3,}", scale))
 
 
 def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
@@ -210,7 +222,7 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
         text = fold(label)
         if re.fullmatch(r"[(\[].*[)\]]", text):
             text = text.replace(",", " to ")
-        found = re.findall(rf"((?<![\w+%])(?<![\d%] )-)?({_NUMBER})(k|m\b)?", text)
+        found = re.findall(rf"((?<![\w+%])(?<![\d%] )-)?({_NUMBER})(k\b|m\b)?", text)
         numbers = [float(sign + n.replace(",", "")) * {"k": 1e3, "m": 1e6, "": 1}[size] for sign, n, size in found]
         if text in ("none", "never"):
             numbers = [0]
@@ -236,7 +248,7 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
 
 def _place_of_step(labels: list[str]) -> dict[str, tuple[float, int]] | None:
     """1st, 2nd, 3rd; "Stage II"; Q1; "3 stars"; "1 - Poor", "2 - Fair"."""
-    places, stems, captions = {}, set(), 0
+    places, stems, captions = {}, set(), []
     for label in labels:
         text = fold(label)
         if step := re.fullmatch(r"([a-z]*?)[ _.-]?(\d+|(?<![a-z])[ivx]+)([abc]?)", text):
@@ -250,9 +262,11 @@ def _place_of_step(labels: list[str]) -> dict[str, tuple[float, int]] | None:
         elif step := re.fullmatch(r"(\d+(?:\.\d+)?)(?:(?:st|nd|rd|th)\b( \w+)?| ?([a-z]{2,}?)s?)", text):
             places[label] = (float(step[1]), 0)
             stems.add(step[2] or step[3] or "")
-        elif step := re.fullmatch(r"(\d\d?) ?[-.=:)(–] ?[^\W\d].*", text):
+        elif step := re.fullmatch(r"(\d\d?) ?[-.=:)(–_] ?([^\W\d].*)", text):
             places[label] = (float(step[1]), 0)
-            captions += 1
+            captions.append(not _scale_words().isdisjoint(re.findall(r"[a-z]+", step[2])))
         else:
             return None
+    if sum(captions) < len(captions) / 2:  # "1. Red" and "2. Blue" are numbered, not ordered
+        return None
     return places if len(stems) + bool(captions) == 1 and len(set(places.values())) > 1 else None

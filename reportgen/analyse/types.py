@@ -124,7 +124,7 @@ def _numbers(name: str, values: pl.Series, present: int, reading: Reading) -> Ty
         distinct <= 20 or (values == values.floor()).all()
     )
     if not whole:
-        if distinct < present and last_word(name) in ("code", "version"):
+        if distinct < present and values[0] >= 1 and last_word(name) in ("code", "version"):
             return Typing("nominal", "its name marks these numbers as codes")
         return Typing("continuous", "its values are numbers with fractions")
     least, most = values[0], values[-1]

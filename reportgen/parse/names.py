@@ -17,7 +17,7 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", plain)
 
 
-KEYS = vocabulary("id ids uid uuid guid pid key identifier identifiant idnumber idno idnum hash token mrn 编号")
+KEYS = vocabulary("id ids uid uuid guid pid key identifier identifiant idnumber idno idnum idcode hash token mrn 编号")
 NUMBERINGS = vocabulary("no nr nbr num number numero nummer nro #")
 PEOPLE = vocabulary(
     "customer cust client user patient pat employee emp member student person subject subj participant respondent "

@@ -41,7 +41,7 @@ _LOOSE = (
     r"[)\s]*([^\d\s)-][^\s)-]{0,6})?[)\s-]*"  # and whatever comes after
 )
 _CODE_LIKE = r"(?:[A-Za-z]{1,2}|[A-Z]{3,4})?[-/]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|(?:[-/ ][0-9]+)*)|[A-Z]"
-_BAND = r"^(?:[<>≤≥]=? ?[0-9]+|[0-9]+ ?(?:\+|plus|or more|more|and over))$"
+_BAND = r"(?i)^(?:[<>≤≥]|less than|more than|under|over).*[0-9]|[0-9] ?(?:\+|plus|more|or more|or less|and over)"
 
 
 def _body(decimal: str) -> str:
@@ -116,7 +116,9 @@ def find_numbers(name: str, cells: Spellings, options: Options, decimal_comma: b
         return FoundNumbers(layout, notes, numbers) if read.any() else FoundNumbers(None)
     if cells.rows_where(read) < MOST * cells.rows:
         return FoundNumbers(None, _mixed_units(affixes))
-    if layout.unit is None and _are_labels(name, cells.values.filter(read), cells.where(~read)):
+    others = cells.where(~read)
+    banded = len(others) and read.sum() <= 12 and others.values.str.contains(_BAND).all()  # 0, 1, 2, 3+
+    if banded or (layout.unit is None and _are_labels(name, cells.values.filter(read), others)):
         return FoundNumbers(None)
     if layout.unit == "%":
         notes += ("percentages were read as written, so 7.5% is 7.5.",)
@@ -190,8 +192,6 @@ def _decimal_mark(
 def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
     """Whether cells that could be read as numbers are codes, which would lose digits or their fellow codes."""
     measure, code = names_measure(name), names_code(name)
-    if len(others) and len(numbers) <= 12 and others.values.str.contains(_BAND).all():
-        return True
     if code and (len(others) or numbers.str.contains(r"^0[0-9]|[^0-9.-]|[0-9]{16}").any()):
         return True
     if measure:

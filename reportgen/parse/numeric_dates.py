@@ -55,10 +55,10 @@ def find_numeric_dates(name: str, numbers: Spellings, forced: bool) -> tuple[Ser
     if forced:
         candidates.append((1000, 9999, DigitFormat(4), "years"))
     if dated or named == {"day"} or not named.isdisjoint({"dob", "birthday", "datetime", "timestamp"}):
-        low, high = (1, 2e5) if forced else (_EXCEL_EPOCH, 55_000)
+        low, high = (1, 200_000) if forced else (_EXCEL_EPOCH, 55_000)
         candidates.append((low, high, SerialFormat(DAY, _EXCEL_EPOCH), "Excel day numbers"))
     if stamped:
-        low, high = (1e7, 1e10) if forced else (6e8, 2.2e9)
+        low, high = (10**7, 10**10) if forced else (600_000_000, 2_200_000_000)
         for step, unit in enumerate(("seconds", "milliseconds", "microseconds", "nanoseconds")):
             scale = 1000**step
             candidates.append((low * scale, high * scale, SerialFormat(1e6 / scale), f"{unit} since 1970, in UTC"))

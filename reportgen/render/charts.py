@@ -28,8 +28,8 @@ def plot(chart: Plot) -> str:
     xs = [end for grid in chart.grids for end in grid.x_range] or [x for line in chart.lines for x in line.x]
     ys = [end for grid in chart.grids for end in grid.y_range] or [y for line in chart.lines for y in line.y]
     x_range, y_range = (min(xs), max(xs)), (min(ys), max(ys))
-    names = list(dict.fromkeys(layer.name for layer in (*chart.grids, *chart.lines) if layer.name))
-    names = [name for name in names if not any(line.reference and line.name == name for line in chart.lines)]
+    named = [grid.name for grid in chart.grids] + [line.name for line in chart.lines if not line.reference]
+    names = list(filter(None, dict.fromkeys(named)))
     y_ticks = number_ticks(*y_range, 5)
     left, right = max((text_width(label) for _, label in y_ticks), default=0) + 28, WIDTH - 12.0
     top = 26 if names else 8

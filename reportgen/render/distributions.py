@@ -32,17 +32,18 @@ def distribution(chart: Distribution, box: Box | None = None) -> str:
     tallest = max(map(max, heights)) or 1
     ticks = number_ticks(0, tallest, 5, whole=not overlaid)
     ticks = [(share, wording.percent(share)) for share, _ in ticks] if overlaid else ticks
-    left, floor = max(text_width(label) for _, label in ticks) + 10, 130
+    tails = {0} if bins.open_low else set()
+    tails |= {len(bins.counts) - 1} if bins.open_high else set()
+    top = 38 if overlaid and tails else 22  # the legend and the notes on the tails each take a line
+    left, floor = max(text_width(label) for _, label in ticks) + 10, top + 108
     axis = floor + (30 if box else 0)
     drawing = Drawing(chart.title, axis + (38 if chart.axis else 22))
-    y, width = linear(0, tallest, floor, 22), (_RIGHT - left) / len(bins.counts)
+    y, width = linear(0, tallest, floor, top), (_RIGHT - left) / len(bins.counts)
     drawing.y_axis([(y(value), label) for value, label in ticks], left)
     if overlaid:
         drawing.legend(chart.names, left)
     else:
         drawing.text("Rows", 0, 11, "ink")
-    tails = {0} if bins.open_low else set()
-    tails |= {len(bins.counts) - 1} if bins.open_high else set()
     for number, values in enumerate(heights if overlaid else ()):
         steps = [(left + (place + side) * width, y(value)) for place, value in enumerate(values) for side in (0, 1)]
         for style in ("fill o2", "stroke"):
@@ -54,12 +55,12 @@ def distribution(chart: Distribution, box: Box | None = None) -> str:
             start = left + position * width + gap / 2
             drawing.rect(f"fill {colour}", start, floor, width - gap, min(y(value) - floor, -1.5))
     drawing.x_axis([(left + place * width, label) for place, label in _bin_ticks(bins)], axis, chart.axis)
-    for position in () if overlaid else sorted(tails):
+    for position in sorted(tails):
         edge = wording.number(bins.edges[-1 if position else 0], spread=bins.edges[2] - bins.edges[1])
         if position:
-            drawing.text(f"last bar: the rest, up to {edge}", _RIGHT, 11, "end")
+            drawing.text(f"last bar: the rest, up to {edge}", _RIGHT, top - 11, "end")
         else:
-            drawing.text(f"first bar: the rest, down to {edge}", 44, 11)
+            drawing.text(f"first bar: the rest, down to {edge}", 44, top - 11)
     if box:
         drawing.line("tick", (left, axis), (_RIGHT, axis))
         _box(drawing, box, lambda value: left + _place(bins, value) * width, floor + 15)

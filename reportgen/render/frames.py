@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from reportgen.errors import InputError, suggestion
 from reportgen.report.audit import Coefficient, Power
 from reportgen.report.clusters import Clusters
-from reportgen.report.comparison import Changes
+from reportgen.report.comparison import Changes, Drift, Shift
 from reportgen.report.findings import Finding
 from reportgen.report.profile import Group, Pair, Profile
 from reportgen.report.variables import Variable
@@ -76,7 +76,25 @@ def _comparison_tables(changes: Changes) -> dict[str, Callable[[], pd.DataFrame]
     return {
         "variables": lambda: pd.concat({side: _variables(each) for side, each in sides.items()}, names=["table"]),
         "findings": partial(_findings, changes.findings),
+        "drift": partial(_drift, changes.variables),
     }
+
+
+def _drift(shifts: Sequence[Shift]) -> pd.DataFrame:
+    untested = dict.fromkeys(Drift.__struct_fields__) | {"drifted": False}
+    rows = (
+        {
+            "name": shift.name,
+            **(asdict(shift.drift) if shift.drift else untested),
+            "missing_base": shift.missing[0],
+            "missing_other": shift.missing[1],
+            "new_levels": shift.new_levels.count if shift.new_levels else 0,
+            "vanished_levels": shift.vanished_levels.count if shift.vanished_levels else 0,
+            "unit_change": shift.unit_change,
+        }
+        for shift in shifts
+    )
+    return _frame(rows, ["name", *untested]).set_index("name")
 
 
 def _frame(rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import traceback
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from jinja2 import (
@@ -14,10 +15,10 @@ from jinja2 import (
     TemplateNotFound,
 )
 
-from reportgen import templates, wording
+from reportgen import wording
 from reportgen.errors import InputError
 
-OURS = Path(templates.__file__).parent
+OURS = Path(import_module("reportgen.templates").__path__[0])
 
 
 @cache

@@ -1,5 +1,6 @@
 import shutil
 
+import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -24,6 +25,12 @@ def report(penguins):
 @pytest.fixture(scope="session")
 def modelled(penguins):
     return reportgen.profile(penguins, target="sex", clusters=3)
+
+
+@pytest.fixture(scope="session")
+def comparison(penguins):
+    frame = pl.read_csv(penguins, null_values="NA")
+    return reportgen.compare(frame.filter(pl.col("island") != "Biscoe"), frame.filter(pl.col("island") == "Biscoe"))
 
 
 @pytest.fixture(scope="module")

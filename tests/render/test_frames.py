@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from scipy.stats import ks_2samp
 
 import reportgen
 
@@ -55,6 +56,15 @@ def test_models_and_clusters(modelled):
     clusters = modelled.to_frame("clusters")
     assert list(clusters.index) == [1, 2, 3]
     assert clusters["mean_body_mass_g"].between(2700, 6300).all()
+
+
+def test_a_comparison(comparison, source):
+    on_biscoe, mass = source["island"] == "Biscoe", source["body_mass_g"]
+    expected = ks_2samp(mass[on_biscoe].dropna(), mass[~on_biscoe].dropna()).statistic
+    drift = comparison.to_frame("drift")
+    assert drift.loc["body_mass_g", "distance"] == pytest.approx(expected, abs=0.01)
+    assert drift.loc["species", "new_levels"] == 1
+    assert comparison.to_frame().loc[("other", "island"), "count"] == on_biscoe.sum()
 
 
 def test_a_table_with_nothing_in_it_keeps_its_columns(report):

@@ -48,7 +48,7 @@ def test_everything_reads_without_javascript(visit, report):
     expect(page.locator("button:visible, input, select")).to_have_count(0)
 
 
-@pytest.mark.parametrize("name", ["report", "modelled", "awkward"])
+@pytest.mark.parametrize("name", ["report", "modelled", "comparison", "awkward"])
 def test_a_phone_needs_no_sideways_scrolling_and_no_label_is_cut_off(visit, request, name):
     page = visit(request.getfixturevalue(name).to_html(), width=390)
     page.add_style_tag(content=DRAW_ALL)
@@ -81,7 +81,7 @@ def test_a_link_reaches_a_card_that_a_search_had_hidden(visit, report):
     expect(page.locator(".card").get_by_role("heading", name="body_mass_g")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("name", ["report", "modelled"])
+@pytest.mark.parametrize("name", ["report", "modelled", "comparison"])
 def test_every_link_leads_somewhere(visit, request, name):
     for summary in (False, True):
         page = visit(request.getfixturevalue(name).to_html(summary=summary))

@@ -72,6 +72,14 @@ def test_it_has_the_sections_of_the_page(modelled, tmp_path):
         assert squeezed(sentence) in text
 
 
+def test_a_comparison_opens_with_its_verdict(comparison, tmp_path):
+    texts = page_texts(saved_pdf(comparison, tmp_path))
+    assert squeezed(comparison.verdict) in texts[0]
+    assert comparison.findings
+    assert all(squeezed(finding.message) in "".join(texts) for finding in comparison.findings)
+    assert words_off_the_page(tmp_path / "report.pdf") == []
+
+
 def test_page_one_stands_alone(report, pdf):
     first = page_texts(pdf)[0]
     for part in ("penguins.csv", "344 rows and 8 variables", report.findings[0].message):

@@ -1,6 +1,6 @@
 """Findings, and the opening that a reader in a hurry stops after."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from reportgen import wording
@@ -21,6 +21,15 @@ def finding_id(position: int) -> str:
 
 def kind_name(finding: Finding) -> str:
     return finding.kind.replace("_", " ").capitalize()
+
+
+def finding_links(findings: Sequence[Finding]) -> defaultdict[str, list[Cell]]:
+    """For each variable, links to the findings about it."""
+    links: defaultdict[str, list[Cell]] = defaultdict(list)
+    for position, finding in enumerate(findings):
+        for name in finding.columns:
+            links[name].append(Cell(f"{position + 1}. {kind_name(finding)}", finding_id(position)))
+    return links
 
 
 def callouts(findings: Sequence[Finding], card_ids: Mapping[str, str]) -> list[Callout]:

@@ -1,7 +1,7 @@
 """The table of variables, and a card for each."""
 
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
@@ -21,7 +21,7 @@ from reportgen.render.document import (
     Table,
     Text,
 )
-from reportgen.render.sections.findings import finding_id, kind_name, plus_minus
+from reportgen.render.sections.findings import finding_links, plus_minus
 from reportgen.render.sections.statistics import Speller, counts, detailed_numbers, main_facts
 from reportgen.report.charts import Distribution, Histogram
 from reportgen.report.profile import Profile
@@ -45,11 +45,7 @@ def card_ids(profile: Profile) -> dict[str, str]:
 
 def variable_sections(profile: Profile, ids: Mapping[str, str], extras: Mapping[str, Sequence[Block]]) -> list[Section]:
     """The overview and the cards. `extras` are further blocks for some cards."""
-    links: dict[str, list[Cell]] = defaultdict(list)
-    for position, finding in enumerate(profile.findings):
-        cell = Cell(f"{position + 1}. {kind_name(finding)}", finding_id(position))
-        for name in finding.columns:
-            links[name].append(cell)
+    links = finding_links(profile.findings)
     keys: list[Keys] = [
         {"name": v.name, "type": v.type, "missing": round(v.missing_share, 6), "findings": len(links[v.name])}
         for v in profile.variables

@@ -32,10 +32,11 @@ _NOT_PEOPLE = vocabulary(
 )
 _OFTEN_THINGS = vocabulary("host provider operator seller display subject subj legal lead to by")
 _THING_WORDS = vocabulary(
-    "inc ltd llc corp co gmbh plc company group bank university college school hospital center centre club city county "
-    "lake river park island islands mount north south east west new san santa saint st los las fort port street road "
-    "avenue airport station hotel store shop services systems solutions industries international national united "
-    "republic the of and office team sales support home small business corporate department air airlines"
+    "inc ltd llc corp co gmbh plc company group bank university college school hospital center centre club city "
+    "county lake river park island islands mount north south east west new san sao santo santa saint st los las "
+    "fort port street road avenue airport station hotel store shop services systems solutions industries "
+    "international national united republic the of and office team sales support home small business corporate "
+    "department air airlines"
 )
 _PARTICLES = vocabulary("de del della di da do dos du la le van von der den ter bin ibn al el y jr sr ii iii")
 _TITLE = r"(?:^|, )(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Rev|Sir|Master|Herr|Frau|Mme|Mlle|Sra?)\.? +[^\W\d]"
@@ -67,6 +68,10 @@ def holds_names(name: str, values: Sequence[str]) -> bool:
         shaped = sum(_is_shaped(value, parts) for value, parts in zip(lettered, split, strict=True))
         enough = len(values) >= (2 if role else 5) and shaped >= 0.8 * len(values)
         return known + titled >= 0.2 * len(values) or (enough and (known > 0 or _OFTEN_THINGS.isdisjoint(subject)))
+    # Places are named after people, so one likeness under a neutral name needs a known given name and surname.
+    different = {tuple(parts) for parts in split if _is_known(parts)}
+    if len(different) < 2 and not titled:
+        return any(parts[0] in GIVEN_NAMES and parts[-1] in SURNAMES for parts in different) and len(values) <= 3
     return full >= 0.35 * len(values) or (len(values) >= 3 and known >= 0.6 * len(values))
 
 

@@ -203,7 +203,7 @@ def _in_numbers(name: str, values: pl.Series) -> str | None:
 
 
 def _sample(counts: pl.DataFrame) -> list[str]:
-    """The commonest values, which a report would show, an even spread of the others, and some with an @ or many digits."""
+    """The commonest values, which a report would show, a spread of the others, and some with an @ or many digits."""
     values = counts["value"]
     if len(values) > 2 * _SAMPLE:
         value = pl.col("value")

@@ -17,7 +17,7 @@ DATETIME = pl.Datetime("us")
 EPOCH_DAY = 719_163  # the ordinal of 1970-01-01
 DAY = 86_400_000_000
 _ISO = r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d(?:\.\d+)?)?(Z| UTC|[-+]\d\d:?\d\d)?)?"
-_ORDER_NAMES = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
+ORDER_NAMES = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
 
 
 class DateFormat(Struct, frozen=True):
@@ -60,6 +60,7 @@ class DateFormat(Struct, frozen=True):
 class FoundDates(Struct, frozen=True):
     format: DateFormat | None
     notes: tuple[str, ...] = ()
+    orders: tuple[Order, ...] = ()  # those that fit the values best, where the order matters
 
 
 def find_dates(name: str, cells: Spellings, options: Options, *, untyped: bool, forced: bool) -> FoundDates:
@@ -85,7 +86,10 @@ def find_dates(name: str, cells: Spellings, options: Options, *, untyped: bool, 
         return FoundDates(None)
 
     readable = {order: sum(rows for written, rows in days if order in written.readings) for order in ORDERS}
-    order, notes = _choose_order(days, readable, options.day_first, rest)
+    best = tuple(order for order in ORDERS if readable[order] == max(readable.values()))
+    if all(len({written.readings.get(order) for order in ORDERS}) == 1 for written, _ in days):
+        best = ()
+    order, notes = _choose_order(days, best, options.day_first, rest) if best else (ORDERS[0], ())
     if cells.rows - rest.rows + readable[order] < needed:
         conflicting = cells.rows - rest.rows + sum(rows for _, rows in days) >= needed
         mixed = "kept as text because some dates are day-first and others month-first."
@@ -100,7 +104,7 @@ def find_dates(name: str, cells: Spellings, options: Options, *, untyped: bool, 
     offsets = {zone_minutes(zone) for zone in zones - {""}}
     if len(offsets) > 1 and None not in offsets:
         layout = replace(layout, to_utc=True, iso=layout.iso and re.sub(r"[-+][\d:]{4,5}$|Z$", "%#z", layout.iso))
-    return FoundDates(layout, notes + _zone_notes(zones, layout.to_utc))
+    return FoundDates(layout, notes + _zone_notes(zones, layout.to_utc), best)
 
 
 def _may_be_date(text: str) -> bool:
@@ -131,18 +135,15 @@ def _are_labels(name: str, cells: Spellings, days: list[tuple[Written, int]]) ->
 
 
 def _choose_order(
-    days: list[tuple[Written, int]], readable: dict[Order, int], day_first: bool | None, cells: Spellings
+    days: list[tuple[Written, int]], best: tuple[Order, ...], day_first: bool | None, cells: Spellings
 ) -> tuple[Order, tuple[str, ...]]:
-    best = [order for order in ORDERS if readable[order] == max(readable.values())]
-    if all(len({written.readings.get(order) for order in ORDERS}) == 1 for written, _ in days):
-        return "dmy", ()
     asked: Order | None = None if day_first is None else "dmy" if day_first else "mdy"
     if asked in best:
-        return asked, (f"dates were read {_ORDER_NAMES[asked]}.",)
+        return asked, (f"dates were read {ORDER_NAMES[asked]}.",)
     if len(best) == 1:
         unread = any(best[0] not in written.readings for written, _ in days)
         because = ", as most of them require; those written the other way round were not read" if unread else ""
-        return best[0], (f"dates were read {_ORDER_NAMES[best[0]]}{because or ', the only order that fits them all'}.",)
+        return best[0], (f"dates were read {ORDER_NAMES[best[0]]}{because or ', the only order that fits them all'}.",)
 
     twelve_hour = re.search(r"/.*[AP]M", cells.probe[0][0]) is not None
     order: Order = "mdy" if twelve_hour and "mdy" in best else best[0]
@@ -153,10 +154,10 @@ def _choose_order(
     if "dmy" in best and "mdy" in best:
         other = "--month-first" if order == "dmy" else "--day-first"
         return order, (
-            f"day and month cannot be told apart (ambiguous), so dates were read {_ORDER_NAMES[order]}; "
+            f"day and month cannot be told apart (ambiguous), so dates were read {ORDER_NAMES[order]}; "
             f"use {other} to change that.",
         )
-    return order, (f"dates were read {_ORDER_NAMES[order]}; with two-digit years the order is ambiguous.",)
+    return order, (f"dates were read {ORDER_NAMES[order]}; with two-digit years the order is ambiguous.",)
 
 
 def _unevenness(days: list[tuple[Written, int]], order: Order) -> float:

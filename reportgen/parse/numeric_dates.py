@@ -62,9 +62,9 @@ def find_numeric_dates(name: str, numbers: Spellings, forced: bool) -> tuple[Ser
         for step, unit in enumerate(("seconds", "milliseconds", "microseconds", "nanoseconds")):
             scale = 1000**step
             candidates.append((low * scale, high * scale, SerialFormat(1e6 / scale), f"{unit} since 1970, in UTC"))
-    for low, high, layout, spelling in candidates:
-        if low <= middle <= high:
-            read = numbers.values.is_between(low, high) & layout.parse(numbers.values).is_not_null()
+    for least, most, layout, spelling in candidates:
+        if least <= middle <= most:
+            read = numbers.values.is_between(least, most) & layout.parse(numbers.values).is_not_null()
             if numbers.rows_where(read) >= (MOST if forced else 0.95) * numbers.rows_where(numbers.values != 0):
                 return layout, f"read as dates ({spelling})."
     return None

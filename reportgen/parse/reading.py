@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
+import msgspec
 import polars as pl
 
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.parse.calendar import Order
 from reportgen.parse.codes import suspected_codes
-from reportgen.parse.dates import DATETIME, DateFormat, find_dates
+from reportgen.parse.dates import DATETIME, ORDER_NAMES, DateFormat, find_dates
 from reportgen.parse.missing import as_numbers, label_tokens, missing_among, real_tokens
 from reportgen.parse.numbers import LARGEST_EXACT, NumberFormat, find_numbers, loses_digits
 from reportgen.parse.numeric_dates import DigitFormat, SerialFormat, find_numeric_dates
@@ -32,6 +34,7 @@ class Reading:
     wrapping: Wrapping = Wrapping()  # noqa: RUF009 (it is frozen)
     blanks: frozenset[str] = frozenset()  # texts that are nulled before anything is parsed
     spelling: NumberFormat | LengthFormat | DateFormat | None = None
+    orders: tuple[Order, ...] = ()  # of day and month: those that fit the values, the first note being about the choice
     serial: DigitFormat | SerialFormat | None = None  # turns the numbers into dates
     dropped: tuple[float | datetime, ...] = ()  # values that are nulled: the codes, and those given with --missing
 
@@ -88,6 +91,25 @@ def infer(name: str, counts: pl.DataFrame, declared: Declared, options: Options,
             )
         return Reading(wanted, missing_tokens=reading.missing_tokens, blanks=reading.blanks)
     return reading
+
+
+def agree(readings: dict[str, Reading], options: Options) -> dict[str, Reading]:
+    """Dates that fit either order follow the table's other dates, if those all fit the same one."""
+    proven = {reading.orders[0] for reading in readings.values() if len(reading.orders) == 1}
+    if len(proven) != 1 or options.day_first is not None:
+        return readings
+    [order] = proven
+    note = (
+        f"day and month cannot be told apart (ambiguous), so dates were read {ORDER_NAMES[order]} like the table's "
+        f"other dates; use {'--month-first' if order == 'dmy' else '--day-first'} to change that."
+    )
+    return readings | {
+        key: replace(
+            reading, spelling=msgspec.structs.replace(reading.spelling, order=order), notes=(note, *reading.notes[1:])
+        )
+        for key, reading in readings.items()
+        if isinstance(reading.spelling, DateFormat) and len(reading.orders) > 1 and order in reading.orders
+    }
 
 
 def _wanted(name: str, options: Options) -> Literal["number", "datetime", "text"] | None:
@@ -188,7 +210,14 @@ def _infer_text(
     if wanted != "number":
         dates = find_dates(name, cells, options, untyped=declared.untyped, forced=forced)
         if dates.format:
-            return replace(base, kind="datetime", spelling=dates.format, clock=dates.format.clock, notes=dates.notes)
+            return replace(
+                base,
+                kind="datetime",
+                spelling=dates.format,
+                clock=dates.format.clock,
+                notes=dates.notes,
+                orders=dates.orders,
+            )
         notes += dates.notes
     labels = _labels(name, raw, tokens, declared, options)
     return replace(labels, notes=labels.notes + notes)

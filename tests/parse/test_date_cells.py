@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from one_column import TYPED, read
 
 from reportgen.errors import InputError
+from reportgen.options import Options
+from reportgen.parse.reading import agree
 
 
 @pytest.mark.parametrize(
@@ -87,6 +89,15 @@ def test_an_unknowable_order_is_said_and_can_be_set():
     assert (guessed.values[0], told.values[0]) == (datetime(2024, 2, 1), datetime(2024, 1, 2))
     assert "--month-first" in guessed.notes
     assert "ambiguous" not in told.notes
+
+
+def test_an_unknowable_order_follows_the_other_columns():
+    readings = {"unsure": read(["01/02/2024"]).reading, "sure": read(["01/13/2024"]).reading}
+    agreed = agree(readings, Options())["unsure"]
+    assert agreed.parse(pl.Series(["01/02/2024"])).item() == datetime(2024, 1, 2)
+    assert "month-first like the table's other dates" in agreed.notes[0]
+    readings["contrary"] = read(["13/01/2024"]).reading
+    assert agree(readings, Options()) == readings
 
 
 def test_monthly_dates_are_not_twelve_days_of_january():

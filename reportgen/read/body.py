@@ -69,6 +69,7 @@ def learn_body(rows: Sequence[list[str]]) -> Body:
         return Body([], [], 0, typical)
     below = [row for row in wide[1:] if row != wide[0]] or wide[1:]
     below = below or [row for row in rows[rows.index(wide[0]) + 1 :] if filled(row)]
+    below = below[min(2, len(below) // 3) :]  # the first may be more names, or units
     wanted = min(max(_SAMPLE_CELLS // typical, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1])
     sample = below[::-1][:: max(1, len(below) // wanted)]
     columns = [[cell.strip() for cell in column] for column in zip_longest(*sample, fillvalue="")]

@@ -19,6 +19,7 @@ from reportgen.read.tidying import is_note, is_prose
 from reportgen.read.totals import is_total
 
 _LF = ord("\n")
+_BLOCK_BYTES = 1 << 18
 _BYTES_PER_CELL = 3  # fewer, as in a wide table of very short rows, would make a batch much larger than its text
 _SENTENCES = {
     "short": "Some rows have fewer cells than the table has columns. The cells they lack count as missing.",
@@ -53,33 +54,46 @@ class ChunkParser:
 
     def frames(self, size: int) -> Iterator[pl.DataFrame]:
         """At least one."""
+        held: list[bytes] = []
+        length = cells = unbroken = 0
         rest = b""
-        for block in self._blocks(size):
-            if end := block.rfind(b"\n") + 1:
-                frame, unfinished = self._parse(b"".join((self._header, rest, memoryview(block)[:end])), final=False)
-                rest = unfinished + block[end:]
-                del block
+        for block, lines in self._blocks(size):
+            length, cells = length + len(block), cells + lines * self._layout.width
+            if lines and max(length, cells * _BYTES_PER_CELL) >= size:
+                end = block.rfind(b"\n") + 1
+                frame, rest = self._parse(b"".join((self._header, rest, *held, block[:end])), final=False)
+                held, length, cells = [block[end:]], 0, 0
                 yield frame
             else:
-                rest += block
-            if len(rest) > limits.RECORD_BYTES:
-                raise limits.too_long(self._line + 1)
-        if rest.strip():
+                held.append(block)
+            unbroken = 0 if lines else unbroken + len(block)
+            if max(len(rest), unbroken) > limits.RECORD_BYTES:
+                raise limits.too_long(self._line + 1 + (0 if rest else cells // self._layout.width))
+        tail = b"".join(held)
+        end = tail.rfind(b"\n") + 1
+        frame, rest = self._parse(b"".join((self._header, rest, memoryview(tail)[:end])), final=False)
+        yield frame
+        if (rest := rest + tail[end:]).strip():
             self._check_last_record(rest)
             yield self._parse(self._header + rest.removesuffix(b"\n") + b"\n", final=True)[0]
-        else:
-            yield pl.DataFrame(schema=self._schema)
 
-    def _blocks(self, size: int) -> Iterator[bytes]:
+    def _blocks(self, size: int) -> Iterator[tuple[bytes, int]]:
+        """The text below the header, in blocks that stay in the processor's cache, and the lines that end in each."""
         skip = self._layout.skipped_lines
-        for block in self._text.blocks(size):
+        for block in self._text.blocks(min(size // 8, _BLOCK_BYTES)):
             start = 0
             while skip and (start := block.find(b"\n", start) + 1):
                 skip -= 1
-            if not skip:
-                cells = count_byte(block, _LF) * self._layout.width
-                step = len(block) // (1 + cells * _BYTES_PER_CELL // size) + 1
-                yield from (block[at : at + step] for at in range(start, len(block), step))
+            if skip:
+                continue
+            block = block[start:]
+            lines = count_byte(block, _LF)
+            if (pieces := lines * self._layout.width // size) < 2:
+                yield block, lines
+                continue
+            step = len(block) // pieces + 1
+            for piece in (block[at : at + step] for at in range(0, len(block), step)):
+                yield piece, piece.count(b"\n")
 
     def _parse(self, chunk: bytes, final: bool) -> tuple[pl.DataFrame, bytes]:
         """The chunk's complete records, and the start of one that continues in the next chunk."""

@@ -113,7 +113,7 @@ def _separator(text: str, quote: str) -> str:
         if steady and (separator != ":" or not re.search(r"\d|//", "".join(rows[0]))):
             return separator
     # Rows may leave out all but their first cell.
-    named = [mark for mark, rows in tables.items() if rows and len(rows[0]) == max(map(len, rows)) > 1]
+    named = [mark for mark, rows in tables.items() if mark != " " and rows and len(rows[0]) == max(map(len, rows)) > 1]
     named = [mark for mark in named if not any(cell.startswith(" ") or is_value(cell) for cell in tables[mark][0])]
     return named[0] if named else _NONE
 
@@ -123,7 +123,7 @@ def _table_run(rows: Rows, separator: str) -> range | None:
     run, position = range(0), 0
     for splits, group in groupby(rows, lambda row: len(row) > 1):
         length = len(list(group))
-        if splits and length > len(run):
+        if splits and length >= len(run):
             run = range(position, position + length)
         position += length
     if not run:

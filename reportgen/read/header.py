@@ -100,6 +100,7 @@ def _first_table_row(rows: Sequence[list[str]], start: int, body: Body) -> int:
             continue
         set_apart = not filled(rows[at - 1]) and bool(filled(rows[at + 1]))
         wider = _breadth(row) > widest or (set_apart and _breadth(row) == widest)
+        wider |= at == best + 1 and _unclear_names(rows[best], body) > 1
         if wider and row != rows[best] and _heads_the_data(row, body):
             best, data_rows = at, 0
         elif len(filled(row)) >= body.typical and (fit := body.fit(row)).matches and not fit.clashes:
@@ -113,6 +114,11 @@ def _first_table_row(rows: Sequence[list[str]], start: int, body: Body) -> int:
 def _breadth(row: Sequence[str]) -> int:
     """Group names repeat or leave gaps. Only an index column, which comes first, may lack a name."""
     return len(set(filled(row))) + (len(filled(row)) > 1 and not row[0].strip())
+
+
+def _unclear_names(row: Sequence[str], body: Body) -> int:
+    """How many columns of numbers or dates would lack a name of their own."""
+    return len(body.patterned) - len({row[at] for at in body.patterned if at < len(row) and row[at].strip()})
 
 
 def _only_names(row: Sequence[str], body: Body) -> bool:

@@ -14,6 +14,7 @@ import polars as pl
 from reportgen.errors import InputError, suggestion
 from reportgen.options import Options
 from reportgen.read import files, folders, frames
+from reportgen.read.arrow_tables import from_arrow_stream
 from reportgen.read.failures import guarded, reading
 from reportgen.read.formats import read_file, refuse_picking
 from reportgen.read.pandas_frames import from_pandas
@@ -57,7 +58,7 @@ def _open_frame(source: object, options: Options) -> Source:
     if pandas and isinstance(source, pandas.DataFrame | pandas.Series):
         return from_pandas(source, options)
     if hasattr(source, "__arrow_c_stream__"):
-        return frames.from_arrow_stream(source, options)
+        return from_arrow_stream(source, options)
     raise InputError(
         f"A value of type {type(source).__name__} cannot be profiled. "
         "Give a path, a database URL, a pandas or Polars frame, or an Arrow table or stream."

@@ -6,8 +6,9 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.options import Options
+from reportgen.read.arrow_tables import from_arrow_column
 from reportgen.read.dtypes import normalise_objects
-from reportgen.read.frames import UNNAMED_INDEX, from_arrow_column, from_frame
+from reportgen.read.frames import UNNAMED_INDEX, from_frame
 from reportgen.read.names import unique_names
 from reportgen.read.objects import text_of
 from reportgen.read.source import Declared, Source

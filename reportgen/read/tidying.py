@@ -28,7 +28,8 @@ _SENTENCES = {
     "footer": "Left out below the table: {rows} of notes.",
     "table": "Left out: another table of {rows} that follows a blank row. Save it separately to profile it.",
     "total": "Left out: {rows} of totals or other summaries.",
-    "doubtful": "Kept: {rows} at the end labelled as a total, but not the sum of the rest. --where can leave it out.",
+    "doubtful": "Kept: {rows} labelled as totals, but either not the sum of the rest or a level like the others. "
+    "--where can leave rows out.",
     "gap": "The table has one column, so blank lines count as missing values ({rows}).",
 }
 
@@ -149,7 +150,9 @@ class Tidier:
             return 0  # scattered remarks, which no records with gaps resemble
         for at, position in starts.items():
             text, apart = rows[at][position] or "", at > 0 and at - 1 not in starts
-            reads = is_note(text) or is_prose(text) or is_rule(rows[at])
+            # A long name, such as that of a country, is no sentence.
+            sentence = is_prose(text) and (apart or at in misplaced or text.endswith(".") or text.count(" ") > 5)
+            reads = is_note(text) or sentence or is_rule(rows[at])
             if (reads and (apart or not self._usual_among_notes(rows[at]))) or (at in misplaced and apart):
                 return at
         return len(rows)

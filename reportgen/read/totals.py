@@ -56,14 +56,15 @@ def find_totals(
     for at in candidates:
         row, since = frame.row(at), values[previous + 1 : at]
         adds_all = _agrees(values[at], sums, counts)
+        adds_group = _agrees(values[at], np.nansum(since, axis=0), np.isfinite(since).sum(axis=0))
         if at not in labelled:
             summary = adds_all and counts.max() > 3
         elif _is_a_level(frame, candidates, at, last_data) and not _out_of_place(row, body):
-            summary = False
+            summary, doubtful = False, doubtful + adds_group
         else:
-            adds_group = _agrees(values[at], np.nansum(since, axis=0), np.isfinite(since).sum(axis=0).clip(2))
             averages = at > last_data and _agrees(values[at], sums / counts.clip(1), counts, slack=0)
-            summary = adds_all or (adds_group and len(since) > 0) or (at > last_data and _out_of_place(row, body))
+            alone = len(since) == 1  # the subtotal of a group of one proves nothing by its sum
+            summary = adds_all or adds_group or ((at > last_data or alone) and _out_of_place(row, body))
             summary |= averages and any(re.match(r"(?i)\W*(av|mean|mit|moy|all|overall)", cell or "") for cell in row)
             doubtful += not summary and at > last_data and any(re.search(_TOTAL, (c or "").lower()) for c in row)
         if summary:
@@ -108,7 +109,7 @@ def _is_a_level(frame: pl.DataFrame, candidates: Sequence[int], at: int, last_da
     label = next((cell for cell in frame.row(at) if cell and is_total(cell)), "")
     if re.search(r"(?i)sub|zwischen|sous", label):
         return False
-    return any(other != at and other < last_data and label in frame.row(other) for other in candidates[:20])
+    return any(other != at and min(at, other) < last_data and label in frame.row(other) for other in candidates[:20])
 
 
 def _agrees(row: Numbers, expected: Numbers, counts: NDArray[np.int64], slack: float = 0.002) -> bool:

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from reportgen.options import Options
+from reportgen.read.arrow_tables import from_arrow
 from reportgen.read.files import File
 from reportgen.read.formats import Format
-from reportgen.read.frames import from_arrow
 from reportgen.read.source import Source
 
 _FILE, _STREAM = b"ARROW1\0", b"\xff\xff\xff\xff"
@@ -23,7 +23,7 @@ def read(file: File, options: Options) -> Source:
         with pa.OSFile(bytes(path)) as stream:
             yield pa.ipc.open_stream(stream) if file.start.startswith(_STREAM) else pa.ipc.open_file(stream)
 
-    def batches() -> Iterator[Any]:
+    def batches(_: object) -> Iterator[Any]:
         with opened() as reader:
             streamed = file.start.startswith(_STREAM)
             for batch in reader if streamed else map(reader.get_batch, range(reader.num_record_batches)):

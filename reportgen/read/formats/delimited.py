@@ -90,7 +90,7 @@ def _width(header: Header, data: Rows) -> int:
         steady = usual and usual[0][1] > 0.9 * len(data)
         return max(1, min(longer[-1], usual[0][0]) if steady else max(longer, default=1))
     if 2 * len(longer) <= len(data):
-        return max(1, named, *(length for length in longer if length <= len(header.names)))
+        return max(1, named, min(len(header.names), max(map(len, data), default=0)))
     keys = {row[0] for row in data}
     if longer[0] == longer[-1] == len(header.names) + 1 and len(keys) == len(data):
         header.names.insert(0, "")

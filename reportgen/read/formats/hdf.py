@@ -114,13 +114,32 @@ def _open(node: Any) -> _Table:
     if not _is_dataset(node):
         columns = _datasets(node)
         names = [column.name.rpartition("/")[2] for column in columns]
-        return _Table(names, len(columns[0]), lambda rows: [_series(column[rows]) for column in columns])
+        return _Table(names, len(columns[0]), lambda rows: [_series(_stored(column, rows)) for column in columns])
     if fields := node.dtype.names:
-        return _Table(list(fields), len(node), lambda rows: _fields(node[rows], fields))
+        return _Table(list(fields), len(node), lambda rows: _fields(_stored(node, rows), fields))
     if node.ndim == 1:
-        return _Table([node.name.rpartition("/")[2]], len(node), lambda rows: [_series(node[rows])])
+        return _Table([node.name.rpartition("/")[2]], len(node), lambda rows: [_series(_stored(node, rows))])
     limits.check_columns(node.shape[1])
-    return _Table([""] * node.shape[1], len(node), lambda rows: list(map(_series, node[rows].T)))
+    return _Table([""] * node.shape[1], len(node), lambda rows: list(map(_series, _stored(node, rows).T)))
+
+
+def _stored(dataset: Any, rows: slice) -> Any:
+    """Unconverted, because h5py has no conversion for the bit fields in which PyTables keeps booleans."""
+    import h5py
+
+    start, stop, _ = rows.indices(len(dataset))
+    if dataset.dtype.hasobject or dataset.dtype.subdtype or start == stop:
+        return dataset[rows]
+    values, space, kind = (
+        np.empty((stop - start, *dataset.shape[1:]), dataset.dtype),
+        dataset.id.get_space(),
+        dataset.id.get_type(),
+    )
+    if kind.get_size() != values.itemsize:
+        return dataset[rows]
+    space.select_hyperslab((start,) + (0,) * (values.ndim - 1), values.shape)
+    dataset.id.read(h5py.h5s.create_simple(values.shape), space, values, mtype=kind)
+    return values
 
 
 def _fields(records: Any, names: tuple[str, ...]) -> list[pl.Series]:
@@ -192,7 +211,7 @@ def _pandas_table(group: Any) -> _Table:
         return column.replace(gap, None) if column.dtype == pl.String else column
 
     def read_rows(rows: slice) -> list[pl.Series]:
-        records = table[rows]
+        records = _stored(table, rows)
         return [convert(records, *place) for _, place in columns]
 
     unnamed = index_name is None and _attribute(table, "index_kind") != "integer"
@@ -223,7 +242,7 @@ def _pandas_fixed(group: Any, layout: str) -> _Table:
     named = [(name, values) for name, values in levels if name]
 
     def read_rows(rows: slice) -> list[pl.Series]:
-        stored = {block: group[block][rows] for block in blocks}
+        stored = {block: _stored(group[block], rows) for block in blocks}
         columns = [values[rows] for _, values in named]
         for block, position in map(places.__getitem__, order):
             values = stored[block][:, position] if stored[block].ndim == 2 else stored[block]

@@ -54,7 +54,7 @@ def read(file: File, options: Options) -> Source:
     return flattener.named(source, [*text.notes, *notes])
 
 
-def _unwrap(document: Record, options: Options, notes: list[str]) -> list[Any]:
+def _unwrap(document: Record, options: Options, notes: list[str], depth: int = 0) -> list[Any]:
     """The records of a file that is one object: an API's answer, or one of the shapes that pandas writes."""
     columns, data = document.get("columns"), document.get("data")
     if isinstance(columns, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
@@ -71,9 +71,9 @@ def _unwrap(document: Record, options: Options, notes: list[str]) -> list[Any]:
         name, others = choose(list(lists), lambda name: len(lists[name]), options.table, "--table", "list")
         notes += others or [f"The records were taken from {wording.quoted(name)}."]
         return lists[name]
-    if len(members) == 1 and isinstance(members[0], dict | list) and members[0]:
+    if len(members) == 1 and isinstance(members[0], dict | list) and members[0] and depth < _WRAPPER_DEPTH:
         return (
-            _unwrap(members[0], options, notes)
+            _unwrap(members[0], options, notes, depth + 1)
             if isinstance(members[0], dict)
             else _rows(list(document), [[value] for value in members[0]])
         )

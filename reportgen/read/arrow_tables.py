@@ -1,0 +1,90 @@
+"""Arrow tables and streams, including the types that Polars lacks."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+
+from reportgen.options import Options
+from reportgen.read import frames
+from reportgen.read.dtypes import normalise
+from reportgen.read.names import unique_names
+from reportgen.read.objects import as_text
+from reportgen.read.source import Source
+
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
+_MICROSECONDS_A_DAY = 86_400_000_000
+_DAYS_A_MONTH = 30
+
+
+def from_arrow(
+    name: str, schema: Any, read: Callable[[list[str] | None], Iterable[Any]], options: Options, top: Any = None
+) -> Source:
+    """`read` gives record batches with at least the columns it is asked for. `top` is a batch of the first rows."""
+    import pyarrow as pa
+
+    kept = [at for at, written in enumerate(schema.names) if not _UNNAMED_INDEX.fullmatch(written)]
+    names, notes = unique_names([schema.names[at] for at in kept])
+    if any(not pa.types.is_integer(schema.field(at).type) for at in set(range(len(schema))) - set(kept)):
+        notes.append(frames.UNNAMED_INDEX)
+
+    def convert(batch: Any, wanted: list[str] | None = None) -> pl.DataFrame:
+        pairs = zip(wanted, wanted, strict=True) if wanted else zip(names, kept, strict=True)
+        return pl.DataFrame([from_arrow_column(batch.column(key)).alias(name) for name, key in pairs])
+
+    def batches() -> Iterator[pl.DataFrame]:
+        wanted = [name for name in names if name in source.wanted] if source.wanted and not notes else None
+        return frames.regroup((convert(batch, wanted) for batch in read(wanted or None)), options)
+
+    empty = pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
+    source = frames.from_batches(name, convert(empty), batches)
+    source.notes += notes
+    if top is not None:
+        source.head = lambda: normalise(convert(top))[0]
+    ordered = {name: at for name, at in zip(names, kept, strict=True) if getattr(schema.field(at).type, "ordered", 0)}
+    first = next(iter(read(None)), None) if ordered and top is None else top
+    for column, position in ordered.items() if first is not None else ():
+        levels = normalise(from_arrow_column(first.column(position).dictionary).to_frame())[0].to_series()
+        if levels.dtype == pl.String:
+            source.columns[column] = replace(source.columns[column], order=tuple(levels.drop_nulls()))
+    return source
+
+
+def from_arrow_stream(stream: Any, options: Options) -> Source:
+    import pyarrow as pa
+
+    if isinstance(stream, pa.Table | pa.RecordBatch):
+        table = pa.table(stream)
+        source = from_arrow("table", table.schema, lambda _: table.to_batches(), options)
+        source.expected_rows = table.num_rows
+        return source
+    reader = pa.RecordBatchReader.from_stream(stream)
+    first = list(islice(reader, 1))  # may be looked at twice
+    return frames.spooled(from_arrow("table", reader.schema, lambda _: chain(first, reader), options), options)
+
+
+def from_arrow_column(column: Any) -> pl.Series:
+    """Polars fails or panics on some Arrow types, so those are converted first."""
+    import pyarrow as pa
+
+    kind = column.type
+    if pa.types.is_run_end_encoded(kind):
+        import pyarrow.compute as pc
+
+        return from_arrow_column(pc.run_end_decode(column))
+    if pa.types.is_timestamp(kind) and (kind.tz or "").startswith(("+", "-")) and not kind.tz.endswith(":00"):
+        column = column.cast(pa.timestamp(kind.unit, "UTC"))
+    if pa.types.is_decimal256(kind):
+        return from_arrow_column(column.cast(pa.string())).cast(pl.Float64)
+    if kind == pa.month_day_nano_interval():
+        spans = [
+            span and (span.months * _DAYS_A_MONTH + span.days) * _MICROSECONDS_A_DAY + span.nanoseconds // 1000
+            for span in column.to_pylist()
+        ]
+        return pl.Series("cell", spans, dtype=pl.Int64).cast(pl.Duration("us"))
+    if pa.types.is_union(kind) or getattr(kind, "extension_name", "") == "arrow.uuid":
+        return as_text(column.to_pylist())
+    return pl.Series("cell", column)

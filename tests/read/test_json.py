@@ -1,0 +1,95 @@
+import json
+
+import pandas as pd
+import pytest
+from reading import read, refusal
+
+RECORDS = [{"name": name, "n": n, "x": n + 0.5} for n, name in enumerate(["Ann", "Bo", "Cy", "Di"], 10)]
+ROWS = [tuple(record.values()) for record in RECORDS]
+LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(RECORDS),
+        json.dumps(RECORDS, indent=2).replace("\n", "\r\n"),
+        "\ufeff" + json.dumps(RECORDS),
+        json.dumps(RECORDS)[:-1] + ",]",
+        "// exported\n" + json.dumps(RECORDS),
+        f"```json\n{json.dumps(RECORDS)}\n```\n",
+        LINES,
+        LINES.replace("\n", "\n  \n").rstrip(),
+        "".join(json.dumps(record, indent=1) for record in RECORDS),
+        json.dumps({"status": "ok", "result": {"count": 4, "items": RECORDS}, "links": [{"next": None}]}),
+        json.dumps({key: [record[key] for record in RECORDS] for key in RECORDS[0]}),
+        json.dumps([list(RECORDS[0]), *ROWS]),
+        "".join(json.dumps(row) + "\n" for row in [list(RECORDS[0]), *ROWS]),
+        *(pd.DataFrame(RECORDS).to_json(orient=orient) for orient in ("columns", "index", "split")),
+        pd.DataFrame(RECORDS).to_json(orient="table", index=False),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_every_usual_shape_gives_the_same_table(save, text):
+    table = read(save(text, "t.json"))
+    assert (table.names, table.rows) == (["name", "n", "x"], ROWS)
+    assert table.columns["name"].untyped
+
+
+def test_records_under_their_keys_keep_the_keys(save):
+    text = json.dumps({"ann": {"age": 30, "town": "Ulm"}, "bo": {"age": 41, "town": "Kiel"}})
+    assert read(save(text, "t.json")).rows == [("ann", 30, "Ulm"), ("bo", 41, "Kiel")]
+
+
+def test_json_is_recognised_without_its_suffix(save):
+    assert read(save(LINES, "export.txt")).rows == ROWS
+
+
+def test_objects_are_flattened_and_lists_are_json_text(save):
+    records = [{"size": {"w": 1, "box": {"d": 2}}, "tags": ["a", 1], "size.w": 5}, {"size": None, "tags": []}, {}]
+    table = read(save(json.dumps(records), "t.json"))
+    assert table.names == ["size.w", "size.box.d", "tags", "size.w_2"]
+    assert table.rows == [(1, 2, '["a",1]', 5), (None, None, "[]", None), (None,) * 4]
+    assert table.columns["tags"].nested
+
+
+def test_keys_that_are_data_do_not_become_columns(save):
+    table = read(save(json.dumps([{"votes": {f"user{n}": 1}} for n in range(99)]), "t.json"))
+    assert table.names == ["votes"]
+    assert table.columns["votes"].nested
+
+
+def test_values_keep_their_digits(save):
+    text = '[{"id": 1700000000000000001, "big": 123456789012345678901234, "x": 3e-10}, {"id": null, "x": NaN}, {"x": -Infinity}]'
+    table = read(save(text, "t.json"))
+    assert table.rows[0] == (1700000000000000001, "123456789012345678901234", 3e-10)
+    assert table["x"][1:] == [None, float("-inf")]
+
+
+@pytest.mark.parametrize("write", [json.dumps, lambda records: "\n".join(map(json.dumps, records))])
+def test_the_last_record_may_bring_a_new_key_or_type(save, write):
+    records = [{"a": n, "b": n, "c": None, "d": "é"} for n in range(5000)] + [{"a": 0.5, "b": "x", "c": 1, "e": True}]
+    table = read(save(write(records), "t.json"), memory="1MB")
+    assert table.batches > 3
+    assert table.rows == [*((float(n), str(n), None, "é", None) for n in range(5000)), (0.5, "x", 1, None, True)]
+    assert table.columns["b"].untyped
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (json.dumps(RECORDS)[:-1], "cut short"),
+        (json.dumps(RECORDS)[:-9], "cut short"),
+        (LINES[:-9], "cut short"),
+        (LINES + "{'a': 1}\n" + LINES, "Line 5 "),
+        ('[{"a": 1,},\n' + LINES * 3 + "]", "comma after the last item"),
+        ("[]", "no data"),
+        ("[{}]", "no data"),
+        ('[{"a":' + "[" * 100 + "]" * 100 + "}]", "64 levels"),
+        ('{"a":' * 100 + "1" + "}" * 100, "64 levels"),
+        ("[" * 100_000, "64 levels"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_bad_json_is_refused_with_its_cause(save, text, says):
+    assert says in refusal(save(text, "t.json"))

@@ -1,0 +1,129 @@
+"""SPSS, Stata, SAS and HDF5."""
+
+import datetime as dt
+import pickle
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from reading import read, refusal
+
+from reportgen.read.source import Declared
+
+h5py = pytest.importorskip("h5py")
+pyreadstat = pytest.importorskip("pyreadstat")
+
+
+def test_labels_replace_codes_only_where_they_label_the_real_values(tmp_path):
+    frame = pd.DataFrame(
+        {"view": [3, 1, 2, 9], "town": [1, 2, 1, 2], "height": [170, 999, 181, 165], "mood": [1, 3, 4, 7]}
+    )
+    labels = {
+        "view": {1: "No", 2: "Maybe", 3: "Yes", 9: "Refused"},
+        "town": {1: "Ulm", 2: "Ulm"},
+        "height": {999: "Not measured"},
+        "mood": {1: "Worst", 7: "Best"},
+    }
+    pyreadstat.write_sav(
+        frame.astype(float),
+        tmp_path / "t.sav",
+        column_labels={"view": "Do you agree?"},
+        variable_value_labels=labels,
+        missing_ranges={"view": [9], "height": [999]},
+        variable_measure={"town": "nominal"},
+    )
+    table = read(tmp_path / "t.sav")
+    assert table.rows == [
+        ("Yes", "Ulm (1)", 170, 1),
+        ("No", "Ulm (2)", None, 3),
+        ("Maybe", "Ulm (1)", 181, 4),
+        (None, "Ulm (2)", 165, 7),
+    ]
+    assert table.columns["view"] == Declared(label="Do you agree?", categorical=True, order=("No", "Maybe", "Yes"))
+    assert table.columns["town"] == Declared(categorical=True)
+    assert "“height” (999)" in table.notes
+
+
+def test_stata_floats_dates_and_empty_strings(tmp_path):
+    frame = pd.DataFrame(
+        {"x": np.array([5.1, np.nan], "f4"), "day": pd.to_datetime(["2024-01-31", None]), "s": ["007", ""]}
+    )
+    frame.to_stata(tmp_path / "t.dta", write_index=False, convert_dates={"day": "td"})
+    assert read(tmp_path / "t.dta").rows == [(5.1, dt.date(2024, 1, 31), "007"), (None, None, None)]
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta", "xport"])
+def test_a_truncated_statistical_file_is_refused(tmp_path, save, suffix):
+    getattr(pyreadstat, f"write_{suffix}")(pd.DataFrame({"x": np.arange(500) + 0.5}), tmp_path / "t")
+    assert len(read(tmp_path / "t").rows) == 500
+    assert "cut short" in refusal(save((tmp_path / "t").read_bytes()[:-1004], "cut"))
+
+
+def test_sas_dates(shared):
+    assert read(shared / "data/formats/sample.sas7bdat")["mydate"][0] == dt.date(2018, 5, 6)
+
+
+def test_a_missing_extra_gives_the_command_that_installs_it(monkeypatch, save):
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    message = refusal(save(b"$FL2 ...", "t.sav"))
+    assert sys.executable in message
+    assert "pip install" in message
+    assert message.endswith(" pyreadstat")
+
+
+def test_compound_tables_matrices_and_groups_of_columns(tmp_path):
+    records = np.array(
+        [(n, b"ab", (n, 1)) for n in range(3000)],
+        [("n", ">i4"), ("s", "S4"), ("pair", "i2", 2)],
+    )
+    with h5py.File(tmp_path / "t.h5", "w") as store:
+        store["run/records"], store["matrix"] = records, np.eye(2)
+        store["columns/x"], store["columns/name"] = [1.5, 2.5], ["é", "b"]
+        store["elsewhere"] = h5py.ExternalLink("other.h5", "/")
+    table = read(tmp_path / "t.h5", memory="1MB")
+    assert table.rows == [(n, "ab", f"[{n},1]") for n in range(3000)]
+    assert table.batches > 1
+    assert "/matrix" in table.notes
+    assert read(tmp_path / "t.h5", table="matrix").rows == [(1, 0), (0, 1)]
+    assert read(tmp_path / "t.h5", table="/columns").rows == [("é", 1.5), ("b", 2.5)]
+
+
+class Touch:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return open, (str(self.path), "w")
+
+
+def pickled(value):
+    return np.bytes_(pickle.dumps(value, 0))
+
+
+def test_pandas_table_layout_is_read_without_unpickling(tmp_path):
+    layout = [("index", "i8"), ("values_block_0", "f8", 2), ("values_block_1", "i8", (1,)), ("town", "S3")]
+    with h5py.File(tmp_path / "t.h5", "w") as store:
+        table = store.create_dataset("df/table", data=np.array([(0, (1.5, 2.5), (86400 * 10**9,), b"nan")], layout))
+        store["df"].attrs.update(pandas_type=b"frame_table", non_index_axes=pickled([(1, ["b", "town", "day", "a"])]))
+        store["df"].attrs["info"] = pickled(Touch(tmp_path / "ran"))
+        table.attrs.update(values_block_0_kind=pickled(["a", "b"]), values_block_1_kind=pickled(["day"]))
+        table.attrs.update(town_kind=pickled(["town"]), values_block_1_dtype=b"datetime64")
+    table = read(tmp_path / "t.h5")
+    assert (table.names, table.rows) == (["b", "town", "day", "a"], [(2.5, None, dt.datetime(1970, 1, 2), 1.5)])
+    assert not (tmp_path / "ran").exists()
+
+
+def test_pickled_data_is_refused(tmp_path):
+    with h5py.File(tmp_path / "t.h5", "w") as store:
+        block = store.create_dataset("df/block0_values", (1,), h5py.vlen_dtype("u1"))
+        block[0] = np.frombuffer(pickle.dumps(Touch(tmp_path / "ran")), "u1")
+        block.attrs["PSEUDOATOM"] = b"object"
+        store["df"].attrs.update(pandas_type=b"frame", nblocks=1)
+    assert "pickled" in refusal(tmp_path / "t.h5")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_pandas_fixed_layout(shared):
+    table = read(shared / "data/formats/pandas_store.h5", table="df2")
+    assert (table.names, len(table.rows)) == (list("ABCDF"), 6)

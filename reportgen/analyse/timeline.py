@@ -40,7 +40,7 @@ class Timeline(NamedTuple):
     counts: np.ndarray  # of each time: in all rows if they are at hand, else in the sample
     scale: float  # rows of the table for each one counted
     measures: list[Column]
-    calendar: list[Column]  # `columns`, and other numbers that only restate the time
+    calendar: list[Column]  # `columns`, and others that only restate the time
 
     @property
     def name(self) -> str:
@@ -79,7 +79,7 @@ def timeline(table: Table) -> Timeline | None:
     seconds = np.where((low <= seconds) & (seconds <= high), seconds, np.nan)
     if inside.sum() < _FEWEST_TIMES or np.isfinite(seconds).sum() < _FEWEST_TIMES:
         return None
-    calendar = [column for column in table.numeric if column in columns or _restates_time(column)]
+    calendar = [column for column in table.numeric + table.categorical if column in columns or restates_time(column)]
     others = {*calendar, *(coordinates(table) or ())}
     measures = [column for column in table.pairs.numeric if column not in others]
     return Timeline(columns, seconds, times[inside], counts[inside], first.count / counts.sum(), measures, calendar)
@@ -151,10 +151,11 @@ def _holds_years(column: Column) -> bool:
     return named and parts[-1] in _YEARS and "per" not in parts and column.is_whole and first >= 50 and last <= 99
 
 
-def _restates_time(column: Column) -> bool:
+def restates_time(column: Column) -> bool:
+    """A year, a month, a weekday and the like."""
     parts = words(column.name)
-    dated = last_word(column.name) in _CALENDAR and (len(parts) == 1 or column.type == "discrete")
-    return (dated and "per" not in parts) or parts in (("time",), ("t",)) or _holds_years(column)
+    dated = last_word(column.name) in _CALENDAR and (parts[0] in _CALENDAR or column.type != "continuous")
+    return (dated and "per" not in parts) or (column.is_numeric and (parts == ("t",) or _holds_years(column)))
 
 
 def _seconds(rows: Rows, columns: list[Column]) -> np.ndarray:

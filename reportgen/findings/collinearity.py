@@ -12,13 +12,12 @@ from reportgen.findings.dependence import dependence
 from reportgen.findings.equation_search import formulas
 from reportgen.findings.evidence import convincing, explained_p
 from reportgen.findings.regression import forward, precision, unexplained
-from reportgen.findings.relating import connected, once, picked, standardised
+from reportgen.findings.relating import connected, in_two, once, picked, standardised, stated
 from reportgen.findings.rules import rule
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
 
 _MOST_PARTNERS = 6
-_MOST_APART = 2  # further groups share one finding
 _MOST_BARS = 8
 
 
@@ -83,9 +82,7 @@ def _holds_in_ranks(table: Table, columns: list[Column], candidates: int) -> boo
 @rule
 @once
 def collinearity(table: Table) -> list[Finding]:
-    groups = collinear_groups(table)
-    batches = [groups[:1], groups[1:]] if len(groups) > _MOST_APART else [[group] for group in groups]
-    return [_finding(table, batch) for batch in batches]
+    return [_finding(table, batch) for batch in in_two(collinear_groups(table))]
 
 
 def _finding(table: Table, groups: list[Group]) -> Finding:
@@ -96,7 +93,7 @@ def _finding(table: Table, groups: list[Group]) -> Finding:
     message = f"{wording.names(names_of(first.columns))} overlap heavily"
     if len(first.columns) == 2:
         i, j = map(table.pairs.numeric.index, first.columns)
-        message += f" (r = {wording.fixed(table.pairs.pearson.values[i, j])}, VIF {_vif(before[worst])})."
+        message += f" ({stated(table.pairs.pearson.values[i, j])}, VIF {_vif(before[worst])})."
     else:
         message += (
             f": the other numbers explain {wording.percent(1 - 1 / before[worst])} of the variation in "
@@ -114,10 +111,10 @@ def _finding(table: Table, groups: list[Group]) -> Finding:
     shown = list(before)[:_MOST_BARS]
     return Finding(
         kind="collinearity",
-        severity="medium",
+        severity="medium" if before[worst] >= 1.5 * table.options.thresholds.vif else "low",
         columns=list(before),
         message=message,
-        why="A regression cannot tell their effects apart, so its coefficients swing widely and may take the wrong sign.",
+        why="A regression cannot tell their effects apart, so coefficients swing widely and may take the wrong sign.",
         advice=advice,
         evidence={
             "groups": [names_of(group.columns) for group in groups],

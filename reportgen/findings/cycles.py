@@ -62,13 +62,19 @@ class Pattern(NamedTuple):
 @rule
 @once
 def repeating_patterns(table: Table) -> list[Finding]:
+    line, found = time_axis(table), patterns_by_cycle(table)
+    return [_finding(line, cycle, found[cycle.name]) for cycle in _CYCLES if line and cycle.name in found]
+
+
+@once
+def patterns_by_cycle(table: Table) -> dict[str, list[Pattern]]:
     if not (line := time_axis(table)):
-        return []
+        return {}
     spare = dependence(table).spare
     measures = [column for column in line.measures if column not in spare and commonest_shares(table)[column] < 0.9]
     if len(measures) > _MOST_MEASURES:
         table.journal.limit(f"Daily, weekly and yearly patterns are looked for in the first {_MOST_MEASURES} measures.")
-    measures, findings = measures[:_MOST_MEASURES], []
+    measures, by_cycle = measures[:_MOST_MEASURES], {}
     for cycle in _CYCLES:
         length, cells = len(cycle.phases), line.span / cycle.seconds
         if line.step > cycle.seconds * length / 3.4 or not cycle.fewest * length <= cells <= _MOST_CELLS:
@@ -82,9 +88,8 @@ def repeating_patterns(table: Table) -> list[Finding]:
         ]
         tried = len(_CYCLES) * len(patterns)
         if found := [pattern for pattern in patterns if pattern and convincing(pattern.p, tried)]:
-            found.sort(key=lambda pattern: -round(pattern.swing, 9))
-            findings.append(_finding(line, cycle, found))
-    return findings
+            by_cycle[cycle.name] = sorted(found, key=lambda pattern: -round(pattern.swing, 9))
+    return by_cycle
 
 
 def _repeats(cells: np.ndarray, levels: np.ndarray, length: int) -> tuple[np.ndarray, float]:
@@ -147,15 +152,15 @@ def _finding(line: Timeline, cycle: Cycle, found: list[Pattern]) -> Finding:
         for phase in (peak, trough)
     )
     if lead.measure:
-        message = f"{quoted(lead.measure.name)} follows a {cycle.name} pattern: it averages {high} and {low}."
+        message = f"{quoted(lead.measure.name)} follows a {cycle.name} pattern, averaging {high} and {low}."
     else:
         if len(empty := np.flatnonzero(means == 0)):
             phases = wording.listing([cycle.phases[phase] for phase in empty], 3, "or")
             low = f"none {cycle.preposition} {phases}"
-        message = f"The number of rows follows a {cycle.name} pattern: the average {cycle.unit} has {high} and {low}."
+        message = f"The number of rows follows a {cycle.name} pattern, averaging {high} and {low}."
     others = [quoted(pattern.measure.name) if pattern.measure else "the number of rows" for pattern in found[1:]]
     if others:
-        message += f" So {'do' if others[1:] else 'does'} {wording.listing(others, 3)}."
+        message += f" There is also a {cycle.name} pattern in {wording.listing(others, 3)}."
     whole = {"yearly": "years", "weekly": "weeks", "daily": "days"}[cycle.name]
     return Finding(
         kind="trend",

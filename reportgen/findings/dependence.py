@@ -1,5 +1,6 @@
 """Find the columns that another column fixes: codings, hierarchies, bands and copies."""
 
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _ROWS = 800
 _MOST_COLUMNS = 200  # of each sort
 _MOST_CONFIRMED = 150
 _FEW_VALUES = 100
+_MOST_BANDS = 20
 _MOST_EXCEPTIONS = 0.02  # of the mistakes that guessing the commonest value would make
 
 
@@ -40,6 +42,7 @@ class Dependence(NamedTuple):
 def dependence(table: Table) -> Dependence:
     equations = [found.equation for found in formulas(table)]
     related = [(equation.result, term) for equation in equations for term in equation.terms]
+    related += [pair for e in equations if e.form == "product" for pair in combinations(e.terms, 2)]
     spare = {equation.result for equation in equations if len(equation.terms) == 1}
     copies = [Link("copy", e.terms[0], e.result, agreement.share) for e, agreement in formulas(table) if e.is_copy]
     known = set(map(frozenset, related))
@@ -110,12 +113,14 @@ def _fixed(table: Table, spare: set[Column]) -> list[Link]:
     for i, j in strongest(scores, _MOST_CONFIRMED + len(sources)):
         if sources[i] is not followers[j] and (link := _fixes(table, sources[i], followers[j], tried)):
             links.append(link)
-    fixed = {frozenset(link[1:3]) for link in links}
+    fixed = {link[1:3] for link in links}
+    cut: list[Link] = []
     if labels and numbers:
         for i, j in strongest(np.array([steady(column, False, len(labels)) for column in numbers]), _MOST_CONFIRMED):
-            if frozenset((numbers[i], labels[j])) not in fixed:
-                links += filter(None, [_bands(table, numbers[i], labels[j], tried)])
-    return links
+            if (labels[j], numbers[i]) not in fixed:
+                cut += filter(None, [_bands(table, numbers[i], labels[j], tried)])
+    banded = {link[1:3] for link in cut}
+    return [link for link in links if link[1:3] not in banded] + cut
 
 
 def _cells(table: Table, column: Column, rows: np.ndarray | slice) -> np.ndarray:
@@ -138,34 +143,47 @@ def _fixes(table: Table, source: Column, follower: Column, tried: int) -> Link |
     trials, chance = len(values) - len(starts), np.bincount(values).max() / len(values)
     if exceptions > _MOST_EXCEPTIONS * trials * (1 - chance) or trials < len(values) / 2:
         return None
-    if len(values) < 0.5 * min(source.count, follower.count) * len(table.sample) / table.rows:
+    if not _mostly_together(table, follower, len(values)):
         return None
     if not convincing(binomial_p(trials - exceptions, trials, chance), tried):
         return None
     return Link("fixes", source, follower, 1 - exceptions / len(values))
 
 
-def ranges(table: Table, number: Column, label: Column) -> list[tuple[float, float, int, int]]:
-    """The least and greatest value in each level, with its rows and its code; from the lowest up."""
-    values, codes = table.sample.numbers(number), table.sample.codes(label)
-    both = np.isfinite(values) & (codes >= 0)
-    values, codes = values[both], codes[both]
+def bands(table: Table, number: Column, label: Column) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+    """The label's levels from the lowest up, their rows, the values either side of each cut, and the rows astray."""
+    places, codes = _cells(table, number, slice(None)), table.sample.codes(label)
+    both = np.isfinite(places) & (codes >= 0)
+    places, codes = places[both].astype(np.int64), codes[both]
     sizes = np.bincount(codes)
-    least, greatest = np.full(len(sizes), np.inf), np.full(len(sizes), -np.inf)
-    np.minimum.at(least, codes, values)
-    np.maximum.at(greatest, codes, values)
-    return sorted((least[code], greatest[code], sizes[code], code) for code in np.flatnonzero(sizes).tolist())
+    levels = np.flatnonzero(sizes)
+    levels = levels[np.argsort(np.bincount(codes, places)[levels] / sizes[levels], kind="stable")]
+    everyone = np.bincount(places)
+    seen, below, edges, astray = np.flatnonzero(everyone), np.zeros_like(everyone), [], 0
+    for level in levels[:-1]:
+        below += np.bincount(places[codes == level], minlength=len(below))
+        wrong = (below.sum() + np.cumsum(everyone - 2 * below))[seen]
+        cut = int(wrong.argmin())
+        edges.append(np.take(number.values, np.take(seen, [cut, cut + 1], mode="clip"), mode="clip"))
+        astray += int(wrong[cut])
+    return levels, sizes[levels], np.array(edges), astray
 
 
 def _bands(table: Table, number: Column, label: Column, tried: int) -> Link | None:
-    least, greatest, sizes, _ = np.array(ranges(table, number, label)).T
-    trials = int(sizes.sum()) - 2 * len(sizes)
-    if len(sizes) < 2 or (least[1:] < greatest[:-1]).any() or (least[1:] == least[:-1]).any():
+    if label.distinct > _MOST_BANDS:
         return None
-    shared = np.isin(table.sample.numbers(number), least[1:][least[1:] == greatest[:-1]]).sum()
-    if shared > 0.05 * sizes.sum() or not convincing(binomial_p(trials, trials, sizes.max() / sizes.sum()), tried):
+    levels, sizes, _, astray = bands(table, number, label)
+    trials, chance = int(sizes.sum()) - 2 * len(levels), sizes.max() / sizes.sum()
+    if astray > _MOST_EXCEPTIONS * trials * (1 - chance) or not _mostly_together(table, label, sizes.sum()):
         return None
-    return Link("bands", number, label, 1)
+    if not convincing(binomial_p(trials - astray, trials, chance), tried):
+        return None
+    return Link("bands", number, label, 1 - astray / sizes.sum())
+
+
+def _mostly_together(table: Table, follower: Column, rows: int) -> bool:
+    """Whether that many rows of the sample are most of those that have the follower."""
+    return rows >= 0.5 * follower.count * len(table.sample) / table.rows
 
 
 def rank_share(table: Table, category: Column, position: int) -> tuple[float, float]:
@@ -184,6 +202,8 @@ def _explained(table: Table) -> list[Link]:
     links = []
     for i, j in strongest((ratio.adjusted**2 >= EXPLAINED) & (ratio.rows >= 20), _MOST_CONFIRMED):
         share, p = rank_share(table, pairs.categorical[i], j)
-        if share >= 0.7 and convincing(p, ratio.values.size):  # on ranks, so that one far group is not enough
+        # On ranks as well, so that one far group is not enough.
+        broad = share >= 0.7 and commonest_shares(table)[pairs.numeric[j]] < 0.9
+        if broad and _mostly_together(table, pairs.numeric[j], ratio.rows[i, j]) and convincing(p, ratio.values.size):
             links.append(Link("explains", pairs.categorical[i], pairs.numeric[j], ratio.values[i, j] ** 2))
     return links

@@ -15,6 +15,7 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.findings.equations import LEAST_SHARE, LOGARITHMS, Agreement, Equation, digits, misses, shortest
 from reportgen.findings.evidence import binomial_p, convincing
+from reportgen.findings.meanings import is_share
 from reportgen.findings.regression import NEGLIGIBLE, forward, percentile, precision, residuals
 from reportgen.findings.relating import once, picked, standardised, strongest
 
@@ -70,6 +71,8 @@ class _Search:
 
     def combinations(self, form: Form) -> None:
         values = self.values if form == "sum" else np.log(np.abs(self.values))
+        for equation, _ in self.found:  # a total may well be a factor, or the base of a percentage
+            self.free[self.position[equation.result]] = len(equation.terms) > 1
         usable = self.free & [form == "sum" or column.distinct > 2 for column in self.columns]
         seen: set[int] = set()
         for columns, rows in _blocks(np.isfinite(values) & usable[:, None]):
@@ -111,10 +114,12 @@ class _Search:
     def _accept_any(self, form: Form, members: np.ndarray, values: np.ndarray) -> bool:
         """Solve for the column that looks computed: it misses only by its own rounding, and its equation is short."""
         columns = [self.columns[member] for member in members]
+        computed = {found.equation.result for found in self.found}
         options = sorted(
-            _solved(form, columns, values),
+            (equation for equation in _solved(form, columns, values) if equation.result not in computed),
             key=lambda equation: (
                 sum(min(digits(weight), digits(1 / weight)) for weight in equation.weights),
+                form == "product" and (not is_share(equation.result), equation.result.is_whole),
                 sum(weight < 0 or weight == 0.5 for weight in equation.weights),
                 -self.position[equation.result],
             ),
@@ -132,9 +137,9 @@ class _Search:
         if not _is_real(equation, self._of(equation), len(self.columns)):
             return False
         agreement = self._agreement(equation)
-        if equation.form == "sum" and agreement.share < 1 and (longer := self._completed(equation)):
-            if (better := self._agreement(longer)).share > agreement.share:
-                equation, agreement = longer, better
+        longer = self._completed(equation) if equation.form == "sum" and agreement.share < 1 else None
+        if longer and (better := self._agreement(longer)).share > agreement.share:
+            equation, agreement = longer, better
         if agreement.share < LEAST_SHARE:
             return False
         self.found.append(Formula(equation, agreement))
@@ -223,7 +228,11 @@ def _solved(form: Form, columns: list[Column], values: np.ndarray) -> Iterator[E
             weights = np.array([shortest(*pair) for pair in zip(weights.tolist(), slack.tolist(), strict=True)])
         else:
             exponents = _EXPONENTS[np.abs(weights[:, None] - _EXPONENTS).argmin(axis=1)]
-            if np.abs(weights / exponents - 1).max() > 0.05 or exponents.tolist() == [1]:
+            if (
+                np.abs(weights / exponents - 1).max() > 0.05
+                or exponents.tolist() == [1]
+                or (abs(exponents) != 1).sum() > 1
+            ):
                 continue
             weights = exponents
         offsets = values[result] - weights @ values[terms]
@@ -250,6 +259,8 @@ def _is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
     # A few distinct rows, however often they are repeated, lie on a plane.
     distinct = len(np.unique((np.sqrt(np.arange(2, size + 2)) @ standardised(missed.values[:, holds])).round(9)))
     if distinct < (3 if equation.is_plain and agreement.exact else size + 4):
+        return False
+    if equation.result.type == "discrete" and size > 2 and not (agreement.exact or equation.is_plain):
         return False
     spread = np.abs(result - percentile(result, 0.5))[holds].mean()
     blur = missed.size[holds].mean() / spread

@@ -76,7 +76,10 @@ class Equation(NamedTuple):
         if len(parts) > most:
             parts[3:-1] = [f"+ … ({len(parts) - 4} more)"]
         if shared != 1:
-            parts = ["+ " + _times(shared, f"({' '.join(parts).removeprefix('+ ')})")]
+            total = f"({' '.join(parts).removeprefix('+ ')})"
+            parts = [
+                f"+ {total} / {len(terms)}" if math.isclose(shared * len(terms), 1) else f"+ {_times(shared, total)}"
+            ]
         if self.constant:
             leads = self.constant > 0 and parts[0].startswith("−")
             parts.insert(
@@ -165,4 +168,6 @@ def _times(factor: float, term: str) -> str:
 
 
 def _number(value: float) -> str:
+    if 0 < value < 1 and digits(value) > 8 > digits(1 / value):
+        return f"1/{_number(1 / value)}"
     return wording.number(value, min(digits(value), 8) or 1, grouped=abs(value) >= 1e4)

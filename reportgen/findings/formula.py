@@ -4,14 +4,13 @@ from reportgen import wording
 from reportgen.analyse.bins import grid
 from reportgen.analyse.pair_charts import scatter
 from reportgen.analyse.table import Table
+from reportgen.analyse.timeline import restates_time
 from reportgen.findings.equation_search import Formula, formulas
 from reportgen.findings.equations import Equation
-from reportgen.findings.relating import distinct_names, once
+from reportgen.findings.relating import distinct_names, in_two, once
 from reportgen.findings.rules import rule
 from reportgen.report.charts import Line, Plot
 from reportgen.report.findings import Finding
-
-_MOST_APART = 2  # further formulas of several terms share one finding
 
 
 @rule
@@ -30,14 +29,11 @@ def formula(table: Table) -> list[Finding]:
     order = {column: place for place, column in enumerate(table.columns.values())}
     for family in (rescaled, transformed, combined):
         family.sort(key=lambda found: (found.agreement.share == 1, order[found.equation.result]))
-    if len(combined) > _MOST_APART:
-        groups = [combined[:1], combined[1:]]
-    else:
-        groups = [[found] for found in combined]
+    groups = in_two(combined)
     return [_finding(table, group) for group in (*groups, rescaled, transformed) if group]
 
 
-def where_it_holds(table: Table, found: Formula) -> str:
+def _where_it_holds(table: Table, found: Formula) -> str:
     rows, holding, exact = found.agreement
     kind = "row" if table.fullest.complete else "sampled row"
     if holding < rows:
@@ -51,7 +47,7 @@ def where_it_holds(table: Table, found: Formula) -> str:
 
 def _finding(table: Table, group: list[Formula]) -> Finding:
     first, results = group[0].equation, [found.equation.result.name for found in group]
-    message = f"{first.written()} {where_it_holds(table, group[0])}."
+    message = f"{first.written()} {_where_it_holds(table, group[0])}."
     if rest := [found.equation.written(most=4) for found in group[1:]]:
         more = f"; and {len(rest) - 3:,} more" if len(rest) > 3 else ""
         nearly = ", in nearly every row" if any(found.agreement.share < 1 for found in group[1:]) else ""
@@ -73,7 +69,7 @@ def _finding(table: Table, group: list[Formula]) -> Finding:
     broken = group[0].agreement.rows - group[0].agreement.holding
     if broken:
         advice = f"Check the {wording.plural(broken, 'row that breaks', 'rows that break')} the rule. {advice}"
-    deliberate = not is_linear and len(first.terms) == 1
+    deliberate = (not is_linear and len(first.terms) == 1) or all(map(restates_time, first.columns))
     return Finding(
         kind="formula",
         severity="low" if deliberate else "medium",

@@ -10,9 +10,10 @@ from reportgen.findings.evidence import chi2_p, convincing, explained_p
 from reportgen.findings.nonlinear import curves
 from reportgen.findings.regression import unexplained, within
 from reportgen.findings.relating import once, strongest, together
+from reportgen.findings.responses import response
 from reportgen.findings.reversal import reversals
 from reportgen.findings.rules import rule
-from reportgen.findings.slopes import Slopes, fit, screen, slope_chart, usable_pairs
+from reportgen.findings.slopes import Slopes, fit, rival_grouping, screen, slope_chart, usable_pairs
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
 
@@ -22,7 +23,7 @@ _SCREENED_CELLS = 8_000_000  # groupings × numbers × rows
 _MOST_CONFIRMED = 12
 _GAIN = 0.05  # of what parallel lines leave unexplained
 _GAIN_OF_ALL = 0.02
-_SLOPE_RATIO = 1.8
+_SLOPE_RATIO = 1.5
 
 
 class Contrast(NamedTuple):
@@ -45,18 +46,18 @@ def interaction(table: Table) -> list[Finding]:
     fresh = ~together(told, numbers)
     rows = max(_SCREENED_CELLS // (len(chosen) * len(numbers) ** 2), 600)
     few = scores[:, :rows].astype(np.float32)
+    leaning = np.array([response(table, column) for column in numbers])
+    sensible = (leaning >= leaning[:, None] - 0.5) & (leaning > -1)  # entry [x, y]
     promise, tried = [], 0
     for place in chosen:
         usable = usable_pairs(table, groupings[place]) & fresh
         tried += 2 * int(usable.sum())
-        promise.append(np.where(usable | usable.T, _gains(few, all_codes[place][:rows]), 0))
+        promise.append(np.where((usable | usable.T) & sensible, _gains(few, all_codes[place][:rows]), 0))
     found = []
     for group, i, j in strongest(np.array(promise).round(4) - _GAIN / 2, _MOST_CONFIRMED):
         fitted = fit(table, numbers[i], numbers[j], groupings[chosen[group]], _SMALLEST_GROUP)
-        if fitted and (contrast := _contrast(fitted)) and convincing(contrast.p, tried):
-            # Outcomes tend to stand to the right of what explains them.
-            lean = 2 if numbers[j].name == table.options.target else 1.3 if j > i else 1
-            found.append((round(contrast.gain * lean, 9), contrast))
+        if fitted and (contrast := _contrast(table, fitted)) and convincing(contrast.p, tried):
+            found.append((round(contrast.gain * 1.5 ** leaning[j], 9), contrast))
     return [_finding(max(found, key=lambda scored: scored[0])[1])] if found else []
 
 
@@ -74,7 +75,7 @@ def _gains(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.where(gain > _GAIN_OF_ALL / 2 * len(codes), gain / (xx.sum(axis=0) - parallel), 0)
 
 
-def _contrast(fitted: Slopes) -> Contrast | None:
+def _contrast(table: Table, fitted: Slopes) -> Contrast | None:
     (dx, dy), codes, rows = fitted.deviations, fitted.codes, len(fitted.codes)
     # A group in which either variable hardly moves has no slope to compare.
     spreads = np.array([fitted.xx, fitted.yy]) / fitted.sizes
@@ -85,6 +86,10 @@ def _contrast(fitted: Slopes) -> Contrast | None:
     # Groups that lie on different stretches of one curve differ in slope too, so allow for a shared curve.
     x = fitted.scores[0]
     shared = np.array([dx, within(codes, x**2), within(codes, x**3)])
+    # So do groups that hold different mixes of other groups.
+    if (rival := rival_grouping(table, fitted.x, fitted.y)) and rival is not fitted.grouping:
+        members = table.sample.codes(rival)[fitted.rows] == np.arange(1, rival.levels.height)[:, None]
+        shared = np.vstack([shared, *(within(codes, term) for term in (*members, *(members * x)))])
     before = unexplained(shared, dy)
     gained = before - unexplained(np.vstack([shared, dx * (codes == varied[1:, None])]), dy)
     if not gained >= max(_GAIN * before, _GAIN_OF_ALL * rows):
@@ -95,7 +100,8 @@ def _contrast(fitted: Slopes) -> Contrast | None:
     wald = weights @ (slopes[varied] - weights @ slopes[varied] / weights.sum()) ** 2
     freedom = rows - len(slopes) - len(varied) - 2
     p = max(chi2_p(wald, len(varied) - 1), explained_p(gained / before, len(varied) - 1, freedom))
-    margins = np.sqrt(variances[varied])
+    # Name groups that are both large and well measured.
+    margins = np.sqrt(variances[varied]) + np.ptp(slopes[varied]) * (fitted.sizes[varied] < rows / 25)
     ends = varied[[(slopes[varied] - margins).argmax(), (slopes[varied] + margins).argmin()]].tolist()
     flat, steep = sorted(ends, key=lambda group: abs(slopes[group]))
     if not slopes[flat] / slopes[steep] <= 1 / _SLOPE_RATIO or abs(fitted.correlations[steep]) < 0.3:
@@ -110,17 +116,20 @@ def _finding(contrast: Contrast) -> Finding:
     unit = 10 ** np.floor(np.log10(fitted.raw[0].max() / 4 - fitted.raw[0].min() / 4))
     unit = max(unit, 1) if fitted.x.is_whole else unit
 
-    def change(group: int) -> str:
-        if abs(fitted.correlations[group]) < 0.1 and abs(slopes[group]) < abs(slopes[steep]) / 5:
-            return "hardly changes"
-        return f"{'rises' if slopes[group] > 0 else 'falls'} by {wording.number(abs(slopes[group]) * unit, 2)}"
-
+    steeper, flatter = (
+        f"{wording.number(abs(slopes[group]) * unit, 2)} {'more' if slopes[group] > 0 else 'less'}"
+        for group in (steep, flat)
+    )
+    if abs(fitted.correlations[flat]) < 0.15 and abs(slopes[flat]) < abs(slopes[steep]) / 5:
+        flatter = "hardly any change"
+    elif slopes[steep] * slopes[flat] > 0:
+        flatter = f"only {flatter}"
     return Finding(
         kind="interaction",
         severity="low",
         columns=[column.name for column in fitted[:3]],
-        message=f"How {y} moves with {x} depends on {grouping}: for each {wording.number(unit)} more of {x}, it "
-        f"{change(steep)} in group {quoted(names[steep])} but {change(flat)} in group {quoted(names[flat])}.",
+        message=f"The slope of {y} against {x} differs by {grouping}: a step of {wording.number(unit)} in {x} goes "
+        f"with {steeper} in group {quoted(names[steep])}, but {flatter} in group {quoted(names[flat])}.",
         why="One slope for all rows describes neither group, and a linear model will miss the difference.",
         advice=f"Do the groups really respond differently? Test an interaction of {x} with {grouping}, on fresh data "
         "if you can.",

@@ -6,9 +6,10 @@ from reportgen import wording
 from reportgen.analyse.column import Column
 from reportgen.analyse.pair_charts import pair_chart
 from reportgen.analyse.table import Table
-from reportgen.findings.dependence import Link, dependence, ranges
-from reportgen.findings.relating import distinct_names, once
+from reportgen.findings.dependence import Link, bands, dependence
+from reportgen.findings.relating import distinct_names, once, stated
 from reportgen.findings.rules import rule
+from reportgen.findings.telling import itemised, spelled
 from reportgen.options import Severity
 from reportgen.report.findings import Finding
 from reportgen.wording import names, quoted
@@ -35,8 +36,8 @@ def redundant(table: Table) -> list[Finding]:
             told.update(link.follower for link in links)
     findings += [_hierarchy(table, links) for links in hierarchies[:_MOST_SOURCES]]
     # A flag may be cut from a number and from its relatives alike; one of them is enough.
-    bands = {link.follower: link for link in reversed(found.fixed) if link.how == "bands" and link.follower not in told}
-    return findings + ([_bands(table, list(reversed(bands.values())))] if bands else [])
+    cuts = {link.follower: link for link in reversed(found.fixed) if link.how == "bands" and link.follower not in told}
+    return findings + ([_bands(table, list(reversed(cuts.values())))] if cuts else [])
 
 
 def _copies(table: Table, links: list[Link]) -> Finding:
@@ -45,18 +46,16 @@ def _copies(table: Table, links: list[Link]) -> Finding:
         if link.how == "copy":
             return f"{follower} equals {source} {_extent(link.strength, table.fullest.complete)}"
         if link.how == "near":
-            closeness = wording.fixed(link.strength, 4) if abs(link.strength) < 0.99995 else f"{link.strength:.0f}"
-            return f"{follower} is nearly a rescaled copy of {source} (r = {closeness.replace('-', '−')})"
+            return f"{follower} is nearly a rescaled copy of {source} ({stated(link.strength)})"
         return f"{follower} ranks the {'rows' if table.sample.complete else 'sampled rows'} exactly as {source} does"
 
-    more = f" So do {len(links) - 3:,} more pairs." if len(links) > 4 else ""
     return _finding(
         table,
         links,
         "medium",
-        message="; ".join(map(sentence, links[:3] if more else links)) + "." + more.replace("So do", "There are"),
+        message=itemised(links, sentence) + ".",
         why="The same information counts twice in a model or a distance, and makes coefficients unstable.",
-        advice=f"Drop {names([link.follower.name for link in links])}, unless a difference between the two is what you study.",
+        advice=f"Drop {names([link.follower.name for link in links])}, unless the differences are what you study.",
     )
 
 
@@ -105,14 +104,14 @@ def _hierarchy(table: Table, links: list[Link]) -> Finding:
 
 def _bands(table: Table, links: list[Link]) -> Finding:
     number, label = links[0].source, links[0].follower
-    bands, levels = ranges(table, number, label), label.labels()
-    if len(bands) == 2:
-        top, start = (wording.number(edge, 5, grouped=abs(edge) >= 1e4) for edge in (bands[0][1], bands[1][0]))
-        detail = f"it is {quoted(levels[bands[0][3]])} up to {top} and {quoted(levels[bands[1][3]])} from {start}"
+    (levels, _, edges, _), labels = bands(table, number, label), label.labels()
+    if len(levels) == 2:
+        top, start = (spelled(number, edge, exact=True) for edge in edges[0])
+        detail = f"it is {quoted(labels[levels[0]])} up to {top} and {quoted(labels[levels[1]])} from {start}"
     else:
-        detail = f"its {len(bands):,} levels cover separate ranges"
-    sampled = "" if table.sample.complete else " in the sample"
-    message = f"{quoted(label.name)} can be read off {quoted(number.name)}{sampled}: {detail}."
+        detail = f"its {len(levels):,} levels cover separate ranges"
+    extent = _extent(links[0].strength, table.sample.complete)
+    message = f"{quoted(label.name)} can be read off {quoted(number.name)} {extent}: {detail}."
     if rest := [f"{quoted(link.follower.name)} off {quoted(link.source.name)}" for link in links[1:]]:
         message += f" So can {wording.listing(rest, 2)}."
     return _finding(

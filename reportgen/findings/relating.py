@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from reportgen import wording
 from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.analyse.timeline import timeline
@@ -34,10 +35,13 @@ def picked(table: Table) -> np.ndarray:
 
 
 def usual(table: Table, column: Column, rows: np.ndarray) -> np.ndarray:
-    """A number in these rows of the sample, with NaN for codes, errors and extremes that could make a relationship."""
+    """A number in these rows of the sample, with NaN for the codes, errors and extremes that can mislead a fit."""
     stats, sound, values = table.stats(column), screened(table)[column].rest, table.sample.numbers(column)[rows]
     reach = 3 * (stats.q3 - stats.q1)
     low, high = max(min(stats.q1 - reach, stats.p5), sound.low), min(max(stats.q3 + reach, stats.p95), sound.high)
+    # Zero often means that there is no such thing, which is another matter than having little of it.
+    if stats.min == 0 and column.distinct > 30 and column.weights[0] > 4 * column.weights[1:6].max():
+        low = max(low, column.values[1])
     if low <= stats.min and stats.max <= high:
         return values
     return np.where((low <= values) & (values <= high), values, np.nan)
@@ -91,6 +95,17 @@ def together(groups: Iterable[Sequence[Column]], columns: Sequence[Column]) -> n
         places = np.array([position[column] for column in group if column in position], int)
         shared[places[:, None], places] = True
     return shared
+
+
+def in_two(items: list[Result]) -> list[list[Result]]:
+    """The first gets a finding of its own, and all the others share one."""
+    return [part for part in (items[:1], items[1:]) if part]
+
+
+def stated(r: float) -> str:
+    """A correlation, with enough decimals not to look perfect."""
+    decimals = next((decimals for decimals in (2, 3, 4) if round(abs(r), decimals) < 1), None)
+    return f"r = {wording.fixed(r, decimals)}" if decimals else "r above 0.9999" if r > 0 else "r below −0.9999"
 
 
 def distinct_names(groups: Iterable[Iterable[Column]]) -> list[str]:

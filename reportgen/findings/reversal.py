@@ -1,19 +1,23 @@
 """Simpson's paradox: a relationship that turns round within groups."""
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen import wording
 from reportgen.analyse.column import Column
+from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.analyse.table import Table
 from reportgen.findings.dependence import dependence
 from reportgen.findings.evidence import convincing, correlation_p, explained_p
-from reportgen.findings.relating import distinct_names, once, strongest
+from reportgen.findings.relating import distinct_names, once, strongest, together
+from reportgen.findings.responses import input_first, response
 from reportgen.findings.rules import rule
 from reportgen.findings.slopes import Slopes, fit, screen, slope_chart, usable_pairs
+from reportgen.findings.telling import spelled
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
 from reportgen.wording import fixed, percent, quoted
@@ -24,20 +28,6 @@ _AGREEING = 0.8  # of the rows lie in groups that run against the whole
 _MOST_CONFIRMED = 24
 _FEW_COMPARISONS = 30
 _RATE_GAP = 0.03
-_OUTCOMES = (
-    "outcome",
-    "result",
-    "success",
-    "surviv",
-    "die",
-    "dea",
-    "admi",
-    "accept",
-    "pass",
-    "convert",
-    "churn",
-    "cure",
-)
 
 
 class Reversal(NamedTuple):
@@ -78,7 +68,7 @@ def reversals(table: Table) -> list[Reversal]:
         promise.append(np.where(usable & large, -pooled * within, 0))
     by_grouping: dict[int, list[Reversal]] = {}
     for group, i, j in strongest(np.array(promise), _MOST_CONFIRMED):
-        if fitted := fit(table, numbers[i], numbers[j], groupings[group], _SMALLEST_GROUP):
+        if fitted := fit(table, *input_first(table, numbers[i], numbers[j]), groupings[group], _SMALLEST_GROUP):
             found = Reversal.of(fitted)
             large = abs(found.pooled) >= _POOLED and abs(found.within) >= _WITHIN and found.agreeing >= _AGREEING
             # A weak pooled correlation may be chance, but is worth a word where it hides a strong one.
@@ -99,8 +89,8 @@ def _scaled(products: np.ndarray) -> np.ndarray:
 def reversal(table: Table) -> list[Finding]:
     if found := reversals(table):
         return [_of_numbers(found)]
-    rates = max(_rate_reversals(table), key=lambda found: round(abs(found.pooled - found.within), 9), default=None)
-    return [_of_rates(rates)] if rates else []
+    gap = max(_gap_reversals(table), key=lambda found: round(abs(found.pooled - found.within), 9), default=None)
+    return [_of_gap(gap)] if gap else []
 
 
 def _of_numbers(found: list[Reversal]) -> Finding:
@@ -109,14 +99,13 @@ def _of_numbers(found: list[Reversal]) -> Finding:
     turned = fitted.correlations[fitted.correlations * first.pooled < 0]
     weakest, clearest = fixed(min(turned, key=abs)), fixed(max(turned, key=abs))
     overall, inside = ("rises", "falls") if first.pooled > 0 else ("falls", "rises")
-    groups = "every group" if len(turned) == len(fitted.sizes) else f"{len(turned)} of the {len(fitted.sizes)} groups"
+    groups = _so_many(len(turned), len(fitted.sizes))
     message = (
         f"Over all rows {y} {overall} with {x} (r = {fixed(first.pooled)}), but within {groups} of {grouping} it "
         f"{inside} (r = {weakest}{f' to {clearest}' * (weakest != clearest)})."
     )
-    if rest := [wording.names([each.slopes.x.name, each.slopes.y.name]) for each in found[1:]]:
-        more = f"; and {wording.plural(len(rest) - 2, 'more pair')}" if rest[2:] else ""
-        message += f" The same goes for {'; '.join(rest[:2])}{more}."
+    if rest := [f"{quoted(each.slopes.y.name)} against {quoted(each.slopes.x.name)}" for each in found[1:]]:
+        message += f" The same goes for {wording.listing(rest, 2)}."
     return _finding(
         found,
         severity="high" if min(abs(first.pooled), abs(first.within)) >= 0.3 else "medium",
@@ -127,75 +116,90 @@ def _of_numbers(found: list[Reversal]) -> Finding:
     )
 
 
-def _rate_reversals(table: Table) -> Iterator[Reversal]:
-    """Two rates whose order turns round, in a table narrow enough that this comparison is what it is for.
+def _gap_reversals(table: Table) -> Iterator[Reversal]:
+    """A gap between two sides that turns round, in a table narrow enough that such a comparison is what it is for.
 
-    Here the evidence is that the groups differ in both variables. The gaps themselves may be small.
+    For a rate, the evidence is that the groups differ in both variables. The gap within them may be small.
     """
-    known = dependence(table)
-    groupings = [column for column in table.pairs.categorical if column not in known.spare and column.distinct <= 12]
+    known, pairs = dependence(table), table.pairs
+    columns = [c for c in (*pairs.categorical, *pairs.numeric) if c not in known.spare]
+    groupings = [column for column in columns if column.is_numeric or column.distinct <= 12]
     flags = [column for column in groupings if column.distinct == 2]
-    tried = len(flags) * (len(flags) - 1) // 2 * (len(groupings) - 2)
+    compared = [input_first(table, *pair) for pair in combinations(flags, 2)]
+    compared += [(flag, c) for flag in flags for c in columns if c.is_numeric and response(table, c) > 0]
+    tried = len(compared) * (len(groupings) - 2)
     if tried > _FEW_COMPARISONS:
         return
-    for pair in combinations(flags, 2):
-        for grouping in groupings:
-            if grouping in pair or not (fitted := fit(table, *pair, grouping, 2 * _SMALLEST_GROUP)):
-                continue
-            found, rows, groups = Reversal.of(fitted), len(fitted.codes), len(fitted.sizes)
-            between = 1 - np.array([fitted.xx.sum(), fitted.yy.sum()]) / rows
-            confounded = between.max() < 0.8 and convincing(
-                explained_p(between.min(), groups - 1, rows - groups), tried
-            )
-            most_turn = (fitted.correlations * found.pooled < 0).mean() > 0.6 and found.pooled * found.within < 0
-            gaps = np.array([found.pooled, found.pooled - fitted.xy.sum() / fitted.xx.sum()]) * fitted.in_units
-            if confounded and most_turn and (np.abs(gaps) >= [_RATE_GAP, 2 * _RATE_GAP]).all():
-                yield found._replace(slopes=_exposure_first(fitted, table))
+    tied, linked = together(known.related, groupings), _linked(table)
+    for (x, y), grouping in product(compared, groupings):
+        places = [groupings.index(column) for column in (x, y, grouping)]
+        if tied[places, np.roll(places, 1)].any() or not (linked(grouping, x) and linked(grouping, y)):
+            continue
+        if (fitted := fit(table, x, y, grouping, 2 * _SMALLEST_GROUP)) and _gap_turns(
+            found := Reversal.of(fitted), tried
+        ):
+            yield found
 
 
-def _exposure_first(fitted: Slopes, table: Table) -> Slopes:
-    """The outcome is the target, or else the variable that a level such as "yes" or "died" marks."""
-
-    def is_outcome(column: Column) -> tuple[bool, bool]:
-        text = " ".join([column.name, *column.labels()]).lower()
-        return column.name == table.options.target, any(stem in text for stem in _OUTCOMES)
-
-    if is_outcome(fitted.x) <= is_outcome(fitted.y):
-        return fitted
-    swapped = {name: getattr(fitted, name)[::-1] for name in ("raw", "scores", "deviations")}
-    return fitted._replace(x=fitted.y, y=fitted.x, xx=fitted.yy, yy=fitted.xx, **swapped)
+def _linked(table: Table) -> Callable[[Column, Column], bool]:
+    """Whether two columns are related enough for one to distort a comparison of the other."""
+    pairs = table.pairs
+    ratio, place = pairs.correlation_ratio.values, {c: at for at, c in enumerate((*pairs.numeric, *pairs.categorical))}
+    strength = np.block([[np.abs(pairs.spearman.values), ratio.T], [ratio, pairs.cramers_v.values]])
+    return lambda first, second: strength[place[first], place[second]] >= 0.05
 
 
-def _of_rates(found: Reversal) -> Finding:
+def _gap_turns(found: Reversal, tried: int) -> bool:
+    fitted = found.slopes
+    rows, groups = len(fitted.codes), len(fitted.sizes)
+    between = 1 - np.array([fitted.xx.sum(), fitted.yy.sum()]) / rows
+    confounded = between.max() < 0.8 and convincing(explained_p(between.min(), groups - 1, rows - groups), tried)
+    if not confounded or found.pooled * found.within >= 0 or (fitted.correlations * found.pooled < 0).mean() < 0.6:
+        return False
+    if fitted.y.is_numeric:
+        return min(abs(found.pooled), abs(found.within)) >= _POOLED and convincing(found.p, tried)
+    gaps = np.array([found.pooled, found.pooled - fitted.xy.sum() / fitted.xx.sum()]) * fitted.in_units
+    return bool((np.abs(gaps) >= [_RATE_GAP, 2 * _RATE_GAP]).all())
+
+
+def _of_gap(found: Reversal) -> Finding:
     fitted = found.slopes
     (side, outcome), sides = fitted.raw, fitted.x.labels()
     cells = (fitted.codes * 2 + side).astype(int)
-    sizes, hits = (np.bincount(cells, part, 2 * len(fitted.sizes)).reshape(-1, 2) for part in (None, outcome))
-    rates, overall = hits / sizes, hits.sum(axis=0) / sizes.sum(axis=0)
+    sizes = np.bincount(cells, minlength=2 * len(fitted.sizes))
+    means = np.bincount(cells, outcome / sizes[cells], len(sizes)).reshape(-1, 2)
+    sizes = sizes.reshape(-1, 2)
+    overall = (means * (sizes / sizes.sum(axis=0))).sum(axis=0)
     high, low = np.argsort(-overall).tolist()
     compared = np.flatnonzero(sizes.min(axis=1) > 0)
-    weights = fitted.sizes[compared] / fitted.sizes[compared].sum()
-    alike, turned = weights @ rates[compared], int((rates[:, low] > rates[:, high]).sum())
-    grouping, what = quoted(fitted.grouping.name), f"{quoted(fitted.y.name)} is {quoted(fitted.y.labels()[1])}"
-    drawn = compared[sizes[compared].min(axis=1) >= 5][:8].tolist()
+    alike = fitted.sizes[compared] / fitted.sizes[compared].sum() @ means[compared]
+    turned = np.count_nonzero(means[compared, low] > means[compared, high])
+    x, y, grouping = (quoted(column.name) for column in fitted[:3])
+    if fitted.y.is_numeric:
+        what, spell = f"The mean of {y}", partial(spelled, fitted.y)
+    else:
+        what, spell = f"The share of rows in which {y} is {quoted(fitted.y.labels()[1])}", partial(percent)
+    drawn = compared[sizes[compared].min(axis=1) >= SMALLEST_GROUP][:8].tolist()
     return _finding(
         [found],
-        severity="high" if abs(overall[high] - overall[low]) >= 0.1 else "medium",
-        message=f"{what} more often where {quoted(fitted.x.name)} is {quoted(sides[high])} than {quoted(sides[low])} "
-        f"({percent(overall[high])} against {percent(overall[low])}), but less often within {turned} of the "
-        f"{len(compared)} groups of {grouping}. With the same mix of groups, the rates are {percent(alike[high])} and "
-        f"{percent(alike[low])}.",
-        advice=f"Is there any gap between like and like? Compare within {grouping}, for instance with a "
-        "Mantel–Haenszel test or a logistic regression.",
+        severity="high" if abs(found.pooled) >= _POOLED else "medium",
+        message=f"{what} is higher where {x} is {quoted(sides[high])} than {quoted(sides[low])} "
+        f"({spell(overall[high])} against {spell(overall[low])}), but lower within {_so_many(turned, len(compared))} "
+        f"of {grouping}. With the same mix of groups it is {spell(alike[high])} against {spell(alike[low])}.",
+        advice=f"Is there any gap between like and like? Test it in a regression that includes {grouping}.",
         chart=Bars(
-            title=f"Share in which {what}, by {grouping} and {quoted(fitted.x.name)}",
+            title=f"{what}, by {grouping} and {x}",
             labels=["All rows", *(fitted.names[group] for group in drawn)],
-            values=[overall[high], *rates[drawn, high]],
-            second=[overall[low], *rates[drawn, low]],
+            values=[overall[high], *means[drawn, high]],
+            second=[overall[low], *means[drawn, low]],
             names=[sides[high], sides[low]],
-            unit="share",
+            unit="number" if fitted.y.is_numeric else "share",
         ),
     )
+
+
+def _so_many(turned: int, groups: int) -> str:
+    return "every group" if turned == groups else f"{turned} of the {groups} groups"
 
 
 def _finding(found: list[Reversal], **parts: Any) -> Finding:

@@ -1,5 +1,6 @@
 """The relationship between two variables within each level of a group: screened for all, then fitted for a few."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,14 @@ import numpy as np
 from reportgen import wording
 from reportgen.analyse.bins import drawn_range, grid
 from reportgen.analyse.column import Column
+from reportgen.analyse.numbers import quantiles
 from reportgen.analyse.places import coordinates
 from reportgen.analyse.table import Table
+from reportgen.analyse.timeline import restates_time
 from reportgen.findings.dependence import dependence
 from reportgen.findings.regression import within
-from reportgen.findings.relating import commonest_shares, once, picked, standardised, together, usual
+from reportgen.findings.relating import commonest_shares, once, picked, standardised, strongest, together, usual
+from reportgen.findings.telling import spelled
 from reportgen.report.charts import Line, Plot
 
 _MOST_NUMBERS = 40
@@ -58,8 +62,18 @@ def usable_pairs(table: Table, grouping: Column) -> np.ndarray:
     """Within the groups of something that a number fixes or follows from, that number hardly varies."""
     numbers, _, open_pairs, *_ = screen(table)
     tied = {column for pair in dependence(table).related if grouping in pair for column in pair} | {grouping}
+    tied.update(filter(restates_time, numbers) if restates_time(grouping) else ())
     free = np.array([column not in tied for column in numbers])
     return open_pairs & free & free[:, None]
+
+
+def rival_grouping(table: Table, x: Column, y: Column) -> Column | None:
+    """The category that splits two numbers into the most separate clouds, unless it was cut from one of them."""
+    pairs, related = table.pairs, dependence(table).related
+    ratio, places = pairs.correlation_ratio, [pairs.numeric.index(x), pairs.numeric.index(y)]
+    sets_both = ratio.adjusted[:, places].min(axis=1) * (ratio.levels[:, places[0]] <= 12)
+    rivals = (pairs.categorical[place] for (place,) in strongest(sets_both - 0.5, 3))
+    return next((c for c in rivals if not any(c in pair and (x in pair or y in pair) for pair in related)), None)
 
 
 class Slopes(NamedTuple):
@@ -68,8 +82,9 @@ class Slopes(NamedTuple):
     x: Column
     y: Column
     grouping: Column
-    levels: np.ndarray  # positions in `grouping.levels`
-    codes: np.ndarray  # positions in `levels`
+    rows: np.ndarray  # positions in the sample
+    names: list[str]  # of the groups
+    codes: np.ndarray  # positions in `names`
     raw: np.ndarray  # x and y in their own units
     scores: np.ndarray
     deviations: np.ndarray  # from the means of the groups
@@ -77,11 +92,6 @@ class Slopes(NamedTuple):
     xx: np.ndarray  # sums of products of the deviations, for each group
     xy: np.ndarray
     yy: np.ndarray
-
-    @property
-    def names(self) -> list[str]:
-        labels = self.grouping.labels()
-        return [labels[level] for level in self.levels]
 
     @property
     def correlations(self) -> np.ndarray:
@@ -99,9 +109,9 @@ def fit(table: Table, x: Column, y: Column, grouping: Column, smallest: int) -> 
     """None unless two groups have `smallest` rows."""
     rows = picked(table)
     raw = np.array([usual(table, c, rows) if c.is_numeric else _flag(table, c)[rows] for c in (x, y)])
-    codes = table.sample.codes(grouping)[rows]
+    codes, labels = _groups(table, grouping, rows)
     kept = np.isfinite(raw).all(axis=0) & (codes >= 0)
-    large = np.bincount(codes[kept], minlength=grouping.levels.height) >= smallest
+    large = np.bincount(codes[kept], minlength=len(labels)) >= smallest
     if large.sum() < 2:
         return None
     kept &= large[codes]
@@ -109,7 +119,19 @@ def fit(table: Table, x: Column, y: Column, grouping: Column, smallest: int) -> 
     scores = standardised(raw)
     dx, dy = deviations = np.array([within(codes, values) for values in scores])
     sums = (np.bincount(codes, part) for part in (None, dx * dx, dx * dy, dy * dy))
-    return Slopes(x, y, grouping, np.flatnonzero(large), codes, raw, scores, deviations, *sums)
+    names = [labels[level] for level in np.flatnonzero(large)]
+    return Slopes(x, y, grouping, rows[kept], names, codes, raw, scores, deviations, *sums)
+
+
+def _groups(table: Table, column: Column, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """A number with many values is cut into fifths."""
+    if column.is_categorical or column.distinct <= _FEW_VALUES:
+        return table.sample.codes(column)[rows], column.labels()
+    values = table.sample.numbers(column)[rows]
+    cuts = np.unique(quantiles(column.values, column.weights, (0.2, 0.4, 0.6, 0.8)))
+    edges = [spelled(column, cut) for cut in cuts]
+    labels = [f"up to {edges[0]}", *(f"{low} to {high}" for low, high in pairwise(edges)), f"over {edges[-1]}"]
+    return np.where(np.isnan(values), -1, np.searchsorted(cuts, values)), labels
 
 
 def _flag(table: Table, column: Column) -> np.ndarray:

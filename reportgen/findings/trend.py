@@ -14,6 +14,7 @@ from reportgen.findings.dependence import dependence
 from reportgen.findings.evidence import binomial_p, convincing, correlation_p
 from reportgen.findings.regression import correlation
 from reportgen.findings.relating import commonest_shares, once, standardised, strongest, time_axis
+from reportgen.findings.responses import response
 from reportgen.findings.rules import rule
 from reportgen.report.findings import Finding
 from reportgen.wording import names, quoted
@@ -48,7 +49,7 @@ def trends(table: Table) -> list[Trend]:
         trend = _trend(table, line, places[candidate])
         if trend and abs(trend.correlation) >= least and convincing(trend.p, len(places)):
             found.append(trend)
-    return sorted(found, key=lambda t: (t.measure.name != table.options.target, -round(abs(t.correlation), 9)))
+    return sorted(found, key=lambda t: -round(abs(t.correlation) + 0.15 * response(table, t.measure), 9))
 
 
 def _trend(table: Table, line: Timeline, place: int) -> Trend | None:
@@ -144,7 +145,7 @@ def trend_in_rows(table: Table) -> list[Finding]:
     large = max(first, last) >= _COUNT_RATIO * min(first, last) and steadiness * np.sign(last - first) >= _STEADY
     if not large or not convincing(binomial_p(max(first, last), first + last, 0.5), 2):
         return []
-    about = "about " * (line.scale > 1.05)
+    about = "about " if line.scale > 1.05 else ""
     return [
         Finding(
             kind="trend",

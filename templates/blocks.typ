@@ -12,23 +12,23 @@
 
 #let links(items) = items.map(linked).join(" · ")
 
-#let cell(it, bar-label, tracks) = if type(it) == str { words(it) } else if "svg" in it {
-  box(height: 0.7em, move(dy: -0.25em, image(bytes(it.svg), width: 8em, height: 1.15em, fit: "stretch")))
+// A bar is drawn in the inset that follows its number, which is `track` wide.
+#let cell(it, track, groove) = if type(it) == str { words(it) } else if "svg" in it {
+  box(height: 0.7em, move(dy: -0.2em, image(bytes(it.svg), width: 8em, height: 1.05em, fit: "stretch")))
 } else if it.bar != none {
-  let (track, share) = (100% - (bar-label + 1.2) * 1em, calc.clamp(it.bar, 0, 1))
-  let bar(width, fill) = place(left, dx: 0.8em, dy: -0.05em, rect(width: width, height: 0.8em, fill: fill))
-  if tracks { bar(track, colour.page) }
-  if share > 0 { bar(track * share + 0.3pt, colour.s0) }
+  let bar(length, fill) = place(right, dx: 0.5em + length, dy: -0.05em, rect(width: length, height: 0.8em, fill: fill))
+  if groove { bar((track - 0.5) * 1em, colour.page) }
+  if it.bar > 0 { bar((track - 0.5) * calc.clamp(it.bar, 0.005, 1) * 1em, colour.s0) }
   it.text
 } else { linked(it) }
 
-#let sheet(it, fine, tracks) = {
+#let sheet(it, fine, grooves) = {
   set text(if fine { 7pt } else { 8pt }, number-width: "tabular")
   set par(leading: 0.45em)
   let last = it.widths.len() - 1
   let rows = it.rows
   if it.headers == () { rows = rows.map(((name, value)) => (text(colour.muted, words(name)), words(value))) } else {
-    rows = rows.map(row => row.map(value => cell(value, it.bar_label, tracks)))
+    rows = rows.map(row => row.map(value => cell(value, it.track, grooves)))
   }
   caption(it.title)
   if rows != () {
@@ -37,7 +37,7 @@
       align: range(last + 1).map(column => if column < it.text_columns { left } else { right }),
       inset: range(last + 1).map(column => (
         left: if column == 0 { 0em } else { 0.5em },
-        right: if column == last { 0em } else { 0.5em },
+        right: if column == last { 0em } else { 0.5em } + if column in it.bar_columns { it.track * 1em } else { 0em },
         y: if fine { 0.27em } else { 0.38em },
       )),
       stroke: (_, _) => (bottom: hairline),
@@ -104,16 +104,16 @@
     text(8pt, colour.muted, it.tag),
   ))
   set text(7.5pt)
-  block(below: 7pt, grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right, tracks: false)))
-  blocks(it.below.map(part => if part.block == "Folded" { part + (title: "") } else { part }), tracks: false)
+  block(below: 7pt, grid(columns: (20fr, 38fr), column-gutter: 24pt, blocks(it.left), blocks(it.right, grooves: false)))
+  blocks(it.below.map(part => if part.block == "Folded" { part + (title: "") } else { part }), grooves: false)
 })
 
-// `fine` sets small print. `tracks` shows how long a bar of 100% would be.
-#let blocks(items, fine: false, tracks: true) = for it in items {
-  let inner = blocks.with(fine: fine, tracks: tracks)
+// `fine` sets small print. `grooves` shows how long a bar of 100% would be.
+#let blocks(items, fine: false, grooves: true) = for it in items {
+  let inner = blocks.with(fine: fine, grooves: grooves)
   let kind = it.block
   if kind == "Sheet" {
-    sheet(it, fine, tracks)
+    sheet(it, fine, grooves)
   } else if kind == "Text" {
     paragraph(it)
   } else if kind == "Together" {

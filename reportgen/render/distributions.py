@@ -74,10 +74,11 @@ def boxes(chart: Boxes) -> str:
     reach = (inner[1] - inner[0]) * 0.6 or float("inf")  # outliers further out than this sit at the border
     low = max(min(box.min for box in chart.boxes), inner[0] - reach)
     high = min(max(box.max for box in chart.boxes), inner[1] + reach)
+    whole = high - low >= 2 and all(box.min % 1 == 0 and box.max % 1 == 0 for box in chart.boxes)
     margin = (high / 40 - low / 40) or abs(high) / 10 or 1
     low, high = low - margin, high + margin
     drawing, x = Drawing(chart.title, bottom + 38), linear(low, high, left, _RIGHT)
-    ticks = [(x(value), label) for value, label in number_ticks(low, high)]
+    ticks = [(x(value), label) for value, label in number_ticks(low, high, whole=whole)]
     for position, _ in ticks:
         drawing.line("rule", (position, 0), (position, bottom))
     drawing.x_axis(ticks, bottom, chart.axis)

@@ -62,9 +62,9 @@ class Table(_Block):
     keys: Sequence[Keys] = ()  # for each row
 
     @property
-    def bar_label_length(self) -> int:
-        cells = (cell for row in self.rows for cell in row if not isinstance(cell, str))
-        return max((len(cell.text) for cell in cells if cell.bar is not None), default=0)
+    def bar_columns(self) -> set[int]:
+        cells = (entry for row in self.rows for entry in enumerate(row))
+        return {column for column, cell in cells if isinstance(cell, Cell) and cell.bar is not None}
 
 
 class Figure(_Block):

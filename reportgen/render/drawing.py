@@ -46,10 +46,14 @@ class Drawing:
         """Ticks are positions with their labels. Labels that would touch are thinned out."""
         gap = min((right[0] - left[0] for left, right in pairwise(ticks)), default=self.width)
         every = int((max((text_width(label) for _, label in ticks), default=0) + 7) // max(gap, 1)) + 1
+        free = 0.0
         for x, label in ticks[::every]:
             half = text_width(label) / 2
-            self.line("tick", (x, y), (x, y + 4))
-            self.text(label, min(max(x, half), self.width - half), y + 16, "middle")
+            centre = min(max(x, half), self.width - half)
+            if centre - half >= free:  # a label that was moved in from the border may touch its neighbour
+                self.line("tick", (x, y), (x, y + 4))
+                self.text(label, centre, y + 16, "middle")
+                free = centre + half + 3
         if title:
             self.text(fit(title, self.width - 40), self.width / 2 + 10, y + 32, "middle ink")
 
@@ -88,7 +92,7 @@ def number_ticks(low: float, high: float, most: int = 6, *, whole: bool = False)
 
 def tick_labels(values: list[float], step: float) -> list[str]:
     largest = max(map(abs, values), default=0)
-    for unit, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+    for unit, suffix in ((1e12, "tn"), (1e9, "bn"), (1e6, "M"), (1e3, "k")):
         if max(unit, 1e4) <= largest < unit * 1e4 and step >= unit / 10:
             return [wording.number(value / unit, 5) + suffix if value else "0" for value in values]
     return [wording.number(value, 4, spread=step, grouped=largest >= 1e4) for value in values]

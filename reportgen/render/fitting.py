@@ -38,6 +38,7 @@ _GUTTER = 2.0
 _PADDING = 1.0
 _SPARK = 8.0
 _BAR = 4.0
+_LONGEST_BAR = 18.0
 
 _LONGEST_WORD = 12.0
 _LONG_WORD = re.compile(r"\S{9,}")
@@ -54,7 +55,8 @@ class Sheet(Struct, tag=True, tag_field="block"):
     rows: Sequence[Sequence[str | Cell]]
     text_columns: int
     widths: list[float]
-    bar_label: float
+    bar_columns: list[int]
+    track: float  # how much of each such column is kept for the bar
 
 
 class Row(Struct, tag=True, tag_field="block"):
@@ -174,36 +176,35 @@ def _column_groups(least: list[float], room: float) -> list[list[int]]:
 def _sheet(table: Table, columns: Sequence[int], least: list[float], natural: list[float], room: float) -> Sheet:
     narrowest, widest = (sum(widths[column] for column in columns) for widths in (least, natural))
     share = min(max(room - narrowest, 0) / max(widest - narrowest, 1e-9), 1)
-    # Room to spare goes mostly to the bars, and next to the names of the rows.
-    weights = [4 if _has_bars(table, column) else 2 if column < table.text_columns else 1 for column in columns]
-    spare = max(room - widest, 0) / sum(weights)
-    labels = [cell.text for row in table.rows for cell in row if isinstance(cell, Cell) and cell.bar is not None]
+    bars, spare = table.bar_columns.intersection(columns), max(room - widest, 0)
+    longer = min(0.6 * spare / len(bars), _LONGEST_BAR - _BAR) if bars else 0
+    spare = (spare - longer * len(bars)) / len(columns)
     return Sheet(
         title=table.title,
         headers=[table.headers[column] for column in columns] if table.headers else (),
         rows=[[row[column] for column in columns] for row in table.rows],
         text_columns=sum(column < table.text_columns for column in columns),
         widths=[
-            least[column] + share * (natural[column] - least[column]) + weight * spare
-            for column, weight in zip(columns, weights, strict=True)
+            least[column] + share * (natural[column] - least[column]) + spare + longer * (column in bars)
+            for column in columns
         ],
-        bar_label=max(map(width, labels), default=0),
+        bar_columns=[place for place, column in enumerate(columns) if column in bars],
+        track=_BAR + longer,
     )
 
 
 def _needs(table: Table) -> tuple[list[float], list[float]]:
     """For each column, the width of its longest word and of its longest cell."""
-    least, natural = [], []
+    least, natural, bars = [], [], table.bar_columns
     for column, cells in enumerate(zip(*table.rows, strict=True)):
         texts = {wording.visible(cell if isinstance(cell, str) else cell.text) for cell in cells}
         header = wording.visible(table.headers[column]) if table.headers else ""
         longest = max(map(width, texts))
         word = min(max(map(width, " ".join([header, *texts]).split(" "))), _LONGEST_WORD)
-        if _has_bars(table, column):
-            word = longest = max(word, longest + _BAR)
-        elif any(isinstance(cell, Cell) and cell.svg for cell in cells):
+        if any(isinstance(cell, Cell) and cell.svg for cell in cells):
             word = longest = max(word, _SPARK)
         padding = _PADDING if 0 < column < len(table.rows[0]) - 1 else _PADDING / 2
+        padding += _BAR * (column in bars)
         least.append(word + padding)
         natural.append(max(word, min(longest, 40), min(width(header), _LONGEST_WORD)) + padding)
     return least, natural
@@ -240,7 +241,3 @@ def drawn_size(svg: str) -> tuple[float, float]:
 def _text_height(text: str | Cell, room: float) -> float:
     needed = width(wording.visible(text if isinstance(text, str) else text.text))
     return 1.15 * (1 if needed <= room - _PADDING / 3 else math.ceil(1.3 * needed / room))
-
-
-def _has_bars(table: Table, column: int) -> bool:
-    return any(isinstance(cell := row[column], Cell) and cell.bar is not None for row in table.rows)

@@ -113,10 +113,12 @@ def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequen
         right.append(_level_table(variable))
     elif isinstance(variable.stats, TextStats) and variable.stats.shapes:
         right.append(Table(["Common shape", "Rows", "Share"], _level_rows(variable.stats.shapes)))
-        right.append(Text("A is a capital, a a small letter, aa several, and 9 a digit.", "note"))
+        right.append(
+            Text("“A” stands for a capital, “a” for a small letter, “aa” for several and “9” for a digit.", "note")
+        )
     if variable.private:
         cause = f"it seems to hold {variable.personal}" if variable.personal else "they could identify someone"
-        left.append(Text(f"Its values are not shown, as {cause}.", "note"))
+        right.append(Text(f"Its values are not shown, as {cause}.", "note"))
     override = shlex.quote(
         f"{variable.name if len(variable.name) <= 100 else 'NAME'}={_OTHER_TYPE.get(variable.type, 'nominal')}"
     )

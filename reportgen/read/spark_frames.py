@@ -14,9 +14,9 @@ import msgspec
 
 from reportgen.errors import InputError
 from reportgen.options import Options
+from reportgen.read.arrow_tables import from_arrow
 from reportgen.read.dialect import find_dialect
 from reportgen.read.failures import first_line, optional_library
-from reportgen.read.frames import from_arrow
 from reportgen.read.opening import open_source
 from reportgen.read.source import Declared, Source
 

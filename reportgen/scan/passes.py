@@ -1,6 +1,7 @@
 """Guess how to read each column from the first rows, scan, and scan again if the whole column disagrees."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -9,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.options import Options
+from reportgen.parse.reading import Reading, agree
 from reportgen.scan.plan import Cells, Plan
 from reportgen.scan.runner import LocalRunner, Result, Runner
 from reportgen.scan.summary import CELLS, LEFTOVERS, Summary, merge, summarise
@@ -44,38 +46,43 @@ class Scan:
 def scan(runner: Runner, options: Options) -> Scan:
     plan = replace(Plan.outline(runner.source, options), keeps_rows=isinstance(runner, LocalRunner))
     head = runner.head()
-    plan = _guess(plan.hopeful(), head)
-    while True:
-        _announce(runner, plan)
-        summary = runner.fold(partial(summarise, plan), partial(merge, plan), "Reading")
-        if demoted := plan.not_plain(_of(summary, LEFTOVERS)):
-            plan = _guess(replace(plan, plain=plan.plain - demoted), head)
-            continue
-        cells = {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
-        summary.tallies |= {(CELLS, key): Tally((cells[key],), summary.tallies[CELLS, key].one_in) for key in cells}
-        if summary.read_rows == head.height:
-            return Scan(runner, plan, summary, cells)
-        readings = {key: plan.infer(name, cells[key]) for name, key in plan.keys.items()}
-        holds = all(
-            reading == plan.readings[key]
-            or reading.parse(cells[key]["value"]).equals(
-                plan.readings[key].parse(cells[key]["value"]), check_dtypes=True
-            )
-            for key, reading in readings.items()
-        )
-        if not holds:  # the cells that the readings rest on are now known in full, so this pass is the last
-            sources = {key: readings[key] for name, key in plan.keys.items() if name not in plan.derived}
-            plan = _paired(replace(plan, readings=sources), head)
-            summary = runner.fold(partial(summarise, plan), partial(merge, plan), "Reading again")
-            cells = {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
-            return Scan(runner, plan, summary, cells)
+    plan = _guess(plan.hopeful(head), head)
+    summary, cells = _pass(runner, plan, "Reading")
+    while demoted := plan.not_plain(_of(summary, LEFTOVERS)):
+        plan = _guess(plan.without_plain(demoted), head)
+        summary, cells = _pass(runner, plan, "Reading again")
+    guessed = plan.readings
+    whole = summary.read_rows == head.height
+    readings = guessed if whole else {key: plan.infer(name, cells[key]) for name, key in plan.keys.items()}
+    readings = agree(readings, options)
+    if all(_parse_alike(reading, guessed[key], cells[key]["value"]) for key, reading in readings.items()):
         return Scan(runner, replace(plan, readings=readings), summary, cells)
+    # The cells that these readings rest on are known in full, so this pass is the last.
+    sources = {key: readings[key] for name, key in plan.keys.items() if name not in plan.derived}
+    plan = _paired(replace(plan, readings=sources), head)
+    return Scan(runner, plan, *_pass(runner, plan, "Reading again"))
+
+
+def _pass(runner: Runner, plan: Plan, task: str) -> tuple[Summary, dict[str, pl.DataFrame]]:
+    _announce(runner, plan)
+    summary = runner.fold(partial(summarise, plan), partial(merge, plan), task)
+
+    def add_up(name: tuple[str, str]) -> None:
+        summary.tallies[name] = summary.tallies[name].added_up()
+
+    with ThreadPoolExecutor(2 if summary.batches > 1 else 1) as pool:
+        list(pool.map(add_up, list(summary.tallies)))
+    return summary, {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
+
+
+def _parse_alike(first: Reading, second: Reading, cells: pl.Series) -> bool:
+    return first == second or first.parse(cells).equals(second.parse(cells), check_dtypes=True)
 
 
 def _guess(plan: Plan, head: pl.DataFrame) -> Plan:
     cells = Cells()
     plan.cast(head, cells)
-    return _paired(replace(plan, plain=plan.plain - plan.not_plain(cells.leftovers), readings={}), head)
+    return _paired(replace(plan.without_plain(plan.not_plain(cells.leftovers)), readings={}), head)
 
 
 def _paired(plan: Plan, head: pl.DataFrame) -> Plan:

@@ -1,11 +1,29 @@
-"""The fast path for text columns that hold nothing but plain numbers: a cast, in place of counting and parsing text."""
+"""The fast path for text that holds only plain numbers or ISO timestamps: a cast, with no counting of the text."""
+
+import re
 
 import polars as pl
 
+NUMBERS, WHOLE_NUMBERS = "numbers", "whole numbers"
+
 _LONG_OR_PADDED = r"^[+-]?(?:0\d|\d{16,}$)|^\+\d{7,}$"
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?(Z?)")
 
 
-def plain_numbers(text: pl.DataFrame, *, whole_only: bool) -> pl.DataFrame:
+def timestamp_format(first_cells: pl.Series) -> str | None:
+    match = _TIMESTAMP.fullmatch(next((cell for cell in first_cells.head(20) if cell), ""))
+    return match and f"%Y-%m-%d{match[1]}%H:%M:%S{'%.f' if match[2] else ''}{match[3]}"
+
+
+def cast_plain(text: pl.DataFrame, form: str) -> pl.DataFrame:
+    """`form` is NUMBERS, WHOLE_NUMBERS or a timestamp format. Cells of any other form become null."""
+    if form in (NUMBERS, WHOLE_NUMBERS):
+        return _numbers(text, whole_only=form == WHOLE_NUMBERS)
+    moments = pl.all().str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    return text.select(pl.when(pl.all().str.len_bytes() >= 19).then(moments.dt.replace_time_zone(None)).name.keep())
+
+
+def _numbers(text: pl.DataFrame, *, whole_only: bool) -> pl.DataFrame:
     """Null for whatever a cast would change: 007, +4722334455, or an integer too long for a float."""
     cell = pl.all()
     numbers = text.select(cell.cast(pl.Float64, strict=False))

@@ -12,7 +12,7 @@ from reportgen.parse.reading import Reading, infer
 from reportgen.read.dtypes import normalise
 from reportgen.read.source import Declared, Source
 from reportgen.scan.expressions import Expression
-from reportgen.scan.plain import plain_numbers
+from reportgen.scan.plain import NUMBERS, WHOLE_NUMBERS, cast_plain, timestamp_format
 from reportgen.scan.sampling import ROW, TICKET, WEIGHT, sample_size, tickets
 from reportgen.scan.tally import Tally
 
@@ -22,7 +22,7 @@ class Cells:
     """What a batch held before it was parsed, filtered and weighted: the evidence on which readings are decided."""
 
     counts: dict[str, Tally] = field(default_factory=dict)
-    leftovers: dict[str, Tally] = field(default_factory=dict)  # the text in columns of plain numbers
+    leftovers: dict[str, Tally] = field(default_factory=dict)  # the other text in plain columns
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Plan:
     where: Expression | None
     budget: int  # bytes of counts
     keeps_rows: bool = True  # while they fit, to save further passes; never on a cluster
-    plain: frozenset[str] = frozenset()  # text columns that hold plain numbers, and are cast rather than parsed
+    plain: dict[str, str] = field(default_factory=dict)  # text columns that are cast rather than parsed, by form
     readings: dict[str, Reading] = field(default_factory=dict)
     paired: tuple[str, ...] = ()  # the numeric columns whose co-moments are summed
 
@@ -85,14 +85,22 @@ class Plan:
     def sample_size(self) -> int:
         return sample_size(len(self.shown))
 
-    def hopeful(self) -> "Plan":
-        """Assume that every text column holds plain numbers, until its cells say otherwise."""
-        plain = [
-            key
-            for name, key in self.keys.items()
-            if self.declared[key].untyped and self.options.type.get(name) != "datetime"
-        ]
-        return replace(self, plain=frozenset(plain))
+    def hopeful(self, head: pl.DataFrame) -> "Plan":
+        """Assume that every text column is plain, until its cells say otherwise."""
+        plain = {}
+        for name, key in self.keys.items():
+            forced = self.options.type.get(name)
+            if not self.declared[key].untyped or head[name].dtype != pl.String:
+                continue
+            if forced in (None, "datetime") and (form := timestamp_format(head[name].alias(key))):
+                plain[key] = form
+            elif forced != "datetime":
+                # A label keeps its spelling (1.10 is not 1.1), and beside decimal commas a dot groups digits.
+                plain[key] = WHOLE_NUMBERS if self.decimal_comma or forced not in (None, *NUMERIC) else NUMBERS
+        return replace(self, plain=plain)
+
+    def without_plain(self, keys: set[str]) -> "Plan":
+        return replace(self, plain={key: form for key, form in self.plain.items() if key not in keys})
 
     def not_plain(self, leftovers: dict[str, Tally]) -> set[str]:
         return {
@@ -111,18 +119,16 @@ class Plan:
         return replace(self, keys={name: key for name, key in self.keys.items() if key in keys})
 
     def cast(self, batch: pl.DataFrame, cells: Cells | None = None) -> pl.DataFrame:
-        """Pick the columns, and cast those of plain numbers."""
+        """Pick the columns, and cast the plain ones."""
         frame = pl.DataFrame([batch[name].alias(key) for name, key in self.keys.items() if name not in self.derived])
         text = [key for key, dtype in frame.schema.items() if key in self.plain and dtype == pl.String]
-        # A label keeps its spelling (1.10 is not 1.1), and beside decimal commas a dot groups digits.
-        labels = {self.keys.get(name) for name, kind in self.options.type.items() if kind not in NUMERIC}
-        for whole_only in (False, True):
-            if keys := [key for key in text if whole_only == (self.decimal_comma or key in labels)]:
-                numbers = plain_numbers(frame.select(keys), whole_only=whole_only)
-                for before, after in zip(frame.select(keys), numbers, strict=True):
-                    if cells is not None and after.null_count() > before.null_count():
-                        cells.leftovers[after.name] = Tally.of(before.filter(after.is_null()))
-                frame = frame.drop(keys).hstack(numbers)
+        for form in {self.plain[key] for key in text}:
+            written = frame.select(key for key in text if self.plain[key] == form)
+            cast = cast_plain(written, form)
+            for before, after in zip(written, cast, strict=True):
+                if cells is not None and after.null_count() > before.null_count():
+                    cells.leftovers[after.name] = Tally.of(before.filter(after.is_null()))
+            frame = frame.drop(cast.columns).hstack(cast)
         return frame
 
     def rows(self, batch: pl.DataFrame, start: int, cells: Cells | None = None) -> pl.DataFrame:

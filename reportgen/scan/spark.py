@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.options import Options
-from reportgen.read.frames import from_arrow
+from reportgen.read.arrow_tables import from_arrow
 from reportgen.read.source import Source
 from reportgen.read.spark_frames import spark_errors
 from reportgen.scan.runner import Result

@@ -5,24 +5,43 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+_SORTED_FASTER = (pl.Float64, pl.Int64, pl.UInt64)  # numpy's vectorised sort beats hashing
+
 
 def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.DataFrame:
     """The columns `value` and `count`, in no particular order, leaving out nulls."""
     if weights is not None:
         return pl.DataFrame({"value": values, "count": weights}).drop_nulls("value").group_by("value").sum()
     values = values.drop_nulls()
-    if values.dtype in (pl.Float64, pl.UInt64):  # numpy's vectorised sort beats hashing
-        distinct, counts = np.unique(values.to_numpy(), return_counts=True)
-        return pl.DataFrame([pl.Series("value", distinct), pl.Series("count", counts)])
+    if values.dtype in _SORTED_FASTER:
+        return _frame(*_runs(values))
     counted = values.alias("value").value_counts()
-    return pl.DataFrame([counted["value"], counted["count"].cast(pl.Int64)])
+    return _frame(counted["value"], counted["count"].to_numpy())
 
 
 def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
     """Add up counts of the same value, and sort by value."""
-    if len(parts) == 1:
-        return parts[0] if parts[0]["value"].is_sorted() else parts[0].sort("value")
-    return pl.concat(parts).sort("value").group_by("value", maintain_order=True).sum()
+    joined = pl.concat(parts) if len(parts) > 1 else parts[0]
+    if len(parts) == 1 and joined["value"].is_sorted():
+        return joined
+    # Sorting the values alone is several times faster than sorting them with their counts.
+    distinct, counts = _runs(joined["value"])
+    further = joined["count"].to_numpy() - 1
+    repeated = np.flatnonzero(further)
+    np.add.at(counts, distinct.search_sorted(joined["value"].gather(repeated), "left").to_numpy(), further[repeated])
+    return _frame(distinct, counts)
+
+
+def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
+    if values.dtype in _SORTED_FASTER:
+        distinct, counts = np.unique(values.to_numpy(), return_counts=True)
+        return pl.Series(distinct), counts
+    runs = values.sort().rle().struct.unnest()
+    return runs["value"], runs["len"].to_numpy().astype(np.int64)
+
+
+def _frame(values: pl.Series, counts: np.ndarray) -> pl.DataFrame:
+    return pl.DataFrame([values.alias("value"), pl.Series("count", counts.astype(np.int64, copy=False))])
 
 
 @dataclass(frozen=True)
@@ -50,8 +69,11 @@ class Tally:
         return sum(int(part.estimated_size()) + overhead * part.height for part in self.parts)
 
     def smaller(self) -> "Tally":
-        whole = Tally((self.counts(),), self.one_in)
+        whole = self.added_up()
         return whole if whole.bytes < 0.8 * self.bytes else whole._thinned(self.one_in * 4)
+
+    def added_up(self) -> "Tally":
+        return Tally((self.counts(),), self.one_in)
 
     def counts(self) -> pl.DataFrame:
         return add_counts(*self.parts)

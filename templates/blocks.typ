@@ -30,10 +30,17 @@
   if it.headers == () { rows = rows.map(((name, value)) => (text(colour.muted, words(name)), words(value))) } else {
     rows = rows.map(row => row.map(value => cell(value, it.track, grooves)))
   }
+  // In a long table, two hidden cells tie the first and the last rows together, so that none is stranded on a page.
+  let tied = rows.len() > 14 and it.headers != ()
+  if tied {
+    rows = rows.enumerate().map(((number, row)) => row + if number in (0, rows.len() - 4) {
+      (table.cell(rowspan: 4, breakable: false)[],)
+    } else if 3 < number and number < rows.len() - 4 { ([],) } else { () })
+  }
   caption(it.title)
   if rows != () {
     block(spacing: if fine { 6pt } else { 10pt }, table(
-      columns: it.widths.map(width => width * 1fr),
+      columns: it.widths.map(width => width * 1fr) + if tied { (0pt,) } else { () },
       align: range(last + 1).map(column => if column < it.text_columns { left } else { right }),
       inset: range(last + 1).map(column => (
         left: if column == 0 { 0em } else { 0.5em },
@@ -43,7 +50,7 @@
       stroke: (_, _) => (bottom: hairline),
       ..if it.headers != () {
         let heads = it.headers.map(name => table.cell(align: bottom, text(colour.muted, weight: 500, words(name))))
-        (table.header(..heads, table.hline(stroke: 0.5pt + colour.grey)),)
+        (table.header(..heads, ..if tied { ([],) }, table.hline(stroke: 0.5pt + colour.grey)),)
       },
       ..rows.flatten(),
     ))

@@ -149,6 +149,15 @@ def test_a_long_table_repeats_its_header(tmp_path):
     assert all("ThingAmount" in text for text in texts)
 
 
+def test_a_page_break_leaves_no_row_alone(tmp_path):
+    def rows_on_each_page(count):
+        path = typeset(tmp_path, Table(["Thing", "Amount"], [["item", "1"]] * count))
+        return [text.count("item") for text in page_texts(PdfReader(path))]
+
+    fitting = rows_on_each_page(100)[0]
+    assert rows_on_each_page(fitting + 1) == [fitting - 3, 4]
+
+
 def test_a_wide_table_is_cut_into_parts_that_lose_no_cell(tmp_path):
     rows = [[f"row{row}", *(f"{row}{column:02},000,000" for column in range(60))] for row in range(1, 4)]
     path = typeset(tmp_path, Table(["Name", *(f"h{column}" for column in range(60))], rows, "Wide"))

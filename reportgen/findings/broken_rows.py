@@ -1,24 +1,27 @@
 """Rows whose values are each ordinary, but cannot both be right because the two columns move closely together."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 import numpy as np
 
 from reportgen import wording
 from reportgen.analyse.column import Column
-from reportgen.analyse.pair_charts import scatter
 from reportgen.analyse.table import Table
 from reportgen.findings.remembered import once_per_table
 from reportgen.findings.rules import rule
-from reportgen.findings.suspects import screened
-from reportgen.findings.telling import agree, named_rows, naming
+from reportgen.findings.suspects import DAY, screened, screened_dates
+from reportgen.findings.telling import agree, is_wanted, itemised, marked_scatter, named_rows, naming
 from reportgen.report.findings import Finding
 from reportgen.scan.moments import safe_scale
 from reportgen.wording import quoted
 
+KIND = "implausible_values"
+
 _STRONG = 0.8  # Spearman
 _FEWEST_ROWS = 20
 _MOST_PAIRS = 30
+_MOST_DATES = 8
 _MOST_BROKEN = 0.01
 _FAR = 6  # standard deviations from the line through the other rows
 _APART = 2  # times as far from it as any other row
@@ -29,7 +32,7 @@ Break = tuple[Column, Column, float, np.ndarray]  # the columns, their rank corr
 
 @rule
 def rows_that_break_a_relationship(table: Table) -> Iterator[Finding]:
-    if not (found := breaks(table)):
+    if not (found := [pair for pair in breaks(table) if all(is_wanted(table, KIND, one) for one in pair[:2])]):
         return
     first, second, strength, rows = found[0]
     everywhere = np.unique(np.concatenate([rows for *_, rows in found]))
@@ -44,13 +47,13 @@ def rows_that_break_a_relationship(table: Table) -> Iterator[Finding]:
     if more := len(everywhere) - len(rows):
         message += f" So {agree(more, 'does', 'do')} {more:,} more in {wording.names(columns[2:], 3)}."
     yield Finding(
-        kind="implausible_values",
+        kind=KIND,
         severity="medium" if len(everywhere) >= len(table.sample) / 1000 else "low",
         columns=columns,
         message=message + naming(labels),
         why="Neither value need look odd alone, so a check of ranges will miss this. One may be mistyped or misplaced.",
-        advice="Find these rows on the chart and check them at the source."
-        + ("" if table.options.label else " Pass --label with a column that names the rows to have them listed."),
+        advice=f"Check {agree(everywhere.size, 'this row', 'these rows')} at the source."
+        + ("" if table.options.label else " With --label COLUMN, the report names such rows."),
         evidence={
             "pairs": [
                 {"columns": [one.name, other.name], "spearman": rho, "rows": len(rows)}
@@ -59,8 +62,46 @@ def rows_that_break_a_relationship(table: Table) -> Iterator[Finding]:
             "rows_examined": len(table.sample),
             "labels": labels,
         },
-        chart=scatter(table.sample, first, second),
+        chart=marked_scatter(table, first, second, rows),
         consequence=0.55,
+    )
+
+
+@rule
+def dates_out_of_order(table: Table) -> Iterator[Finding]:
+    dates = {}
+    for one in [one for one in screened_dates(table) if is_wanted(table, KIND, one.column)][:_MOST_DATES]:
+        seconds = table.sample.numbers(one.column)
+        dates[one.column] = np.where(one.is_suspect(seconds), np.nan, seconds // DAY)  # one may lack a time of day
+    found = []
+    for earlier, later in permutations(dates, 2):
+        waits = dates[later] - dates[earlier]
+        forwards, backwards = np.count_nonzero(waits > 0), np.flatnonzero(waits < 0)
+        if 0 < len(backwards) <= 2 * _MOST_BROKEN * forwards:
+            found.append((earlier, later, backwards))
+    if not found:
+        return
+    noun = "row" if table.sample.complete else "sampled row"
+    told = itemised(
+        found,
+        lambda pair: (
+            f"{quoted(pair[1].name)} comes before {quoted(pair[0].name)} in {wording.plural(len(pair[2]), noun)}"
+        ),
+    )
+    labels = named_rows(table, np.unique(np.concatenate([rows for *_, rows in found])))
+    yield Finding(
+        kind=KIND,
+        severity="medium",
+        columns=list(dict.fromkeys(column.name for pair in found for column in pair[:2])),
+        message=f"{told}, against the order in all the others.{naming(labels)}",
+        why="If one must follow the other, one of the two dates is wrong, and the time between them is negative.",
+        advice="Check these rows at the source. Day and month may have changed places.",
+        evidence={
+            "pairs": [{"columns": [one.name, other.name], "rows": len(rows)} for one, other, rows in found],
+            "rows_examined": len(table.sample),
+            "labels": labels,
+        },
+        consequence=0.6,
     )
 
 

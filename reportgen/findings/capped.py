@@ -6,7 +6,7 @@ from reportgen.analyse.table import Table
 from reportgen.findings.meanings import is_share
 from reportgen.findings.rules import rule
 from reportgen.findings.suspects import Screened, screened
-from reportgen.findings.telling import itemised, marked_histogram, rows_of, spelled
+from reportgen.findings.telling import is_wanted, itemised, marked_histogram, rows_of, spelled
 from reportgen.findings.values import Values
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
@@ -16,7 +16,7 @@ _MATTERS = 0.02  # of the rows
 
 @rule
 def piled_up_at_a_limit(table: Table) -> Iterator[Finding]:
-    piles = [(one, pile) for one in screened(table).values() for pile in one.piles]
+    piles = [(one, pile) for c, one in screened(table).items() if is_wanted(table, "capped", c) for pile in one.piles]
     piles = [(one, pile) for one, pile in piles if not (is_share(one.column) and pile.high in (1, 100))]
     if not piles:
         return

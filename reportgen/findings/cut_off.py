@@ -16,6 +16,7 @@ _FEW = 0.02  # up to this share of rows, a gap of _WIDE will do
 _MOST = 0.1  # and up to this, one of _VERY_WIDE; more rows are a group of their own
 _WIDE, _VERY_WIDE = 0.65, 2.0  # in widths of the range of the other values
 _CHANCE, _CHANCE_IF_NARROW = 1e-4, 1e-7  # narrow is less than one width
+_TIMES, _MANY_TIMES = 3, 10  # the same two gaps as ratios, at the end of a long tail
 _NEIGHBOURS = 50
 _FEWEST_OTHERS = 8
 _LONG_TAILED = 1.0  # skewness
@@ -56,8 +57,8 @@ def _is_cut_off(apart: Values, others: Values, high: bool, needed: float, scale:
     nearest, edge = (apart.low, others.high) if high else (apart.high, others.low)
     far_side = others.at(_FEW if high else 1 - _FEW)[0]
     gap, width = abs(nearest / scale - edge / scale), abs(edge / scale - far_side / scale)
-    step = others.resolution / scale
-    wide_as_ratio = not high and edge > 0 and nearest < edge / 4 and far_side < 10 * edge
+    step = max(others.resolution / scale, 1e-300)
+    wide_as_ratio = not high and edge > 0 and nearest < edge / 4 and (far_side < 10 * edge or nearest < 0)
     if gap < 4 * step or (gap < needed * width and not wide_as_ratio):
         return False
     # Rounded values tie by chance. Other ties are one measurement on many rows, which is no more evidence than one.
@@ -74,6 +75,8 @@ def _is_cut_off(apart: Values, others: Values, high: bool, needed: float, scale:
         return False
     sign = 1 if high else -1
     if sign * others.skewness > _LONG_TAILED:
+        if high and 0 < nearest < edge * (_TIMES if needed == _WIDE else _MANY_TIMES):
+            return False
         origin = 0.0 if sign * neighbours[-1] > 0 else far_side / scale - sign * step
         logs = np.log(np.maximum(sign * (np.append(neighbours, nearest / scale) - origin), step))
         by_chance = _chance(logs[:-1], logs[-1], len(apart), step / max(abs(neighbours[0] - origin), step))
@@ -84,5 +87,5 @@ def _chance(neighbours: np.ndarray, nearest: float, apart: int, step: float) -> 
     """Of a gap this wide beyond `neighbours`, which run inwards from it."""
     count = len(neighbours) - 1
     distances = np.abs(neighbours - neighbours[-1])
-    usual = max((float(distances.sum()) + apart * float(distances[0])) / count, step, 1e-300)
+    usual = max((float(distances.sum()) + apart * float(distances[0])) / count, step)
     return math.exp(-count * math.log1p(apart * abs(nearest - float(neighbours[0])) / usual / count))

@@ -13,10 +13,11 @@ from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
 from reportgen.findings.remembered import once_per_table
 from reportgen.findings.rules import rule
-from reportgen.findings.suspects import Screened, kept_codes, screened
+from reportgen.findings.suspects import Screened, kept_codes, screened, screened_dates
 from reportgen.findings.telling import (
     agree,
     as_option,
+    is_wanted,
     itemised,
     marked_histogram,
     rows_in,
@@ -55,7 +56,7 @@ def counted_codes(table: Table) -> dict[Column, dict[float, int]]:
 
 @rule
 def codes_read_as_missing(table: Table) -> Iterator[Finding]:
-    counted = counted_codes(table)
+    counted = {column: codes for column, codes in counted_codes(table).items() if is_wanted(table, KIND, column)}
     if not counted:
         return
     total = table.scan.summary.read_rows
@@ -104,11 +105,10 @@ def codes_that_may_be_real(table: Table) -> Iterator[Finding]:
     suspects = [one for one in screened(table).values() if one.codes]
     for column in table.categorical:
         if column.type != "nominal" and column.counts["value"].dtype == pl.Float64 and len(column.values):
-            every = Values(column.values, column.weights)
-            one = Screened(column=column, every=every, rest=every)
+            one = Screened.of(column)
             one.codes = one.set_aside(*kept_codes(column))
             suspects += [one] if one.codes else []
-    if not suspects:
+    if not (suspects := [one for one in suspects if is_wanted(table, KIND, one.column)]):
         return
     suspects.sort(key=lambda one: -_shift(one))
     first = suspects[0]
@@ -147,7 +147,7 @@ def codes_that_may_be_real(table: Table) -> Iterator[Finding]:
 @rule
 def zeros_for_missing(table: Table) -> Iterator[Finding]:
     for verdict in ("false", "doubtful"):
-        suspects = [one for one in screened(table).values() if one.zeros == verdict]
+        suspects = [one for c, one in screened(table).items() if one.zeros == verdict and is_wanted(table, KIND, c)]
         if not suspects:
             continue
         rows = {one.column: table.stats(one.column).zeros for one in suspects}
@@ -162,8 +162,7 @@ def zeros_for_missing(table: Table) -> Iterator[Finding]:
             columns=[one.column.name for one in suspects],
             message=f"Zero {'seems to' if sure else 'may'} mean “not recorded” in {places}. {others}",
             why=f"These zeros were kept, and count in every statistic. {_both_means(first, 'them')}",
-            advice="Where zero cannot be a real value, make it an empty cell, as --derive "
-            f"{_blanking(column)} does; then drop or impute those cells."
+            advice=f"Where zero is impossible, treat it as missing: --derive {_blanking(column)}."
             + ("" if sure else " Where it means “none”, describe those rows apart from the rest."),
             evidence={
                 "counted_as_missing": False,
@@ -205,8 +204,8 @@ def _mean_evidence(table: Table, one: Screened) -> dict[str, float]:
 
 def _both_means(one: Screened, pronoun: str) -> str:
     kept, dropped = (wording.number(values.mean, 4, spread=one.rest.std) for values in (one.every, _uncoded(one)))
-    if kept == dropped:
-        return "The mean hardly moves, but ratios and logs will break on those rows."
+    if kept == dropped or _shift(one) < 0.01:
+        return f"The mean of {quoted(one.column.name)} stays near {dropped}, but those rows can mislead a model."
     return f"The mean of {quoted(one.column.name)} is {kept} with {pronoun} and {dropped} without."
 
 
@@ -215,12 +214,12 @@ def words_for_missing(table: Table) -> Iterator[Finding]:
     found: dict[Column, dict[str, int]] = {}
     for column in table.categorical:
         values = column.counts["value"]
-        if values.dtype == pl.String:
+        if values.dtype == pl.String and is_wanted(table, KIND, column):
             if len(values) > _MOST_LABELS:
                 values = values.filter(values.str.contains(f"(?i)^(?:{_NON_ANSWER})$"))
-            labels = {label for label in values.to_list() if re.fullmatch(_NON_ANSWER, label, re.IGNORECASE)}
-            if labels := labels - {*table.options.keep_value}:
-                found[column] = dict(column.counts.filter(pl.col("value").is_in(list(labels))).iter_rows())
+            words = {label for label in values.to_list() if re.fullmatch(_NON_ANSWER, label, re.IGNORECASE)}
+            if words := words - {*table.options.keep_value}:
+                found[column] = dict(column.counts.filter(pl.col("value").is_in(list(words))).iter_rows())
     if not found:
         return
     rows = {column: sum(labels.values()) for column, labels in found.items()}
@@ -240,4 +239,27 @@ def words_for_missing(table: Table) -> Iterator[Finding]:
         },
         chart=shares_chart("Share of rows without an answer", {c.name: rows[c] / table.rows for c in columns}),
         consequence=0.3 + 0.4 * share,
+    )
+
+
+@rule
+def default_dates(table: Table) -> Iterator[Finding]:
+    suspects = [one for one in screened_dates(table) if one.codes and is_wanted(table, KIND, one.column)]
+    if not suspects:
+        return
+    codes = {one.column: [spelled(one.column, part.low) for part in one.codes] for one in suspects}
+    rows = {one.column: sum(part.rows for part in one.codes) for one in suspects}
+    dates = list(dict.fromkeys(date for dates in codes.values() for date in dates))
+    yield Finding(
+        kind=KIND,
+        severity="medium",
+        columns=names_of(list(codes)),
+        message=f"{wording.listing(dates, 3, 'or')} seems to mean “no date” in {rows_in(rows, table.rows)}.",
+        why="Software writes such a date when it has none. It was kept, so any age or duration from it is wrong.",
+        advice=f"Pass {as_option('missing', dates[0])}, and empty those cells at the source.",
+        evidence={
+            "counted_as_missing": False,
+            "columns": {column.name: {"codes": codes[column], "rows": rows[column]} for column in codes},
+        },
+        consequence=0.75,
     )

@@ -40,7 +40,7 @@ def repeated_rows(table: Table) -> Iterator[Finding]:
         return
     expected = max(expected, _expected_from_near_copies(table, ties))
     share, sure = repeats / rows, repeats >= _BEYOND_CHANCE * expected
-    if (keys and (not sure or repeats < 3)) or ((keys or not sure) and share < 0.01):
+    if (keys and (not sure or repeats < 3 or share < 0.01)) or (not sure and share < 0.03):
         return
     distorts = share >= _DISTORTS and not keys
     apart = f" in everything but {wording.names([key.name for key in keys], 2)}" if keys else " exactly"

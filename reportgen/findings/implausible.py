@@ -7,16 +7,16 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.analyse.column import Column
-from reportgen.analyse.pair_charts import scatter
 from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
-from reportgen.findings.cut_off import cut_off
 from reportgen.findings.rules import rule
-from reportgen.findings.suspects import Screened, screened
+from reportgen.findings.suspects import Screened, screened, screened_dates
 from reportgen.findings.telling import (
     agree,
+    is_wanted,
     itemised,
     marked_histogram,
+    marked_scatter,
     named_beyond,
     naming,
     rows_in,
@@ -30,17 +30,12 @@ from reportgen.wording import quoted
 KIND = "implausible_values"
 
 _DISTORTING = 1.5  # times the standard deviation without the errors
-# What spreadsheets, databases and clocks write when they have no date.
-_DEFAULT_DATES = np.array(
-    ["0001-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1904-01-01",
-     "1969-12-31", "1970-01-01", "2099-12-31", "2100-01-01", "2999-12-31", "9999-01-01", "9999-09-09", "9999-12-31"],
-    "M8[D]",
-).astype(float)  # fmt: skip
 
 
 @rule
 def values_cut_off(table: Table) -> Iterator[Finding]:
     suspects = [one for one in screened(table).values() if one.errors and not one.swapped_with]
+    suspects = [one for one in suspects if is_wanted(table, KIND, one.column)]
     if not suspects:
         return
     suspects.sort(key=lambda one: -_inflation(one))
@@ -51,7 +46,7 @@ def values_cut_off(table: Table) -> Iterator[Finding]:
         severity="high" if _inflation(first) >= _DISTORTING else "medium",
         columns=[one.column.name for one in suspects],
         message=f"{itemised(suspects, _clause)}.{naming(labels)}",
-        why="Values so far from all others are usually typing errors, other units or a different kind of case. "
+        why="Values so far from all others are often typing errors, other units or a different kind of case. "
         + _effect(first),
         advice="Check these rows at the source, then correct them or make them missing. " + _unit_hint(first),
         evidence=_evidence(suspects, labels),
@@ -78,37 +73,16 @@ def swapped_values(table: Table) -> Iterator[Finding]:
                 why=f"A row that far out can decide a correlation or a fitted line alone. {_effect(one)}",
                 advice="Check the source, and swap the two values back.",
                 evidence={"swapped": True, **_evidence([one, other], labels)},
-                chart=scatter(table.sample, one.column, other.column),
+                chart=marked_scatter(
+                    table, one.column, other.column, np.flatnonzero(one.is_error(table.sample.numbers(one.column)))
+                ),
                 consequence=0.95,
             )
 
 
 @rule
 def dates_cut_off(table: Table) -> Iterator[Finding]:
-    defaults, errors = [], []
-    for column in table.columns.values():
-        if column.is_date:
-            every = Values(column.values, column.weights)
-            one = Screened(column=column, every=every, rest=every)
-            if codes := one.set_aside(*_default_dates(every)):
-                defaults.append(Screened(column=column, every=every, rest=one.rest, errors=codes))
-            # A log that starts with a few early days is not in error, so the gap must also be long in itself.
-            parts = one.set_aside(*cut_off(one.rest))
-            one.errors = [part for part in parts if max(one.rest.low - part.low, part.high - one.rest.high) > 3e7]
-            errors += [one] if one.errors else []
-    if defaults:
-        yield Finding(
-            kind="disguised_missing",
-            severity="medium",
-            columns=[one.column.name for one in defaults],
-            message=f"{itemised(defaults, _clause)}. Software writes such a date when it has none.",
-            why="It was kept, so it sets the range of dates, and any age or duration worked out from it is wrong.",
-            advice=f"Pass --missing={spelled(defaults[0].column, defaults[0].errors[0].low)[:10]}, and empty those "
-            "cells at the source.",
-            evidence={"counted_as_missing": False, **_evidence(defaults, [])},
-            consequence=0.75,
-        )
-    if errors:
+    if errors := [one for one in screened_dates(table) if one.errors and is_wanted(table, KIND, one.column)]:
         labels = _labels(table, errors)
         yield Finding(
             kind=KIND,
@@ -124,7 +98,7 @@ def dates_cut_off(table: Table) -> Iterator[Finding]:
 
 @rule
 def infinite_values(table: Table) -> Iterator[Finding]:
-    rows = {column: table.stats(column).infinities for column in table.numeric}
+    rows = {column: table.stats(column).infinities for column in table.numeric if is_wanted(table, KIND, column)}
     if columns := sorted((column for column in rows if rows[column]), key=lambda column: -rows[column]):
         yield Finding(
             kind=KIND,
@@ -136,16 +110,6 @@ def infinite_values(table: Table) -> Iterator[Finding]:
             evidence={"infinities": {column.name: rows[column] for column in columns}},
             consequence=0.7,
         )
-
-
-def _default_dates(every: Values) -> tuple[int, int]:
-    """Whether the first and the last date are defaults, years away from the next."""
-    if len(every) < 4:
-        return 0, 0
-    days = every.values[[0, 1, -2, -1]] // 86_400
-    apart = max(3 * 365, 5 * float(np.median(np.diff(every.values[:100]))) / 86_400)
-    first, last = (days[at] in _DEFAULT_DATES and abs(days[at] - days[by]) > apart for at, by in ((0, 1), (3, 2)))
-    return int(first), int(last)
 
 
 def _clause(one: Screened) -> str:
@@ -167,9 +131,9 @@ def _inflation(one: Screened) -> float:
 
 def _effect(one: Screened) -> str:
     both, name = _with_errors(one), quoted(one.column.name)
-    if _inflation(one) < 1.05:
-        return "They are too few to move the averages."
     rows = sum(part.rows for part in one.errors)
+    if _inflation(one) < 1.05:
+        return f"Here {agree(rows, 'it barely moves', 'they barely move')} the mean, but can still mislead a model."
     return (
         f"Without {agree(rows, 'it', 'them')}, the standard deviation of {name} falls from {wording.number(both.std)} "
         f"to {wording.number(one.rest.std)}."

@@ -12,7 +12,7 @@ from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
 from reportgen.findings.remembered import once_per_table
 from reportgen.findings.rules import rule
-from reportgen.findings.telling import agree, itemised, rows_of
+from reportgen.findings.telling import agree, is_wanted, itemised, rows_of
 from reportgen.parse.names import fold
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
@@ -33,7 +33,9 @@ _JUNK = (
 
 @rule
 def several_spellings(table: Table) -> Iterator[Finding]:
-    variants, padded = _variants(table), _padded(table)
+    wanted = [column for column in _labelled(table) if is_wanted(table, "inconsistent_labels", column)]
+    variants = {column: groups for column in wanted if (groups := _variants(table).get(column))}
+    padded = _padded(table, wanted)
     if not variants and not padded:
         return
     rows = {column: sum(count for group in groups for _, count in group[1:]) for column, groups in variants.items()}
@@ -73,10 +75,10 @@ def several_spellings(table: Table) -> Iterator[Finding]:
     )
 
 
-def _padded(table: Table) -> dict[str, int]:
+def _padded(table: Table, columns: list[Column]) -> dict[str, int]:
     """How many labels of each column were merged by trimming. The table itself still has them apart."""
     merged = {}
-    for column in _labelled(table):
+    for column in columns:
         cells = table.scan.cells[column.key]["value"]
         if cells.dtype == pl.String and len(cells) > column.distinct + len(column.reading.missing_tokens):
             trimmed = column.reading.parse(cells).drop_nulls()
@@ -155,7 +157,7 @@ def _visible_spaces(label: str) -> str:
 
 @once_per_table
 def _junk(table: Table) -> dict[Column, Spellings]:
-    found = {}
+    found: dict[Column, Spellings] = {}
     for column in _labelled(table):
         if column.distinct <= _FEW_LABELS and column.count >= 5 * column.distinct:
             levels = list(zip(column.counts["value"].to_list(), column.counts["count"].to_list(), strict=True))
@@ -167,7 +169,7 @@ def _junk(table: Table) -> dict[Column, Spellings]:
 
 @rule
 def junk_levels(table: Table) -> Iterator[Finding]:
-    if not (junk := _junk(table)):
+    if not (junk := {c: levels for c, levels in _junk(table).items() if is_wanted(table, "rare_levels", c)}):
         return
 
     def clause(column: Column) -> str:
@@ -195,7 +197,11 @@ def rare_levels(table: Table) -> Iterator[Finding]:
     fewest = min(table.options.thresholds.rare_level * table.rows, _ENOUGH_ROWS)
     # Among very many levels small ones are no surprise, and an ordinal's ends are meant to be thin.
     nominal = [c for c in table.categorical if c.type == "nominal" and c.distinct <= _FEW_LABELS]
-    found = {column: rare for column in nominal if (rare := _rare(table, column, fewest))}
+    found = {
+        column: rare
+        for column in nominal
+        if is_wanted(table, "rare_levels", column) and (rare := _rare(table, column, fewest))
+    }
     if not found:
         return
     columns = sorted(found, key=lambda column: -len(found[column]))
@@ -224,7 +230,7 @@ def _rare(table: Table, column: Column, fewest: float) -> Spellings:
     """Well below the average level too, and not already reported as a variant or as junk."""
     counts = column.counts["count"].to_list()
     fewest = min(fewest, column.count / column.distinct / 8)
-    if min(counts) >= fewest:
+    if min(counts) >= fewest or fewest < 3:
         return []
     told = {label for group in _variants(table).get(column, []) for label, _ in group[1:]}
     told |= {label for label, _ in _junk(table).get(column, [])}

@@ -14,7 +14,7 @@ from reportgen.findings.disguised import counted_codes
 from reportgen.findings.evidence import chi2_p, convincing
 from reportgen.findings.remembered import once_per_table
 from reportgen.findings.rules import rule
-from reportgen.findings.telling import agree, itemised, rows_of, shares_chart
+from reportgen.findings.telling import agree, is_wanted, itemised, rows_of, shares_chart
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
 from reportgen.wording import percent, quoted
@@ -47,6 +47,7 @@ class _Pattern(Struct):
 @rule
 def missing_together(table: Table) -> Iterator[Finding]:
     patterns = [pattern for pattern in _patterns(table) if pattern.stands_alone]
+    patterns = [p for p in patterns if all(is_wanted(table, "missing_pattern", column) for column in p.columns)]
     apart = len(patterns) if len(patterns) <= _OWN_FINDINGS + 1 else _OWN_FINDINGS
     for place, pattern in enumerate(patterns[:apart]):
         yield _pattern_finding(table, pattern, place)
@@ -217,7 +218,7 @@ def _plain_gaps(table: Table) -> list[Column]:
 def missing_values(table: Table) -> Iterator[Finding]:
     patterns, threshold = _patterns(table), table.options.thresholds.missing
     explained = {column for pattern in patterns if pattern.stands_alone for column in pattern.columns}
-    gaps = [column for column in _plain_gaps(table) if column not in explained]
+    gaps = [column for column in _plain_gaps(table) if column not in explained and is_wanted(table, "missing", column)]
     columns = [column for column in gaps if column.missing >= threshold * table.rows]
     if not columns and (len(gaps) < 3 or _incomplete(table, gaps) < 3 * threshold * table.rows):
         return
@@ -230,7 +231,8 @@ def missing_values(table: Table) -> Iterator[Finding]:
         listed = wording.listing([f"{quoted(name)} ({percent(share)})" for name, share in shares.items()], 4)
         message = f"{'Small gaps add up across' if scattered else 'Values are missing in'} {listed}."
     uneven = {pattern.columns[0]: pattern.condition for pattern in patterns if not pattern.stands_alone}
-    if leaning := next(((c, condition) for c in columns if (condition := uneven.get(c))), None):
+    usable = [column for column in columns if shares[column.name] < _MOSTLY]
+    if leaning := next(((c, condition) for c in usable if (condition := uneven.get(c))), None):
         subject = "It" if len(columns) == 1 else quoted(leaning[0].name)
         message += f" {subject} is missing {_rates(leaning[1])}."
     remarks = all(column.type == "text" for column in columns)  # which are optional by nature
@@ -262,7 +264,7 @@ def _incomplete(table: Table, columns: list[Column]) -> int:
 
 @rule
 def empty_columns(table: Table) -> Iterator[Finding]:
-    if names := [name for name, column in table.columns.items() if column.type == "empty"]:
+    if names := [c.name for c in table.columns.values() if c.type == "empty" and is_wanted(table, "missing", c)]:
         yield Finding(
             kind="missing",
             severity="low",

@@ -10,7 +10,7 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
 from reportgen.findings.rules import rule
-from reportgen.findings.telling import itemised, rows_of
+from reportgen.findings.telling import is_wanted, itemised, rows_of
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
 
@@ -21,7 +21,7 @@ _REPEATS = 3  # text that occurs less often may be about one person
 
 @rule
 def unreadable_cells(table: Table) -> Iterator[Finding]:
-    rows = {column: sum(column.unreadable.values()) for column in table.columns.values() if column.unreadable}
+    rows = {column: sum(column.unreadable.values()) for column in _wanted(table) if column.unreadable}
     if not rows:
         return
     total, columns = table.scan.summary.read_rows, sorted(rows, key=lambda column: -rows[column])
@@ -31,7 +31,7 @@ def unreadable_cells(table: Table) -> Iterator[Finding]:
     )
 
     def clause(column: Column) -> str:
-        kind = "dates" if column.reading.kind == "datetime" else "numbers"
+        kind = "times" if column.reading.clock else "dates" if column.reading.kind == "datetime" else "numbers"
         such_as = f", such as {wording.names(list(examples[column]), 3, 'or')}" if examples[column] else ""
         return f"{quoted(column.name)} holds {kind}, but something else in {rows_of(rows[column], total)}{such_as}"
 
@@ -56,6 +56,10 @@ def unreadable_cells(table: Table) -> Iterator[Finding]:
     )
 
 
+def _wanted(table: Table) -> list[Column]:
+    return [column for column in table.columns.values() if is_wanted(table, "mixed_types", column)]
+
+
 def _examples(column: Column) -> dict[str, int]:
     safe = [
         (cell, count)
@@ -68,7 +72,7 @@ def _examples(column: Column) -> dict[str, int]:
 @rule
 def numbers_among_text(table: Table) -> Iterator[Finding]:
     """Too much text for the column to be read as numbers, yet in few words beside many different numbers."""
-    shares = {name: share for name, column in table.columns.items() if 0.4 <= (share := _share_of_numbers(column)) < 1}
+    shares = {column.name: share for column in _wanted(table) if 0.4 <= (share := _share_of_numbers(column)) < 1}
     if shares:
         places = [f"{quoted(name)} ({wording.percent(share)} numbers)" for name, share in shares.items()]
         yield Finding(

@@ -17,7 +17,7 @@ from reportgen.findings.counts import counting_column
 from reportgen.findings.meanings import is_position
 from reportgen.findings.rules import rule
 from reportgen.findings.suspects import screened
-from reportgen.findings.telling import agree
+from reportgen.findings.telling import agree, as_option, is_wanted
 from reportgen.findings.values import Values
 from reportgen.report.charts import Distribution, Histogram
 from reportgen.report.findings import Finding
@@ -48,6 +48,7 @@ def several_peaks(table: Table) -> Iterator[Finding]:
         for column, one in screened(table).items()
         if column is not counting and (modes := _modes(column, one.rest)) and not is_position(column)
     ]
+    found = [modes for modes in found if is_wanted(table, "multimodal", modes.column)]
     found = [modes for modes in found if modes.certainty >= 3 * _SURE or not _wanders(table, modes)]
     found.sort(key=lambda modes: -round(modes.certainty, 9))
     by_category: dict[Column | None, list[_Modes]] = defaultdict(list)
@@ -72,7 +73,9 @@ def _finding(table: Table, found: list[_Modes], category: Column | None, searche
         how = "in the same way" if category else "into groups too"
         message += f" {wording.names(others, 3)} {agree(others, 'splits', 'split')} {how}."
     if category:
-        advice = f"Describe and model each group of {quoted(category.name)} on its own; --by does the first."
+        advice = (
+            f"Describe and model each group of {quoted(category.name)} separately: {as_option('by', category.name)}."
+        )
     else:
         advice = "No single category explains this. " * (searched and bool(table.categorical))
         advice += "Ask whether the table mixes sources, units or kinds of case; --clusters auto may separate them."
@@ -183,7 +186,7 @@ def _explanations(table: Table, found: list[_Modes]) -> list[Column | None]:
 def _groups_overlap(numbers: np.ndarray, codes: np.ndarray) -> bool:
     known = np.isfinite(numbers) & (codes >= 0)
     in_order = codes[known][np.lexsort((codes[known], numbers[known]))]
-    return np.count_nonzero(np.diff(in_order)) > len(np.unique(in_order))
+    return int(np.count_nonzero(np.diff(in_order))) > len(np.unique(in_order))
 
 
 def _chart(table: Table, column: Column, category: Column | None) -> Distribution:

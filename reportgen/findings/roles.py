@@ -8,7 +8,7 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
 from reportgen.findings.rules import rule
-from reportgen.findings.telling import agree, itemised, spelled
+from reportgen.findings.telling import agree, is_wanted, itemised, spelled
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
 
@@ -19,8 +19,9 @@ NEARLY_CONSTANT = 0.99
 def constant_columns(table: Table) -> Iterator[Finding]:
     if table.rows < 2:
         return
-    constant = [column for column in table.columns.values() if column.type == "constant"]
-    varying = [column for column in (*table.categorical, *table.numeric) if column.distinct <= column.count / 50]
+    columns = [column for column in table.columns.values() if is_wanted(table, "constant", column)]
+    constant = [column for column in columns if column.type == "constant"]
+    varying = [c for c in columns if (c.is_categorical or c.is_numeric) and c.distinct <= c.count / 50]
     shares = {column: int(column.counts["count"].to_numpy().max()) / column.count for column in varying}
     nearly = [c for c, share in shares.items() if share >= NEARLY_CONSTANT and c.name != table.options.target]
     if not constant and not nearly:
@@ -61,7 +62,7 @@ def _with_value(column: Column) -> str:
 @rule
 def identifier_columns(table: Table) -> Iterator[Finding]:
     columns = [c for c in table.columns.values() if c.type == "identifier" and not c.typing.personal]
-    if not columns:
+    if not (columns := [column for column in columns if is_wanted(table, "identifier", column)]):
         return
     repeating = [column for column in columns if column.distinct <= column.count / 1.5]
     message = f"{wording.names(names_of(columns))} {agree(columns, 'is an identifier', 'are identifiers')}."
@@ -91,7 +92,7 @@ def identifier_columns(table: Table) -> Iterator[Finding]:
 def personal_columns(table: Table) -> Iterator[Finding]:
     by_kind = defaultdict(list)
     for name, column in table.columns.items():
-        if column.typing.personal:
+        if column.typing.personal and is_wanted(table, "personal_data", column):
             by_kind[column.typing.personal].append(name)
     if not by_kind:
         return

@@ -19,6 +19,14 @@ from reportgen.parse.codes import suspected_codes
 _IMPOSSIBLE = 0.02  # where more rows than this break the bounds of a name, it means something else
 _PILE = 3  # times the count of any neighbour
 _NEIGHBOURS = 10
+DAY = 86_400
+_MOST_OF_A_YEAR = 300 * DAY
+# What spreadsheets, databases and clocks write when they have no date.
+_DEFAULT_DATES = np.array(
+    ["0001-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1904-01-01",
+     "1969-12-31", "1970-01-01", "2099-12-31", "2100-01-01", "2999-12-31", "9999-01-01", "9999-09-09", "9999-12-31"],
+    "M8[D]",
+).astype(float)  # fmt: skip
 
 
 class Screened(Struct, kw_only=True):
@@ -31,6 +39,11 @@ class Screened(Struct, kw_only=True):
     errors: list[Values] = []
     swapped_with: Column | None = None
 
+    @classmethod
+    def of(cls, column: Column) -> "Screened":
+        every = Values(column.values, column.weights)
+        return cls(column=column, every=every, rest=every)
+
     @property
     def is_trimmed(self) -> bool:
         return len(self.rest) < len(self.every)
@@ -40,6 +53,9 @@ class Screened(Struct, kw_only=True):
         self.rest = self.rest.without(lowest, highest)
         return [part for part in parts if len(part)]
 
+    def is_error(self, numbers: np.ndarray) -> np.ndarray:
+        return np.any([(numbers >= part.low) & (numbers <= part.high) for part in self.errors], axis=0)
+
     def is_suspect(self, numbers: np.ndarray) -> np.ndarray:
         return (numbers < self.rest.low) | (numbers > self.rest.high)
 
@@ -48,8 +64,7 @@ class Screened(Struct, kw_only=True):
 def screened(table: Table) -> dict[Column, Screened]:
     columns = {}
     for column in table.numeric:
-        every = Values(column.values, column.weights)
-        columns[column] = one = Screened(column=column, every=every, rest=every)
+        columns[column] = one = Screened.of(column)
         one.codes = one.set_aside(*kept_codes(column))
     for column, verdict in false_zeros(table, {column: one.rest for column, one in columns.items()}).items():
         columns[column].zeros = verdict
@@ -62,6 +77,29 @@ def screened(table: Table) -> dict[Column, Screened]:
         if not one.swapped_with and (other := _swapped_with(table, one, columns)):
             one.swapped_with, other.swapped_with = other.column, one.column
     return columns
+
+
+@once_per_table
+def screened_dates(table: Table) -> list[Screened]:
+    columns = [Screened.of(column) for column in table.columns.values() if column.is_date]
+    for one in columns:
+        one.codes = one.set_aside(*_default_dates(one.every))
+        lowest, highest = cut_off(one.rest)
+        inner = one.rest.without(lowest, highest)
+        # A log that starts with a few early days is not in error, so the distance must also be long in itself.
+        early, late = inner.low - one.rest.low > _MOST_OF_A_YEAR, one.rest.high - inner.high > _MOST_OF_A_YEAR
+        one.errors = one.set_aside(lowest * early, highest * late)
+    return columns
+
+
+def _default_dates(every: Values) -> tuple[int, int]:
+    """Whether the first and the last date are defaults, years away from the next."""
+    if len(every) < 4:
+        return 0, 0
+    days = every.values[[0, 1, -2, -1]] // DAY
+    apart = max(3 * 365, 5 * float(np.median(np.diff(every.values[:100]))) / DAY)
+    first, last = (days[at] in _DEFAULT_DATES and abs(days[at] - days[by]) > apart for at, by in ((0, 1), (3, 2)))
+    return int(first), int(last)
 
 
 def kept_codes(column: Column) -> tuple[int, int]:
@@ -112,7 +150,7 @@ def _impossible(column: Column, values: Values) -> tuple[int, int]:
 def _swapped_with(table: Table, one: Screened, columns: dict[Column, Screened]) -> Screened | None:
     """The column that holds, in the rows with errors, a value fit for this one, while its own value stands here."""
     numbers = table.sample.numbers(one.column)
-    rows = np.flatnonzero(np.isin(numbers, np.concatenate([part.values for part in one.errors])))
+    rows = np.flatnonzero(one.is_error(numbers))
     if not len(rows):
         return None
     here, (low, high) = numbers[rows], one.rest.at(0.01, 0.99)

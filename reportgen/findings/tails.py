@@ -15,7 +15,17 @@ from reportgen.findings.remembered import once_per_table
 from reportgen.findings.roles import NEARLY_CONSTANT
 from reportgen.findings.rules import rule
 from reportgen.findings.suspects import Screened, screened
-from reportgen.findings.telling import MOST_TOLD, agree, itemised, marked_histogram, named_beyond, naming, span, spelled
+from reportgen.findings.telling import (
+    MOST_TOLD,
+    agree,
+    is_wanted,
+    itemised,
+    marked_histogram,
+    named_beyond,
+    naming,
+    span,
+    spelled,
+)
 from reportgen.findings.transforms import Transform, best_transform, normal_plot
 from reportgen.findings.values import Values
 from reportgen.report.findings import Finding
@@ -44,7 +54,7 @@ class _Skewed(Struct):
 
 @rule
 def skewed_columns(table: Table) -> Iterator[Finding]:
-    found = _skewed(table)
+    found = [item for item in _skewed(table) if is_wanted(table, "skew", item.one.column)]
     sparse = [item for item in found if _MOSTLY <= item.zero_share < NEARLY_CONSTANT]
     tailed = [item for item in found if item.zero_share < _MOSTLY]
     if not tailed and not sparse:
@@ -121,13 +131,13 @@ def _skewed(table: Table) -> list[_Skewed]:
     for one in _candidates(table):
         rest = one.rest
         skewness = rest.skewness if one.is_trimmed else table.stats(one.column).skewness or 0.0
-        # Four standard errors of the skewness of a normal sample.
-        if abs(skewness) >= max(threshold, 4 * math.sqrt(6 / (rest.rows + 10))):
+        error = math.sqrt(6 / (rest.rows + 10))  # of the skewness of a normal sample
+        if abs(skewness) >= max(threshold, 4 * error):
             few, ends = rest.condensed(2_000), max(0.025, 2 / rest.rows)
             low, high = few.position((ends, 1 - ends)).tolist()
             inner = few.without(low, len(few) - 1 - high)
             # A tail is still there without its last few rows. Otherwise they are outliers.
-            if len(inner) == 1 or math.copysign(1, skewness) * inner.skewness >= min(threshold / 3, _STILL_SKEWED):
+            if math.copysign(1, skewness) * inner.skewness >= _STILL_SKEWED + error or not _far(one, skewed=False):
                 found.append(_Skewed(one, skewness))
     return sorted(found, key=lambda item: -round(abs(item.skewness), 9))
 
@@ -144,7 +154,8 @@ def _candidates(table: Table) -> list[Screened]:
 @rule
 def far_outliers(table: Table) -> Iterator[Finding]:
     skewed = {item.one.column for item in _skewed(table)}
-    found = [far for one in _candidates(table) if (far := _far(table, one, one.column in skewed))]
+    candidates = [one for one in _candidates(table) if is_wanted(table, "outliers", one.column)]
+    found = [far for one in candidates if (far := _far(one, one.column in skewed)) and not _is_broken(table, far)]
     if not found:
         return
     found.sort(key=lambda far: -round(far.inflation, 9))
@@ -192,7 +203,7 @@ class _Far(Struct):
     inflation: float
 
 
-def _far(table: Table, one: Screened, skewed: bool) -> _Far | None:
+def _far(one: Screened, skewed: bool) -> _Far | None:
     rest = one.rest
     q1, q3 = rest.at(0.25, 0.75)
     low, high = q1 - _FAR * (q3 - q1), q3 + _FAR * (q3 - q1)
@@ -210,9 +221,14 @@ def _far(table: Table, one: Screened, skewed: bool) -> _Far | None:
         return None
     if max(inner.low - rest.low, rest.high - inner.high) < _CLEAR * (inner.high - inner.low):
         return None
-    numbers = table.sample.numbers(one.column)
-    beyond = np.flatnonzero(((numbers < low) | (numbers > high)) & ~one.is_suspect(numbers))
-    if any(one.column in pair[:2] and np.isin(beyond, pair[3]).all() for pair in breaks(table)):
-        return None
     parts = [part for part in (rest.first(lowest), rest.last(highest)) if len(part)]
     return _Far(one, parts, inner, min(rest.std / inner.std, 1e9))
+
+
+def _is_broken(table: Table, far: _Far) -> bool:
+    """Whether these rows are already reported for breaking a relationship."""
+    numbers = table.sample.numbers(far.one.column)
+    beyond = np.flatnonzero(((numbers < far.inner.low) | (numbers > far.inner.high)) & ~far.one.is_suspect(numbers))
+    return len(beyond) > 0 and any(
+        far.one.column in pair[:2] and np.isin(beyond, pair[3]).all() for pair in breaks(table)
+    )

@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from reportgen import wording
-from reportgen.analyse.bins import bin_counts, histogram
+from reportgen.analyse.bins import bin_counts, drawn_range, grid, histogram
 from reportgen.analyse.column import Column, as_numbers
 from reportgen.analyse.table import Table
 from reportgen.axes import moment, round_edges, round_step
 from reportgen.findings.values import Values
-from reportgen.report.charts import Bars, Distribution, Histogram
+from reportgen.report.charts import Bars, Distribution, Histogram, Plot
 
 Item = TypeVar("Item")
 
@@ -34,6 +34,11 @@ def rows_in(rows: Mapping[Column, int], total: int, most: int = 3) -> str:
     if len(columns) > most + 1:
         places[most] = f"some rows of {len(columns) - most:,} more variables"
     return wording.listing(places, most)
+
+
+def is_wanted(table: Table, kind: str, column: Column) -> bool:
+    """False under --silence KIND:COL. Left in, the column would silence the others in its finding too."""
+    return f"{kind}:{column.name}" not in table.options.silence
 
 
 def agree(items: Sequence[object] | int, one: str, several: str) -> str:
@@ -94,6 +99,23 @@ def marked_histogram(column: Column, marked: Sequence[Values], title: str) -> Di
         bins = histogram(values, counts)
     places = np.searchsorted(bins.edges[1:-1], np.concatenate([part.values for part in marked]), "right")
     return Distribution(title=title, axis=column.name, histograms=[bins], highlight=np.unique(places).tolist())
+
+
+def marked_scatter(table: Table, x: Column, y: Column, marked: np.ndarray) -> Plot:
+    """The sample, with these of its rows in another colour and within the axes however far out they lie."""
+    across, up = table.sample.numbers(x), table.sample.numbers(y)
+    x_range, y_range = (
+        (float(np.nanmin([low, *values[marked]])), float(np.nanmax([high, *values[marked]])))
+        for values in (across, up)
+        for low, high in [drawn_range(values)]
+    )
+    groups = {"other rows": np.delete(np.arange(len(across)), marked), "suspect": marked}
+    return Plot(
+        title=f"{wording.quoted(y.name)} against {wording.quoted(x.name)}",
+        x=x.name,
+        y=y.name,
+        grids=[grid(across[rows], up[rows], ranges=(x_range, y_range), name=name) for name, rows in groups.items()],
+    )
 
 
 def named_beyond(table: Table, limits: Sequence[tuple[Column, float, float]]) -> list[str]:

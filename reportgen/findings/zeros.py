@@ -33,7 +33,11 @@ def false_zeros(table: Table, values: dict[Column, Values]) -> dict[Column, Verd
         unmeasured = (table.sample.matrix(sure) == 0).any(axis=1)
         for column in apart:
             zero = table.sample.numbers(column) == 0
-            alike = near[column] <= _CLEAR or (unmeasured.sum() >= 10 and zero[unmeasured].mean() >= 0.9)
+            alike = (
+                column in verdicts
+                or near[column] <= _CLEAR
+                or (unmeasured.sum() >= 10 and zero[unmeasured].mean() >= 0.9)
+            )
             if alike and column not in real and not is_often_zero(column) and zero.mean() <= 0.6:
                 verdicts[column] = "false"
     return {column: verdicts[column] for column in apart if column in verdicts}
@@ -41,10 +45,11 @@ def false_zeros(table: Table, values: dict[Column, Values]) -> dict[Column, Verd
 
 def _verdict(column: Column, every: Values, near: float) -> Verdict | None:
     share, others = every.counts[0] / every.rows, every.without(1)
-    if is_never_zero(column) and share <= 0.6:
-        return "false"
     one_sd_below, median = others.at(0.16, 0.5)
-    if near > _CLEAR or others.rows < 30 or others.low < 3 * others.resolution or one_sd_below < 0.64 * median:
+    compact = one_sd_below >= 0.64 * median  # zero lies nearly three standard deviations below the middle
+    if is_never_zero(column) and share <= 0.6:
+        return "false" if compact else "doubtful"
+    if near > _CLEAR or others.rows < 30 or others.low < 3 * others.resolution or not compact:
         return None
     if share <= _RARE:
         return "false" if not is_often_zero(column) else "doubtful" if others.low >= median / 6 else None

@@ -81,3 +81,9 @@ def test_rounding_repeats_and_drift_make_no_peaks():
         "walk": 5 * np.sin(np.arange(3000) / 300) + rng.normal(0, 0.05, 3000),
     }
     assert not found(table, "multimodal")
+
+
+def test_silencing_one_column_keeps_the_others_in_its_finding():
+    rng = np.random.default_rng(0)
+    table = {name: rng.gamma(1, 10, 2000) for name in "uvw"}
+    assert sorted(only(table, silence=["skew:v"]).columns) == ["u", "w"]

@@ -136,3 +136,16 @@ def test_a_favourite_round_number_is_no_cap():
     rng = np.random.default_rng(0)
     answers = rng.integers(20, 61, 500)
     assert not found(clean() | {"hours": np.where(rng.random(500) < 0.7, answers.round(-1), answers)}, "capped")
+
+
+def test_a_few_negative_values_in_a_positive_amount():
+    table = clean() | {"v": np.random.default_rng(1).lognormal(4, 0.8, 500)}
+    table["v"][:3] *= -1
+    assert found(table, "implausible_values")[0].evidence["columns"]["v"]["rows"] == 3
+
+
+def test_an_end_before_its_start():
+    starts = [date(2020, 1, 1) + timedelta(day) for day in range(500)]
+    ends = [start + timedelta(-4 if row in (9, 80) else 1 + row % 7) for row, start in enumerate(starts)]
+    finding = only(frame(clean()).with_columns(sent=pl.Series(starts), arrived=pl.Series(ends)))
+    assert finding.message.startswith("“arrived” comes before “sent” in 2 rows")

@@ -17,7 +17,7 @@ from reportgen.clusters.placing import Placement, Placer
 from reportgen.clusters.portraits import Portraits
 from reportgen.clusters.search import search
 from reportgen.clusters.space import Space
-from reportgen.clusters.structure import structure
+from reportgen.clusters.structure import separation
 from reportgen.errors import InputError
 from reportgen.report.clusters import Clusters, Labels
 from reportgen.report.findings import Finding
@@ -95,7 +95,7 @@ def _describe(table: Table, space: Space) -> Clustered:
     portraits = Portraits(
         found, table.sample, [column for column in table.categorical if column.name != options.target]
     )
-    verdict = structure(found)
+    verdict = separation(found).structure
     method = options.linkage or ("ward" if space.by_means else "average")
     clusters = Clusters(
         k=found.k,

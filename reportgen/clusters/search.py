@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.clusters.partition import Partition, partition, settle
 from reportgen.clusters.space import Space
-from reportgen.clusters.structure import structure
+from reportgen.clusters.structure import separation
 from reportgen.errors import InputError
 from reportgen.report.clusters import Curves
 from reportgen.wording import plural
@@ -14,7 +14,7 @@ MOST_TRIED = 10
 _STRAYS_FROM = 50  # in fewer rows than this, two can be a group
 _MOST_STRAYS = 0.1  # of the rows
 _MOST_ROUNDS = 8
-_NEARLY = 0.9
+_NEARLY, _FAIRLY = 0.9, 0.8  # of the best silhouette
 
 
 def search(space: Space) -> tuple[Partition, Curves | None]:
@@ -57,12 +57,12 @@ def _from_centres(space: Space, centres: np.ndarray) -> Partition:
 
 def _starts(space: Space, most: int) -> int:
     """Small tables can afford many starts, and need them most."""
-    return int(np.clip(most * 4_000 // space.values.size, max(most // 5, 1), most))
+    return int(np.clip(most * 2_000 // space.values.size, max(most // 20, 2), most))
 
 
 def _without_strays(space: Space, k: int, fewest: float, rival: Partition | None = None) -> Partition:
     """Refit, and rescale, without the rows that get a cluster of one or two."""
-    first = found = partition(space, k, _starts(space, 50)) if space.by_means or not rival else rival
+    first = found = partition(space, k, _starts(space, 200)) if space.by_means or not rival else rival
     if rival and rival.cost < found.cost:
         first = found = rival
     for _ in range(_MOST_ROUNDS):
@@ -72,7 +72,7 @@ def _without_strays(space: Space, k: int, fewest: float, rival: Partition | None
         if len(rest) < fewest or rest.distinct < k:
             found = first  # k is too large for these rows, which makes small clusters ordinary
             break
-        found = partition(rest, k, _starts(rest, 25))
+        found = partition(rest, k, _starts(rest, 50))
     return settle(found.space, found.centres) if space.by_means else found
 
 
@@ -102,17 +102,28 @@ def _curves(space: Space) -> tuple[Curves, list[Partition]]:
     costs, silhouettes = np.array([(found.cost, found.silhouette) for found in tried]).T
     # The elbow lies furthest below the straight line between the curve's ends.
     elbow = int((np.linspace(costs[0], costs[-1], len(costs)) - costs).argmax())
-    # Tiny clusters are allowed only where every k has them.
-    scores = np.nan_to_num(silhouettes, nan=-9) - 2 * np.array([found.in_tiny.any() for found in tried])
-    best = int(scores.argmax())
-    # The silhouette favours merging neighbouring groups, so a later elbow wins where it holds up.
-    if (
-        elbow > best
-        and scores[elbow] > 0
-        and (scores[elbow] >= _NEARLY * scores[best] or structure(tried[elbow]) == "clear")
-    ):
-        best = elbow
     curves = Curves(
-        k=counts.tolist(), cost=costs.tolist(), silhouette=silhouettes.tolist(), elbow=elbow + 1, best=best + 1
+        k=counts.tolist(),
+        cost=costs.tolist(),
+        silhouette=silhouettes.tolist(),
+        elbow=elbow + 1,
+        best=_best(tried, elbow) + 1,
     )
     return curves, tried
+
+
+def _best(tried: list[Partition], elbow: int) -> int:
+    """The position of the highest silhouette, corrected for the two ways in which that misleads."""
+    # Tiny clusters are allowed only where every k has them.
+    scores = [found.silhouette - 2 * found.in_tiny.any() if found.k > 1 else -np.inf for found in tried]
+    best = int(np.argmax(scores))
+
+    def is_clear(position: int) -> bool:
+        return scores[position] > 0 and separation(tried[position]).structure == "clear"
+
+    # It favours merging groups that are neighbours,
+    if elbow > best and (scores[elbow] >= _NEARLY * scores[best] > 0 or is_clear(elbow)):
+        best = elbow
+    # and cutting a group that scaling has stretched.
+    whole = separation(tried[best]).islands - 1
+    return whole if whole < best and scores[whole] >= _FAIRLY * scores[best] and is_clear(whole) else best

@@ -6,6 +6,7 @@ thin out between them.
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -16,6 +17,7 @@ from reportgen.report.clusters import Structure
 
 _FEWEST_ROWS = 20
 _STRONG_SILHOUETTE = 0.7  # lets groups count that are too small to prove any one gap
+_FAIR_SILHOUETTE = 0.5
 _LEAST_SILHOUETTE = 0.25
 _ROWS_PER_VARIABLE = 20  # with fewer, some line through pure noise shows a gap
 _MOST_STEPS = 30
@@ -26,13 +28,18 @@ _LEVEL_AMONG_GROUPS = 0.07
 _PLACES = np.linspace(-0.5, 1.5, 17)  # along the line from one centre, at 0, to another, at 1
 
 
-def structure(found: Partition) -> Structure:
+class Separation(NamedTuple):
+    structure: Structure
+    islands: int = 1  # sets of clusters with a gap all round them
+
+
+def separation(found: Partition) -> Separation:
     points = found.space.points
     proper = np.flatnonzero(found.sizes > TINY)
     if len(points) < _FEWEST_ROWS or len(proper) < 2:
-        return "untested"
+        return Separation("untested")
     if found.silhouette < _LEAST_SILHOUETTE and len(points) < _ROWS_PER_VARIABLE * points.shape[1]:
-        return "none"
+        return Separation("none")
     spread = _spread_over_steps(points, np.random.default_rng(found.space.options.seed))
     means = found.averages(points)
     touching, all_deep = np.zeros((found.k, found.k), bool), True
@@ -42,11 +49,13 @@ def structure(found: Partition) -> Structure:
         valleys = list(_valleys(np.sort(places)))
         touching[one, other] = not any(p < _LEVEL for _, p in valleys)
         all_deep &= any(depth < _NEARLY_EMPTY and p < _LEVEL_AMONG_GROUPS for depth, p in valleys)
-    if connected_components(touching[np.ix_(proper, proper)], directed=False)[0] == 1:
-        if all_deep and found.silhouette >= _STRONG_SILHOUETTE:
-            return "clear"
-        return "untested" if found.silhouette >= 0.5 and np.median(found.sizes) < _FEWEST_ROWS / 2 else "none"
-    return "clear" if all_deep and found.silhouette >= _LEAST_SILHOUETTE else "partial"
+    islands = connected_components(touching[np.ix_(proper, proper)], directed=False)[0]
+    if all_deep and found.silhouette >= (_LEAST_SILHOUETTE if islands > 1 else _STRONG_SILHOUETTE):
+        return Separation("clear", len(proper))
+    if islands > 1:
+        return Separation("partial", islands)
+    too_small = found.silhouette >= _FAIR_SILHOUETTE and np.median(found.sizes) < _FEWEST_ROWS / 2
+    return Separation("untested" if too_small else "none")
 
 
 def _spread_over_steps(points: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -1,6 +1,8 @@
 """The findings about one variable."""
 
+import math
 from collections.abc import Iterator
+from functools import partial
 
 from reportgen import wording
 from reportgen.comparison.levels import respellings
@@ -59,16 +61,23 @@ def _drift(setting: Setting, measured: Measured, drift: Drift) -> Finding:
         )
         why = "The same shape on another scale points to how it is recorded. Any shared total or model will be wrong."
         advice = "Confirm the unit with the source, and convert one table."
+    elif measured.moved and measured.base.variable.distinct == measured.other.variable.distinct == 1:
+        old, new = (wording.names(list(side.levels)) for side in (measured.base, measured.other))
+        severity, message = "medium", f"{subject} is {old} throughout {base}, and {new} throughout {other}."
+        advice = "If it only names the table or its period, leave it out with --exclude."
     elif measured.rescaled:
-        advice = (
-            f"Its values are {measured.rescaled.phrase} throughout, so check for a change of unit or currency first."
-        )
+        message += f" Its values are {measured.rescaled.phrase} throughout."
+        advice = "Check for a change of unit or currency first. If the change is real, refit or rescale."
     elif isinstance(before, TimeStats) and isinstance(after, TimeStats):
         severity = "low" if "-" in before.min else severity
-        message = f"{name} runs {_period(before)} in {base}, and {_period(after)} in {other}, with its median moved from {_day(before.median)} to {_day(after.median)}."
+        message = f"{name} runs {_period(before)} in {base}, and {_period(after)} in {other}."
+        if drift.distance < 1:
+            message += f" The median moved from {_day(before.median)} to {_day(after.median)}."
         why = "Tables of different periods are expected to differ, and that may explain other changes here."
         advice = "Do not feed the date itself to a model that must work on later periods."
-    factor = {"factor": measured.rescaled.factor} if measured.rescaled else {}
+    evidence = {"psi": drift.psi, drift.measure: drift.distance, "p_value": drift.p_value}
+    if measured.rescaled:
+        evidence["unit_factor" if shift.unit_change else "factor"] = measured.rescaled.factor
     return Finding(
         kind="drift",
         severity=severity,
@@ -76,7 +85,7 @@ def _drift(setting: Setting, measured: Measured, drift: Drift) -> Finding:
         message=message,
         why=why,
         advice=advice,
-        evidence={"psi": drift.psi, drift.measure: drift.distance, "p_value": drift.p_value, **factor},
+        evidence=evidence,
         chart=shift.chart,
         consequence=0.92 if shift.unit_change else 0.85 if is_target else 0.3 + drift.distance / 2,
     )
@@ -99,17 +108,17 @@ def _movement(measured: Measured) -> str:
     if not (isinstance(base, NumberStats) and isinstance(other, NumberStats) and gap):
         return "its times differ"
     widths = [stats.q3 - stats.q1 for stats in (base, other)]
-    step = abs(other.median - base.median)
-
-    def spell(value: float) -> str:
-        return wording.number(value, spread=step or max(widths), grouped=abs(value) >= 1e4)
-
-    if step and step >= max(widths) / 8 and (step >= abs(widths[1] - widths[0]) / 2 or measured.rescaled):
-        return f"the median {'rose' if other.median > base.median else 'fell'} from {spell(base.median)} to {spell(other.median)}"
+    step, like_years = abs(other.median - base.median), base.min >= 1000 and base.max < 2500
+    spell = partial(wording.number, spread=step or max(widths), grouped=not like_years)
+    # A median that moves a little says less than a spread that changes a lot.
+    enough = min(max(max(widths) / 8, abs(widths[1] - widths[0]) / 2), min(widths) / 2 or math.inf)
+    if step and (step >= enough or measured.rescaled):
+        direction = "rose" if other.median > base.median else "fell"
+        return f"the median {direction} from {spell(base.median)} to {spell(other.median)}"
     if min(widths) and max(widths) >= 1.3 * min(widths):
         old, new = (wording.number(width) for width in widths)
         return f"the range of its middle half {'widened' if widths[1] > widths[0] else 'narrowed'} from {old} to {new}"
-    return f"the share of values below {wording.number(gap.cut, 4, spread=max(widths), grouped=abs(gap.cut) >= 1e4)} {_went(*gap.below)}"
+    return f"the share of values below {spell(gap.cut, 4)} {_went(*gap.below)}"
 
 
 def _went(before: float, after: float) -> str:

@@ -109,15 +109,15 @@ def _from_rows(
 def _relation(
     setting: Setting, name: str, labels: list[str], codes: list[np.ndarray], outcome: _Outcome, tried: int
 ) -> Driver | None:
-    """Each table's target is standardised on its own, so that a change in the target alone changes no driver."""
+    """On the target's ranks within each table, so that neither its tails nor its own drift can change a driver."""
     moments = []
     for groups, values in zip(codes, outcome.values, strict=True):
         groups, values = groups[~np.isnan(values)], values[~np.isnan(values)]
-        # A few extreme values would make a group's mean far less certain than its variance says.
-        tamed = values if outcome.is_share or not len(values) else np.clip(values, *np.quantile(values, (0.01, 0.99)))
-        if len(values) < 2 or not 0 < tamed.std() < math.inf:
+        _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+        if len(ties) < 2:
             return None
-        z = (tamed - tamed.mean()) / tamed.std()
+        ranks = (np.cumsum(ties) - ties / 2)[places]
+        z = (ranks - ranks.mean()) / ranks.std()
         moments.append([np.bincount(groups, weights, len(labels)) for weights in (None, z, z * z, values)])
     rows, sums, squares, totals = np.array(moments).transpose(1, 0, 2)
     strength = [_strength(*side) for side in zip(rows, sums, strict=True)]
@@ -157,11 +157,11 @@ def _from_reports(setting: Setting, target: str, name: str, tried: int) -> Drive
     (measure, before), (same, after) = (_saved_association(side, target, name) for side in setting.sides)
     if before is None or after is None or measure != same:
         return None
-    # Fisher's z, on the fewest rows that either association can rest on.
+    # Fisher's z, on the fewest rows that either association can rest on, and halved since real data is not normal.
     variance = 0.0
     for side in setting.sides:
         present = min(side.values[column].variable.count for column in (target, name)) / side.rows
-        variance += 1 / max(present * side.profile.dataset.sampled_rows - 3, 1)
+        variance += 2 / max(present * side.profile.dataset.sampled_rows - 3, 1)
     z = (math.atanh(before * 0.99) - math.atanh(after * 0.99)) / math.sqrt(variance)
     # Chance alone lifts the measure of a category with many levels, and more so in the smaller table.
     levels = [side.values[c].variable for side in setting.sides for c in (target, name)]
@@ -183,35 +183,31 @@ def _saved_association(side: Side, first: str, second: str) -> tuple[str, float 
     return "ratio", ratios.get(first, {}).get(second, ratios.get(second, {}).get(first))
 
 
+def _how(driver: Driver) -> str:
+    before, after = driver.strength
+    chart = driver.chart
+    if chart and min(before, after) >= _WEAKEST and np.corrcoef(chart.values, chart.second)[0, 1] < -0.5:
+        return "reversed"
+    if abs(after - before) < min(_WEAKEST, max(before, after) / 3):
+        return "changed its pattern"
+    return "weakened" if after < before else "grown"
+
+
 def driver_findings(setting: Setting, target: str, found: list[Driver]) -> Iterator[Finding]:
     base, other = setting.quoted_names
     for driver in found:
         if not driver.changed:
             continue
         before, after = driver.strength
-        how = (
-            "has changed its pattern"
-            if abs(after - before) < _WEAKEST
-            else "has weakened"
-            if after < before
-            else "has grown"
-        )
-        if (
-            driver.chart
-            and isinstance(driver.chart, Bars)
-            and np.corrcoef(driver.chart.values, driver.chart.second)[0, 1] < -0.5
-            and min(before, after) >= _WEAKEST
-        ):
-            how = "has reversed"
         yield Finding(
             kind="driver",
             severity="high" if max(before, after) >= 0.3 else "medium",
             columns=[driver.name, target],
-            message=f"The relation of {wording.quoted(driver.name)} to the target, {wording.quoted(target)}, {how}: "
+            message=f"The relation of {wording.quoted(driver.name)} to the target, {wording.quoted(target)}, has {_how(driver)}: "
             f"its strength is {wording.fixed(before)} in {base} and {wording.fixed(after)} in {other}.",
             why=f"A model fitted to {base} will apply the old relation, even where the variable itself looks unchanged.",
             advice="Check that both columns still mean the same. If they do, refit on recent rows.",
             evidence={"strength": driver.strength},
             chart=driver.chart,
-            consequence=0.4 + max(before, after) / 3,
+            consequence=0.2 + max(before, after) / 4,
         )

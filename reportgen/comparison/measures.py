@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.comparison.sides import Values
-from reportgen.comparison.spreads import Sketched, Spread
+from reportgen.comparison.spreads import Exact, Sketched, Spread
 from reportgen.findings.evidence import chi2_p
 from reportgen.report.comparison import Drift
 
@@ -39,7 +39,10 @@ def ordered_drift(base: Spread, other: Spread) -> tuple[Drift, Gap]:
         # KS is blind in the tails, where a change of spread shows. Two tests double the chance of a false alarm.
         p, psi = min(2 * min(p, g_test_p(counts)), 1.0), stability_index(counts)
     below = (base_low[at], other_high[at]) if base_low[at] > other_high[at] else (base_high[at], other_low[at])
-    return Drift(psi=psi, measure="ks", distance=distance, p_value=p), Gap(float(cuts[at]), below)
+    cut = float(cuts[at])
+    if isinstance(base, Exact) and isinstance(other, Exact):  # a value that occurs reads better than a midpoint
+        cut = min(float(side.values[side.values >= cut].min(initial=math.inf)) for side in (base, other))
+    return Drift(psi=psi, measure="ks", distance=distance, p_value=p), Gap(cut, below)
 
 
 def _cuts(base: Spread, other: Spread) -> np.ndarray:

@@ -33,6 +33,7 @@ _CONVERSIONS = {
 }
 _TEMPERATURES = {("Celsius", "Fahrenheit"): (1.8, 32), ("Celsius", "kelvin"): (1, 273.15)}
 _LEAST_FACTOR = 1.25
+_MOST_NOISE = 0.08  # with fewer rows than about 300 a side, any shift looks like a rescaling
 _UNNAMED_FROM = 20  # hardly anything but a unit changes values this much
 
 
@@ -51,7 +52,8 @@ def rescaling(base: NumberStats, other: NumberStats) -> Rescaling | None:
 
     def misfit(factor: float, offset: float = 0) -> float:
         """As a share of what sampling, rounding and a little real change can account for."""
-        return float(np.abs((after - offset) / factor - before).mean() / np.ptp(before)) / (0.03 + 0.6 * noise)
+        allowed = 0.03 + 0.6 * noise if 0.2 < factor < 5 else 0.06 + 0.9 * noise  # real change is seldom fivefold
+        return float(np.abs((after - offset) / factor - before).mean() / np.ptp(before)) / allowed
 
     factor = float(np.abs(after).sum() / np.abs(before).sum())
     if misfit(1) < 2:
@@ -71,10 +73,12 @@ def rescaling(base: NumberStats, other: NumberStats) -> Rescaling | None:
     units, exact = min(_CONVERSIONS.items(), key=lambda item: abs(math.log(item[1] / size)))
     off_power, off_unit = abs(math.log(power / size)), abs(math.log(exact / size))
     # Powers of ten are by far the commonest changes, so they get the benefit of the doubt.
-    if power > 1 and off_power < min(2 * tolerance + 0.05, off_unit + tolerance):
+    if power > 1 and off_power < min(2 * tolerance + 0.05, off_unit + tolerance, 0.4):
         return Rescaling(power if factor > 1 else 1 / power, f"about {wording.number(power)} times {direction}", True)
     if off_unit < min(tolerance, 0.05):
         first, second = units if factor > 1 else units[::-1]
         phrase = f"about {wording.number(exact)} times {direction}, as from {first} to {second}"
         return Rescaling(exact if factor > 1 else 1 / exact, phrase, True)
+    if size < _UNNAMED_FROM and noise > _MOST_NOISE:
+        return None
     return Rescaling(factor, f"about {wording.number(size, 2)} times {direction}", size >= _UNNAMED_FROM)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from reportgen.report.charts import Chart
+from reportgen.report.charts import Bars, Chart
 from reportgen.report.findings import Finding
 from reportgen.report.profile import FORMAT_VERSION, Profile
 from reportgen.report.variables import Frequency
@@ -73,7 +73,7 @@ class Driver(Struct, kw_only=True):
     name: str
     strength: tuple[float, float]  # of its relation to the target, from 0 to 1
     changed: bool = False
-    chart: Chart | None = None
+    chart: Bars | None = None
 
 
 class Changes(Struct, kw_only=True):

@@ -55,11 +55,12 @@ def comparison_sections(changes: Changes, brief: bool) -> list[Section]:
 
 def _opening(changes: Changes) -> list[Block]:
     base, other, overlap = changes.base.dataset, changes.other.dataset, changes.shared_rows
-    drifts = [shift.drift for shift in changes.variables if shift.drift]
+    common = {shift.name for shift in changes.variables}
+    changed = common & {finding.columns[0] for finding in changes.findings if finding.columns}
     facts = [
         (f"Rows in {wording.shorten(changes.names[0], 24)}", f"{base.rows:,}"),
         (f"Rows in {wording.shorten(changes.names[1], 24)}", f"{other.rows:,}"),
-        ("Variables that drifted", f"{sum(drift.drifted for drift in drifts):,} of {len(drifts):,}"),
+        ("Variables that changed", f"{len(changed):,} of {len(common):,}"),
         ("Rows in both", f"{overlap.rows:,}{plus_minus(overlap.error)}" if overlap else "not known"),
     ]
     if overlap and overlap.rows and not overlap.beyond_chance:
@@ -111,7 +112,7 @@ def _ranking(changes: Changes, ids: Mapping[str, str], keys: list[Keys]) -> Sect
 def _status(shift: Shift, levels: bool) -> str:
     drifted = shift.drift is not None and shift.drift.drifted
     parts = (
-        ["unit" if shift.unit_change else "drift"] * drifted + ["levels"] * levels + ["gaps"] * shift.missing_changed
+        ["unit" if shift.unit_change else "drift"] * drifted + ["levels"] * levels + ["missing"] * shift.missing_changed
     )
     return ", ".join(parts) or ("stable" if shift.drift else "not compared")
 

@@ -13,7 +13,7 @@ Row = Sequence[str | None]
 
 _WIDE_SHARE = 0.6
 _SAMPLE_CELLS = 3000
-_SAMPLE_ROWS = 12, 100
+_SAMPLE_ROWS = 10, 100
 
 
 class Fit(NamedTuple):
@@ -48,7 +48,7 @@ class Body:
         )
 
     def is_wide(self, row: Row) -> bool:
-        return _is_wide(len(filled(row)), self.typical)
+        return _is_wide(row, self.typical)
 
     def always_filled(self, position: int) -> bool:
         return position < len(self.cells) and self.rows > 0 and not self.cells[position][""]
@@ -64,18 +64,22 @@ def learn_body(rows: Sequence[list[str]]) -> Body:
     # Weighted by cells, so that even many lines of notes do not outvote a small table.
     ordered = sorted(counts)
     typical = next((n for n, below in zip(ordered, accumulate(ordered), strict=True) if 2 * below >= sum(counts)), 0)
-    wide = [row for row, count in zip(rows, counts, strict=True) if _is_wide(count, typical)]
+    wide = [row for row in rows if _is_wide(row, typical)]
     if not wide:
         return Body([], [], 0, typical)
-    below = [row for row in wide[1:] if row != wide[0]] or wide[1:]
+    below = wide[1:]
+    if typical > 1 and below.count(wide[0]) < len(below) / 3:
+        below = [row for row in below if row != wide[0]]  # a header that is repeated
     below = below or [row for row in rows[rows.index(wide[0]) + 1 :] if filled(row)]
     below = below[min(2, len(below) // 3) :]  # the first may be more names, or units
     wanted = min(max(_SAMPLE_CELLS // typical, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1])
-    sample = below[::-1][:: max(1, len(below) // wanted)]
+    sample = below[::-1][:: max(1, round(len(below) / wanted))]
     columns = [[cell.strip() for cell in column] for column in zip_longest(*sample, fillvalue="")]
     padded = 2 * sum(row[-1].startswith(" ") for row in sample) > len(sample)
     return Body(list(map(column_kind, columns)), list(map(Counter, columns)), len(sample), typical, padded)
 
 
-def _is_wide(count: int, typical: int) -> bool:
+def _is_wide(row: Row, typical: int) -> bool:
+    count = len(filled(row))
+    count += 0 < count == len(row) - 1 and not row[0]  # an index column has no name
     return count >= max(_WIDE_SHARE * typical, min(typical, 2), 1)

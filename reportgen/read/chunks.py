@@ -1,5 +1,6 @@
 """One pass over delimited text: Polars parses it in chunks, after any records that need it are repaired."""
 
+import io
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,10 +13,9 @@ from reportgen.errors import InputError
 from reportgen.read import limits
 from reportgen.read.body import Body
 from reportgen.read.dialect import Dialect
-from reportgen.read.kinds import GAP, WORD, extent, is_value
+from reportgen.read.kinds import GAP, WORD, extent, is_note, is_prose, is_value
 from reportgen.read.records import Splitter
 from reportgen.read.text import Text, count_byte
-from reportgen.read.tidying import is_note, is_prose
 from reportgen.read.totals import is_total
 
 _LF = ord("\n")
@@ -54,31 +54,38 @@ class ChunkParser:
 
     def frames(self, size: int) -> Iterator[pl.DataFrame]:
         """At least one."""
-        held: list[bytes] = []
-        length = cells = unbroken = 0
-        rest = b""
+        # One buffer serves every chunk: fresh memory for each would cost a quarter as much as parsing it.
+        buffer = io.BytesIO()
+        buffer.write(self._header)
+        cells = unbroken = 0
         for block, lines in self._blocks(size):
-            length, cells = length + len(block), cells + lines * self._layout.width
-            if lines and max(length, cells * _BYTES_PER_CELL) >= size:
-                end = block.rfind(b"\n") + 1
-                frame, rest = self._parse(b"".join((self._header, rest, *held, block[:end])), final=False)
-                held, length, cells = [block[end:]], 0, 0
-                yield frame
-            else:
-                held.append(block)
+            cells += lines * self._layout.width
             unbroken = 0 if lines else unbroken + len(block)
-            if max(len(rest), unbroken) > limits.RECORD_BYTES:
-                raise limits.too_long(self._line + 1 + (0 if rest else cells // self._layout.width))
-        tail = b"".join(held)
+            if lines and max(buffer.tell() + len(block), cells * _BYTES_PER_CELL) >= size:
+                end = block.rfind(b"\n") + 1
+                buffer.write(block[:end])
+                buffer.truncate()
+                frame, rest = self._parse(buffer.getvalue(), final=False)
+                if len(rest) > limits.RECORD_BYTES:
+                    raise limits.too_long(self._line + 1)
+                buffer.seek(len(self._header))
+                buffer.write(rest)
+                block, cells = block[end:], 0
+                yield frame
+            elif unbroken > limits.RECORD_BYTES:
+                raise limits.too_long(self._line + buffer.getvalue().count(b"\n", 0, buffer.tell()))
+            buffer.write(block)
+        buffer.truncate()
+        tail = buffer.getvalue()
         end = tail.rfind(b"\n") + 1
-        frame, rest = self._parse(b"".join((self._header, rest, memoryview(tail)[:end])), final=False)
+        frame, rest = self._parse(tail[:end], final=False)
         yield frame
         if (rest := rest + tail[end:]).strip():
             self._check_last_record(rest)
             yield self._parse(self._header + rest.removesuffix(b"\n") + b"\n", final=True)[0]
 
     def _blocks(self, size: int) -> Iterator[tuple[bytes, int]]:
-        """The text below the header, in blocks that stay in the processor's cache, and the lines that end in each."""
+        """The text below the header, in blocks that stay in the processor's cache, and about how many lines end in each."""
         skip = self._layout.skipped_lines
         for block in self._text.blocks(min(size // 8, _BLOCK_BYTES)):
             start = 0
@@ -87,7 +94,7 @@ class ChunkParser:
             if skip:
                 continue
             block = block[start:]
-            lines = count_byte(block, _LF)
+            lines = block.count(b"\n", 0, len(block) // 32) * 32 + (b"\n" in block)
             if (pieces := lines * self._layout.width // size) < 2:
                 yield block, lines
                 continue
@@ -121,7 +128,8 @@ class ChunkParser:
             self._counts["short"] += count_byte(chunk, ord(separator)) < rows * (frame.width - 1)
         if quoted and b"\r" in chunk and lines > frame.height:
             frame = frame.select(pl.all().str.replace_all("\r\n", "\n", literal=True))
-        if quoted and 2 * quote.encode() in chunk:
+        # In a single column, the tidier needs empty quotes to tell a missing last value from a blank line.
+        if quoted and frame.width > 1 and 2 * quote.encode() in chunk:
             frame = frame.select(pl.when(pl.all() != "").then(pl.all()))
         return frame
 

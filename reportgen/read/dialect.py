@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import dropwhile, groupby, islice
 
 from reportgen import wording
 from reportgen.errors import InputError
@@ -91,7 +91,8 @@ def _separator(text: str, quote: str) -> str:
     def rows_under(separator: str) -> Rows:
         rows = Dialect(separator, quote).top(text)[0] if separator in text else []
         rows = [row for row in rows if len(row) > 1 or filled(row)]
-        return [row for row in rows if not row[0].startswith("#")] or rows
+        below = list(dropwhile(lambda row: row[0].startswith("#"), rows))
+        return [row for row in below if not row[0].startswith("# ")] or rows
 
     tables = {separator: rows_under(separator) for separator in _NAMES if separator != " "}
     runs = {separator: run for separator, rows in tables.items() if (run := _table_run(rows, separator))}
@@ -101,8 +102,9 @@ def _separator(text: str, quote: str) -> str:
             runs[" "] = run
     if runs:
         # A separator that occurs only inside cells is missing from the header, so its run starts later.
-        longest = max(map(len, runs.values()))
-        rivals = {separator: run for separator, run in runs.items() if 2 * len(run) >= longest}
+        split = {mark: sum(len(row) > 1 for row in tables[mark][run.start : run.stop]) for mark, run in runs.items()}
+        most = max(split.values())
+        rivals = {mark: run for mark, run in runs.items() if split[mark] >= max(0.9 * most - 2, most / 2)}
         start = min(run.start for run in rivals.values())
         tied = [separator for separator, run in rivals.items() if run.start == start]
         best = tied[0] if len(tied) == 1 else max(tied, key=lambda mark: _tidiness(tables[mark][start:]))
@@ -144,7 +146,7 @@ def _commas_are_inside_cells(rows: Rows, run: range) -> bool:
     if len(rows[0]) > 1 or len(rows) < 2:
         return False
     lines = [",".join(row).strip() for row in rows[1:]]
-    number = r"\W{0,2}(?:\d[\d. ]*(?:,\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)\W{0,2}"
+    number = r"\W{0,2}(?:\d[\d. ]*(?:,\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?)(?:[eE][-+]?\d+)?\W{0,2}"
     if all(re.fullmatch(number, line) or not kind(line) for line in lines):
         return True
     prose = all(cell.startswith(" ") for row in rows for cell in row[1:])

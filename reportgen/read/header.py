@@ -7,12 +7,13 @@ from itertools import pairwise
 
 from reportgen import wording
 from reportgen.read.body import Body, Row, learn_body
-from reportgen.read.kinds import GAP, NUMBER, WORD, extent, filled, is_value, kind
+from reportgen.read.kinds import GAP, NUMBER, WORD, extent, filled, is_note, is_value, kind
 from reportgen.read.names import unique_names
 
 TOP_ROWS = 300
 
 _SEARCHED_ROWS = 60
+_TITLE_LINES = 4
 _YEARS = range(1800, 2101)
 _RULE = re.compile(r"[\s|+:]*[-=_]{3,}[-=_\s|+:]*")
 _UNIT = re.compile(
@@ -60,8 +61,11 @@ def find_header(rows: Sequence[list[str]], expected: bool | None) -> Header:
     if _names_columns(rows[start], body) if expected is None else expected:
         header = _read_names(rows, start, body)
     else:
-        while start and filled(rows[start - 1]) and _may_be_data(rows[start - 1], body):
-            start -= 1
+        for at in reversed(range(start)):
+            if filled(rows[at]):
+                if not _may_be_data(rows[at], body):
+                    break
+                start = at
         header = Header([], start, body)
         if expected is None:
             header.notes.append("The first row looks like data, so columns are named by position. --header overrules.")
@@ -101,7 +105,8 @@ def _first_table_row(rows: Sequence[list[str]], start: int, body: Body) -> int:
         set_apart = not filled(rows[at - 1]) and bool(filled(rows[at + 1]))
         wider = _breadth(row) > widest or (set_apart and _breadth(row) == widest)
         wider |= at == best + 1 and _unclear_names(rows[best], body) > 1
-        if wider and row != rows[best] and _heads_the_data(row, body):
+        titled = set_apart and not body.patterned and at - first <= _TITLE_LINES and _is_title(rows[first], body)
+        if wider and row != rows[best] and (titled or _heads_the_data(row, body)):
             best, data_rows = at, 0
         elif len(filled(row)) >= body.typical and (fit := body.fit(row)).matches and not fit.clashes:
             data_rows += 1
@@ -114,6 +119,11 @@ def _first_table_row(rows: Sequence[list[str]], start: int, body: Body) -> int:
 def _breadth(row: Sequence[str]) -> int:
     """Group names repeat or leave gaps. Only an index column, which comes first, may lack a name."""
     return len(set(filled(row))) + (len(filled(row)) > 1 and not row[0].strip())
+
+
+def _is_title(row: Sequence[str], body: Body) -> bool:
+    """Split at its commas, a title can be as wide as a table of words."""
+    return len(" ".join(row).split()) > 2 and not body.padded and all(cell.startswith(" ") for cell in row[1:])
 
 
 def _unclear_names(row: Sequence[str], body: Body) -> int:
@@ -132,7 +142,7 @@ def _heads_the_data(row: Sequence[str], body: Body) -> bool:
         return False
     if _numbers_are_labels(row, body) and body.fit(row).matches > 1:
         return True
-    return _only_names(row, body) and body.fit(row).clashes >= 0.8 * len([at for at in body.patterned if at]) > 0
+    return _only_names(row, body) and body.fit(row).clashes >= 0.8 * len([at for at in body.patterned if at])
 
 
 def _names_columns(row: Sequence[str], body: Body) -> bool:
@@ -170,11 +180,15 @@ def _numbers_are_labels(row: Sequence[str], body: Body) -> bool:
     counted = labels == list(range(len(row))) and len(labels) > 2
     even = len(steps) == 1 and len(labels) > 2 and (len(labels) < len(row) or len(labels) > 4)
     seen = all(body.cells[at][row[at].strip()] for at in positions)
-    return fractions or unnamed_index or ((counted or even) and not seen and body.rows > 2)
+    return fractions or unnamed_index or ((counted or even) and not seen and body.rows > 1)
 
 
 def _may_be_data(row: Sequence[str], body: Body) -> bool:
-    return not _is_comment(row) and (body.fit(row).matches > 0 or body.recurring(row) > 0)
+    return (
+        not _is_comment(row)
+        and not is_note(row[0])
+        and ((fit := body.fit(row)).matches > fit.clashes or body.recurring(row) > 0)
+    )
 
 
 def _is_units(row: Sequence[str]) -> bool:

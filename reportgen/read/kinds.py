@@ -19,6 +19,13 @@ _DATE = re.compile(
 )
 _DIGITS = re.compile(r"\d+")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
+_NOTE = re.compile(
+    r"\s*(?:[*†‡©¹²³]|#+\s|//\s|```|\x1a|[(\[]\w[)\]]\s|\(?\d[\d,]* (?:rows?|records?)\b|[^\W\d][\w .-]{0,30}:(?:\s|$)"
+    r"|(?:sources?|notes?|footnotes?|generated|exported|printed|downloaded|copyright|confidential|end of|page \d"
+    r"|last updated|quelle)\b)",
+    re.IGNORECASE,
+)
+_PROSE_WORDS = 4
 _LONGEST_VALUE = 40
 _DOMINANT = 0.7
 
@@ -28,7 +35,7 @@ def kind(cell: str | None) -> str:
     cell = (cell or "").strip()
     if len(cell) > _LONGEST_VALUE:
         return WORD
-    if cell.isdigit():
+    if cell.removeprefix("-").replace(".", "", 1).isdigit():
         return NUMBER
     if (folded := cell.lower()) in _GAPS or _ERROR.fullmatch(cell):
         return GAP
@@ -44,6 +51,14 @@ def kind(cell: str | None) -> str:
 
 def is_value(cell: str | None) -> bool:
     return kind(cell) in (NUMBER, DATE)
+
+
+def is_note(cell: str) -> bool:
+    return bool(_NOTE.match(cell))
+
+
+def is_prose(cell: str) -> bool:
+    return len(cell.split(maxsplit=_PROSE_WORDS)) >= _PROSE_WORDS
 
 
 def column_kind(cells: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """Leaving out, and counting, the rows of a text file or a sheet that are not data."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -10,17 +9,10 @@ import polars as pl
 from reportgen import wording
 from reportgen.read.body import Body, Row
 from reportgen.read.header import is_rule
-from reportgen.read.kinds import GAP, WORD, filled, kind
+from reportgen.read.kinds import GAP, WORD, filled, is_note, is_prose, kind
 from reportgen.read.totals import find_totals
 
 _FOOTER_ROWS = 100
-_NOTE = re.compile(
-    r"\s*(?:[*†‡©¹²³]|#+\s|//\s|```|\x1a|[(\[]\w[)\]]\s|\(?\d[\d,]* (?:rows?|records?)\b|[^\W\d][\w .-]{0,30}:(?:\s|$)"
-    r"|(?:sources?|notes?|footnotes?|generated|exported|printed|downloaded|copyright|confidential|end of|page \d"
-    r"|last updated|quelle)\b)",
-    re.IGNORECASE,
-)
-_PROSE_WORDS = 4
 _SENTENCES = {
     "blank": "Left out: {rows} with no values at all.",
     "comment": "Left out: {rows} holding only a comment.",
@@ -73,15 +65,21 @@ class Tidier:
 
     def without_fillers(self, frame: pl.DataFrame, counts: Counter[str]) -> pl.DataFrame:
         """Blank rows, comments and repeats of the header, wherever they are."""
-        first = frame.to_series(0).str.strip_chars().str.strip_prefix("\ufeff").fill_null("")
-        blank = _blank_beyond_first(frame, (first == "").arg_true())
+        # Comparing is much cheaper than stripping, and leaves only first cells that are blank, padded or marked.
+        cell = pl.nth(0)
+        odd = (cell < "$") | (cell >= "\ufeff") | cell.str.starts_with(self._header[0] or " ")
+        rows = frame.select(pl.arg_where(odd.fill_null(True))).to_series()
+        if rows.is_empty():
+            return frame
+        first = frame.to_series(0).gather(rows).str.strip_chars().str.strip_prefix("\ufeff").fill_null("")
+        blank = _blank_beyond_first(frame, rows.filter(first == ""))
         if frame.width == 1:
-            counts["gap"] += len(blank)
-            blank = []
-        comments = _blank_beyond_first(frame, first.str.starts_with("# ").arg_true()) if frame.width > 1 else []
+            counts["gap"] += frame.to_series().null_count()
+            return frame.select(cell.replace("", None))
+        comments = _blank_beyond_first(frame, rows.filter(first.str.starts_with("# ")))
         repeats = []
-        if len(filled(self._header)) > 1:
-            alike = (first == self._header[0]).arg_true()
+        if len(filled(self._header)) > 1 and self._body.patterned:  # among words, names could be a record
+            alike = rows.filter(first == self._header[0])
             for position in range(1, frame.width):
                 alike = _where(frame, position, alike, self._header[position])
             repeats = alike.to_list()
@@ -97,6 +95,8 @@ class Tidier:
     def _without_footer(self, frame: pl.DataFrame, counts: Counter[str]) -> pl.DataFrame:
         blank = _blank_beyond_first(frame, _where(frame, 0, pl.int_range(frame.height, eager=True), ""))
         blanks, end = set(blank), frame.height
+        if frame.width == 1:
+            blanks -= set((frame.to_series() == "").arg_true())
         for at in islice((at for at in blank if at + 1 not in blanks and at + 2 < end), _FOOTER_ROWS):
             if at and self._starts_a_table(frame.row(at + 1)):
                 counts["table"], end = sum(row not in blanks for row in range(at, end)), at
@@ -105,7 +105,7 @@ class Tidier:
             end -= 1
 
         start = end
-        while start > max(1, end - _FOOTER_ROWS) and not self._is_data(frame.row(start - 1)):
+        while start > max(1, end - _FOOTER_ROWS) and not self._is_data(frame.row(start - 1), frame.row(start - 2)):
             start -= 1
         rows = frame.slice(start, end - start).rows()
         cut = start + self._first_note(rows)
@@ -122,14 +122,15 @@ class Tidier:
         words = all(kind(cell) == WORD for cell in names) and len(set(names)) == len(names)
         return words and fit.clashes >= 2 and not is_note(names[0])
 
-    def _is_data(self, row: Row) -> bool:
+    def _is_data(self, row: Row, above: Row) -> bool:
         cells = filled(row)
         if not cells or is_rule(row):
             return False
         matches, typical = self._body.fit(row).matches, self._body.typical
         marked = is_note(cells[0]) and not self._usual_among_notes(row)
         if marked and (len(cells) < typical or ":" in cells[0] or typical == 1):
-            return matches > 1 or (typical == 1 and self._body.kinds[0] == WORD and "```" not in cells[0])
+            closing = "```" in cells[0] or not filled(above)
+            return matches > 1 or (typical == 1 and self._body.kinds[0] == WORD and not closing)
         return matches > 0 or self._body.recurring(row, times=2) > 0 or 2 * len(cells) > typical
 
     def _usual_among_notes(self, row: Row) -> bool:
@@ -156,14 +157,6 @@ class Tidier:
             if (reads and (apart or not self._usual_among_notes(rows[at]))) or (at in misplaced and apart):
                 return at
         return len(rows)
-
-
-def is_note(cell: str) -> bool:
-    return bool(_NOTE.match(cell))
-
-
-def is_prose(cell: str) -> bool:
-    return len(cell.split(maxsplit=_PROSE_WORDS)) >= _PROSE_WORDS
 
 
 def _first_filled(row: Row) -> int:

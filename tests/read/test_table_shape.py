@@ -132,6 +132,7 @@ def test_an_odd_record_is_kept_wherever_it_is(save, line, place):
         "sample,400,410,420\na,1,7,3\nb,4,2,6\nc,9,8,1\n",
         "id,2024-01-01,2024-02-01\n1,5,6\n2,7,8\n",
         "x1,x2\n1,2\n",
+        "colour,shade\n#ff0000,#aa0000\n#00ff00,#00aa00\n",
         "Q1,Q2\nA1,A2\nA2,A1\nA1,A1\n",
         "a,b,c,d,e,f\n1,,,,,\n,2,,,,\n,,3,,,\n",
     ],
@@ -155,6 +156,7 @@ def test_plain_tables_that_resemble_messy_ones_are_read_whole(save, text):
         "1.5\n2.5\n3.5\n",
         "SO-1,,,\n" + DATA,
         "7,1.5,2\n",
+        "yes\nno\nyes\nyes\nno\nyes\n",
     ],
     ids=lambda text: text[:30],
 )
@@ -198,6 +200,18 @@ def test_a_title_above_a_table_of_words(save):
     assert (table.names, len(table.rows)) == (["name", "team", "city"], 2)
 
 
+@pytest.mark.parametrize("cells", [["57", "66", "69"], ["agree", "other", "agree"]])
+def test_a_title_and_a_note_around_a_single_column(save, cells):
+    table = read(save("My report, 2024\n\nanswer\n" + "\n".join(cells) + "\n\nSource: a survey\n"))
+    assert table["answer"] == cells
+
+
+@pytest.mark.parametrize("name", ["value", "0"])
+def test_a_series_as_pandas_writes_it(save, name):
+    table = read(save(f",{name}\n0,1.5\n1,2.5\n2,3.5\n"))
+    assert (table.names, len(table.rows)) == (["column_1", name], 3)
+
+
 def test_names_in_the_last_comment(save):
     table = read(save("# made by a script\n# x,y\n1,2\n3,5\n"))
     assert (table.names, table.rows) == (["x", "y"], [("1", "2"), ("3", "5")])
@@ -234,6 +248,7 @@ def test_row_names_as_r_writes_them(save):
 
 def test_blank_lines_in_a_single_column_are_missing_values(save):
     assert read(save("x\n1\n\n3\n\n\n"))["x"] == ["1", None, "3"]
+    assert read(save('x\n1\n""\n\n'))["x"] == ["1", None]
 
 
 def test_an_unquoted_separator_is_repaired_only_where_that_is_certain(save):

@@ -9,7 +9,7 @@ from reportgen.report.pair_plot import PairPlot
 
 Task = Literal["regression", "classification"]
 ModelName = Literal["dummy", "linear", "logistic", "knn", "naive_bayes", "boosting"]
-Route = Literal["value", "filled", "formula", "identifier"]
+Route = Literal["value", "filled", "formula"]
 
 MODEL_TITLES: dict[str, str] = {
     "dummy": "the dummy",
@@ -152,8 +152,9 @@ class Models(Struct, kw_only=True):
     linear: Linear | None = None
     linear_note: str = ""  # why there is no coefficient table
     single: SingleFit | None = None
-    predicted: Grid | None = None  # by the best model, against the actual values
-    confusion: Confusion | None = None  # of the best model
+    drawn_model: ModelName | None = None  # the best but for the dummy, which the next two describe
+    predicted: Grid | None = None  # against the actual values
+    confusion: Confusion | None = None
     error_by_k: Line | None = None
     boundary: Boundary | None = None
     importance_model: ModelName | None = None

@@ -1,0 +1,161 @@
+"""A linear or logistic model of the complete rows, in the columns' own units."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import ndtr, stdtr, stdtrit
+
+from reportgen.analyse.column import Column
+from reportgen.models import glm, residuals
+from reportgen.models.bands import Z95, unit_step
+from reportgen.models.outcome import Outcome, Unmodellable
+from reportgen.models.study import Study
+from reportgen.models.terms import Terms, terms
+from reportgen.report.audit import Coefficient, Linear, Route
+from reportgen.wording import fixed, names, number, plural, quoted
+
+INTERCEPT = "(intercept)"
+_MOST_SENTENCES = 6
+_FEWEST_IN_LEVEL = 3  # with fewer, the estimate would come close to showing a row
+_EXACT = 1e-20  # of the target's variance
+
+
+def coefficient_table(study: Study, strongest_first: list[Column], leaks: Mapping[Column, Route]) -> Linear:
+    design, outcome = terms(study, strongest_first, leaks), study.outcome
+    rows, count = design.values.shape
+    if not count:
+        raise Unmodellable("There is no coefficient table, as no variable is complete and simple enough for one.")
+    kept = glm.independent(design.values) if count < 2 * rows else np.ones(count, bool)
+    if rows < kept.sum() + 2 or design.y.min() == design.y.max():
+        raise Unmodellable(
+            f"There is no coefficient table: {plural(count, 'term')} cannot be estimated from "
+            f"{plural(rows, 'complete row')}. Choose fewer variables with --columns."
+        )
+    fit = (glm.logistic if outcome.classes else glm.least_squares)(design.values[:, kept], design.y)
+    table = Linear(
+        rows=rows, coefficients=[Coefficient(term=INTERCEPT), *design.coefficients], left_out=design.left_out
+    )
+    estimated = [table.coefficients[position] for position in np.flatnonzero([True, *kept])]
+    if outcome.classes:
+        _add_odds(table, estimated, fit, design, study)
+    else:
+        _add_differences(table, estimated, fit, design, outcome)
+    _explain_gaps(table, design, kept)
+    table.sentences = _sentences(table, design, outcome)
+    if not design.every_row:
+        table.notes.append("These are the complete rows of a sample.")
+    if study.grouping.ids:
+        repeated = names([column.name for column in study.grouping.ids], 2)
+        table.notes.append(f"Rows that share {repeated} are taken as independent, so the intervals may be too narrow.")
+    return table
+
+
+def _add_differences(
+    table: Linear, estimated: list[Coefficient], fit: glm.Fit, design: Terms, outcome: Outcome
+) -> None:
+    freedom, total = table.rows - len(estimated), design.y.var() * table.rows
+    table.r2 = 1 - fit.loss / total
+    table.adjusted_r2 = 1 - fit.loss / total * (table.rows - 1) / freedom
+    table.sigma = math.sqrt(fit.loss / freedom)
+    if fit.loss <= _EXACT * total:
+        for coefficient, estimate, error in zip(estimated, fit.estimates, fit.errors, strict=True):
+            coefficient.estimate = float(f"{estimate:.12g}") if abs(estimate) > 1e4 * error else 0.0
+        table.notes.append(f"These terms give {quoted(outcome.name)} exactly, so there are no errors or p-values.")
+        return
+    for coefficient, estimate, error in zip(estimated, fit.estimates, fit.errors, strict=True):
+        _fill(coefficient, estimate, error, stdtrit(freedom, 0.975), 2 * stdtr(freedom, -abs(estimate / error)))
+    residuals.add_checks(table, design.y, fit.fitted, design.values, freedom)
+
+
+def _add_odds(table: Linear, estimated: list[Coefficient], fit: glm.Fit, design: Terms, study: Study) -> None:
+    share, position = design.y.mean(), study.focus[0]
+    table.event = study.outcome.classes[position]
+    if not study.outcome.is_binary:
+        table.notes.append(f"This sets the largest class, {quoted(table.event)}, against all the others.")
+    if fit.loss < 1e-3:
+        raise Unmodellable(
+            f"There is no coefficient table: together the variables separate {study.outcome.event(position)} from the "
+            "other rows perfectly, so the best estimates are infinite. That points to a leak, to classes that lie far "
+            "apart, or to too many variables for these rows. Choose fewer with --columns."
+        )
+    table.log_likelihood = -fit.loss / 2
+    table.r2 = 1 + fit.loss / (2 * table.rows * (share * np.log(share) + (1 - share) * np.log1p(-share)))
+    for coefficient, estimate, error, unbounded in zip(
+        estimated, fit.estimates, fit.errors, fit.unbounded, strict=True
+    ):
+        if unbounded:
+            coefficient.problem = "separates the classes"
+        else:
+            estimate += design.shift * (coefficient.column is None)
+            _fill(coefficient, estimate, error, Z95, 2 * ndtr(-abs(estimate / error)))
+            coefficient.odds_ratio = np.exp(estimate) if coefficient.column else None
+    if separating := list(dict.fromkeys(c.column for c in estimated[1:] if c.problem)):
+        table.notes.append(
+            f"Some values of {names(separating)} occur with only one class. That is separation: their estimates "
+            "would be infinite, and are not shown. Merge rare levels, or check for a leak."
+        )
+    if (events := int(min(design.y.sum(), table.rows - design.y.sum()))) < 5 * (len(estimated) - 1):
+        table.notes.append(
+            f"With {plural(events, 'row')} in the rarer class for {plural(len(estimated) - 1, 'term')}, the odds "
+            "ratios will tend to be too extreme."
+        )
+
+
+def _fill(coefficient: Coefficient, estimate: float, error: float, reach: float, p_value: float) -> None:
+    coefficient.estimate, coefficient.std_error, coefficient.p_value = estimate, error, p_value
+    coefficient.low, coefficient.high = estimate - reach * error, estimate + reach * error
+
+
+def _explain_gaps(table: Linear, design: Terms, kept: np.ndarray) -> None:
+    for position, (coefficient, values) in enumerate(zip(design.coefficients, design.values.T, strict=True), 1):
+        if not kept[position - 1]:
+            coefficient.problem = "fixed by the terms above"
+        elif coefficient.level and not coefficient.problem:
+            if np.count_nonzero(values == values.max()) < _FEWEST_IN_LEVEL:
+                blank = {name: getattr(coefficient, name) for name in ("term", "column", "level", "reference", "leak")}
+                table.coefficients[position] = Coefficient(**blank, problem="too few rows")
+    if dependent := [coefficient.term for coefficient, fits in zip(design.coefficients, kept, strict=True) if not fits]:
+        table.notes.append(
+            f"{names(dependent)} can be rebuilt exactly from other terms, so {'its' if len(dependent) == 1 else 'their'} "
+            "own effect cannot be told apart (rank deficiency). The other terms carry it."
+        )
+
+
+def _sentences(table: Linear, design: Terms, outcome: Outcome) -> list[str]:
+    """For the surest term of each variable."""
+    sure = [
+        (abs(c.estimate / c.std_error), c, values)
+        for c, values in zip(table.coefficients[1:], design.values.T, strict=True)
+        if c.estimate and c.std_error and c.p_value is not None
+        if c.p_value < min(0.05, 0.5 / len(design.coefficients))
+    ]
+    sentences: dict[str | None, str] = {}
+    for _, coefficient, values in sorted(sure, key=lambda found: -found[0]):
+        if coefficient.column not in sentences and len(sentences) < _MOST_SENTENCES:
+            sentences[coefficient.column] = _sentence(coefficient, values, outcome, table.event)
+    return list(sentences.values())
+
+
+def _sentence(coefficient: Coefficient, values: np.ndarray, outcome: Outcome, event: str | None) -> str:
+    name = quoted(coefficient.column)
+    if coefficient.level is None:
+        step = unit_step(values)
+        start = f"Each {number(step)} more in {name} goes with"
+    else:
+        step, start = 1, f"{name} = {quoted(coefficient.level)}, against {quoted(coefficient.reference)}, goes with"
+    effect, low, high = np.array([coefficient.estimate, coefficient.low, coefficient.high]) * step
+    if event is not None:
+        effect, low, high = (
+            fixed(ratio) if 0.1 <= ratio < 10 else number(ratio, 2) for ratio in np.exp([effect, low, high])
+        )
+        outcome_words = (
+            f"{effect} times the odds of {quoted(outcome.name)} = {quoted(event)} (95% interval {low} to {high})"
+        )
+    else:
+        low, high = (number(end, spread=high - low) for end in sorted([abs(low), abs(high)]))
+        outcome_words = (
+            f"{number(abs(effect))} {'more' if effect > 0 else 'less'} in {quoted(outcome.name)} "
+            f"(95% interval {low} to {high})"
+        )
+    return f"{start} {outcome_words}.{' It is a suspected leak.' * coefficient.leak}"

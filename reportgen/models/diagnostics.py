@@ -1,0 +1,139 @@
+"""The binned numbers behind the figures of the baselines."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analyse.bins import drawn_range, grid
+from reportgen.analyse.column import Column
+from reportgen.models import bands, glm, scores
+from reportgen.models.features import raw_matrix
+from reportgen.models.learners import Training, learn
+from reportgen.models.study import Study
+from reportgen.models.validation import Validation
+from reportgen.report.audit import Boundary, Confusion, Importance, ModelName, SingleFit
+from reportgen.report.charts import Grid, Line
+from reportgen.wording import number, shorten
+
+_FALSE_POSITIVE_RATES = np.linspace(0, 1, 41) ** 2
+_REGIONS = (60, 40)
+_MOST_CLASSES_DRAWN = 6
+_MOST_SHUFFLED = 60
+_ROWS_SHUFFLED = 300  # of each fold
+_MOST_IMPORTANT = 12
+
+
+def roc(validation: Validation, name: ModelName) -> Line:
+    """Averaged over the folds, and over the classes where there are several."""
+    y, weights = validation.study.y, validation.study.weights
+    curves = [
+        scores.roc_curve(*sides, _FALSE_POSITIVE_RATES)
+        for split in validation.splits
+        for sides in scores.one_against_rest(y[split.tested], split.predicted[name], weights[split.tested])
+    ]
+    rates = np.mean(curves or [_FALSE_POSITIVE_RATES], axis=0)
+    return Line(x=[0, *_FALSE_POSITIVE_RATES.round(4)], y=[0, *rates.round(4)])
+
+
+def confusion(validation: Validation, name: ModelName) -> Confusion:
+    counts = np.rint(scores.confusion(*validation.pooled(name))).astype(int)
+    return Confusion(labels=validation.study.outcome.classes, counts=counts.tolist())
+
+
+def predicted_against_actual(validation: Validation, name: ModelName) -> Grid:
+    y, predicted, _ = validation.pooled(name)
+    span = drawn_range(y)
+    return grid(y, predicted, ranges=(span, span), shape=(40, 30))
+
+
+def error_by_k(validation: Validation) -> Line | None:
+    searches = [split.learned["knn"].errors for split in validation.splits]
+    shared = [k for k in searches[0] if all(k in errors for errors in searches)]
+    if len(shared) < 2:
+        return None
+    return Line(x=list(shared), y=[float(np.mean([errors[k] for errors in searches])) for k in shared])
+
+
+def importance(validation: Validation, name: ModelName) -> list[Importance]:
+    """What the score loses when one variable is shuffled among rows that were held out."""
+    study, random = validation.study, np.random.default_rng(validation.study.seed)
+    count, drops = min(len(validation.columns), _MOST_SHUFFLED), []
+    for split in validation.splits:
+        rows = split.tested
+        if len(rows) > _ROWS_SHUFFLED:  # rare classes first, since ROC-AUC depends on no class's share
+            rarity = np.bincount(study.y[rows])[study.y[rows]] if study.outcome.classes else 1
+            rows = rows[np.argsort(random.random(len(rows)) * rarity)[:_ROWS_SHUFFLED]]
+        rows = np.tile(rows, max(100 // len(rows), 1))
+        versions = np.tile(validation.raw[rows], (count + 1, 1, 1))
+        for position in range(count):
+            versions[position + 1, :, position] = random.permutation(versions[0, :, position])
+        predicted = split.learned[name].predict(split.encoder(np.concatenate(versions)))
+        scored = [
+            scores.main_score(study.y[rows], part, study.weights[rows], validation.variance)
+            for part in np.split(predicted, count + 1)
+        ]
+        drops.append(scored[0] - np.array(scored[1:]))
+    found = [
+        Importance(name=column.name, drop=scores.mean_of(by_fold), spread=scores.spread_of(by_fold))
+        for column, by_fold in zip(validation.columns, np.array(drops).T, strict=False)
+        if np.isfinite(by_fold).any()
+    ]
+    return sorted(found, key=lambda one: -one.drop)[:_MOST_IMPORTANT]
+
+
+def boundary(study: Study, columns: Sequence[Column]) -> Boundary | None:
+    """Of a kNN that sees only these two numbers, and the largest classes."""
+    raw = raw_matrix(study.rows, columns)
+    complete = np.isfinite(raw).all(axis=1)
+    sizes = np.bincount(study.y[complete], minlength=len(study.outcome.classes))
+    drawn = np.sort(np.argsort(-sizes, kind="stable")[: min(_MOST_CLASSES_DRAWN, np.count_nonzero(sizes))])
+    chosen = np.flatnonzero(complete & np.isin(study.y, drawn))
+    if len(drawn) < 2 or len(chosen) < 10:
+        return None
+    training = Training(study, columns, raw, chosen)
+    learned = learn("knn", training)
+    x, y = raw[chosen].T
+    ranges = drawn_range(x), drawn_range(y)
+    centres = [
+        np.interp(np.arange(cells) + 0.5, (0, cells), span) for cells, span in zip(_REGIONS, ranges, strict=True)
+    ]
+    mesh = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, 2)
+    regions = learned.predict(training.encoder(mesh))[:, drawn].argmax(axis=1)
+    members = {study.outcome.classes[position]: training.y == position for position in drawn}
+    return Boundary(
+        columns=(columns[0].name, columns[1].name),
+        k=learned.k,
+        points=[grid(x[inside], y[inside], ranges=ranges, name=name) for name, inside in members.items()],
+        regions=regions.reshape(_REGIONS[::-1]).tolist(),
+    )
+
+
+def single_fit(study: Study, column: Column) -> SingleFit | None:
+    """A straight line, or a logistic curve, through one number."""
+    numbers, (position, values) = study.rows.numbers(column), study.focus
+    present = np.isfinite(numbers)
+    x, y = numbers[present], values[present]
+    if len(x) < 5 or x.min() == x.max() or y.min() == y.max():
+        return None
+    across = np.linspace(*drawn_range(x), 41)
+    if not study.outcome.classes:
+        start, slope = glm.least_squares(x[:, None], y).estimates
+        line = Line(x=across[[0, -1]].tolist(), y=(start + slope * across[[0, -1]]).tolist())
+        equation = _equation(shorten(study.outcome.name, 30), start, slope, column)
+        return SingleFit(column=column.name, points=grid(x, y), line=line, equation=equation)
+    fit = glm.logistic(x[:, None], y)
+    if fit.unbounded.any():
+        return None
+    start, slope = fit.estimates + np.array([study.log_odds_shift(position), 0])
+    cut = bands.bands(study, column, 12)
+    rates = {band: mean for band, mean in bands.means_along(study, cut, position).items() if band < len(cut.labels) - 1}
+    return SingleFit(
+        column=column.name,
+        rates=Line(x=[numbers[cut.of_row == band].mean() for band in rates], y=[mean.value for mean in rates.values()]),
+        line=Line(x=across.tolist(), y=(0.5 + np.tanh((start + slope * across) / 2) / 2).tolist()),
+        equation=_equation(f"log odds of {study.outcome.event(position)}", start, slope, column),
+    )
+
+
+def _equation(left: str, start: float, slope: float, column: Column) -> str:
+    return f"{left} ≈ {number(start)} {'+' if slope >= 0 else '−'} {number(abs(slope))} × {shorten(column.name, 30)}"

@@ -1,0 +1,153 @@
+"""What kind of target a column is."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from reportgen.analyse.column import Column
+from reportgen.analyse.rows import Rows
+from reportgen.options import Options
+from reportgen.parse.names import last_word, names_measure, vocabulary
+from reportgen.report.audit import MAIN_METRIC, METRIC_TITLES, Task
+from reportgen.wording import fixed, number, percent, plural, quoted
+
+FEWEST_PER_CLASS = 5
+MOST_CLASSES = 30
+LARGEST_NUMBER = 1e100  # sums of squares must stay finite
+
+_YES = vocabulary("yes y true t positive pos present ja oui si sí sim")
+_NO = re.compile(r"(?i)^(?:no|n|not|non|none|false|f|neg|negative|absent|nein)(?:$|[\s_-])")
+_CLASS_NAMES = vocabulary("target label labels class y digit outcome category")
+
+
+class Unmodellable(Exception):
+    """The message says why, to the reader of the report."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    column: Column
+    classes: list[str]  # none for a number; of two, the second is the positive one
+    values: list[object]  # of the classes, as the column holds them
+    class_of_level: np.ndarray  # for each of the column's levels, or -1 where it is left out
+    counts: np.ndarray  # rows of each class in the whole table
+    notes: list[str]
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.classes) == 2
+
+    @property
+    def metric(self) -> str:
+        return MAIN_METRIC[self.task]
+
+    @property
+    def focus(self) -> int:
+        """The class that is set against the rest where one number must stand for the target."""
+        return 1 if self.is_binary else int(self.counts.argmax())
+
+    def of(self, rows: Rows) -> np.ndarray:
+        """Each row's number, or the position of its class; NaN where it has none."""
+        if not self.classes:
+            return rows.numbers(self.column)
+        codes = np.append(self.class_of_level, -1)[rows.codes(self.column)]
+        return np.where(codes >= 0, codes, np.nan)
+
+    def event(self, position: int) -> str:
+        return f"{quoted(self.name)} = {quoted(self.classes[position])}"
+
+    def subject(self, position: int) -> str:
+        """What is averaged, to start a clause."""
+        return f"the rate of {self.event(position)}" if self.classes else f"the mean of {quoted(self.name)}"
+
+    def spell(self, mean: float, spread: float | None = None) -> str:
+        return percent(mean) if self.classes else number(mean, spread=spread)
+
+    def spell_score(self, score: float) -> str:
+        return f"{METRIC_TITLES[self.metric]} {fixed(score, 3 if 0.985 < score < 1 else 2)}"
+
+
+def outcome(column: Column, options: Options) -> Outcome:
+    name = quoted(column.name)
+    if column.type == "empty":
+        raise Unmodellable(f"{name} has no values, so there is nothing to predict. Choose another target.")
+    if column.distinct < 2:
+        flag = f" To predict whether it is filled in, use --derive 'filled=\"{column.name}\" IS NOT NULL'."
+        raise Unmodellable(
+            f"{name} has the same value in every row that has one, so there is nothing to predict."
+            + (flag if column.missing else " Choose another target, or loosen any filter.")
+        )
+    if column.type == "datetime":
+        raise Unmodellable(f"{name} holds dates or times. Use --derive to turn it into a number, such as a duration.")
+    if column.type in ("identifier", "text", "nested"):
+        raise Unmodellable(
+            f"{name} was taken for {'an identifier' if column.type == 'identifier' else 'free-form text'}, which "
+            "cannot be predicted. If it holds measurements or classes, say so with --type."
+        )
+    if not column.is_numeric:
+        return _classes(column, [])
+    if column.name not in options.type and _numbers_classes(column):
+        note = f"The {column.distinct} values of {name} are taken as classes. For a regression, make it continuous"
+        return _classes(column, [f"{note} with --type."])
+    if max(-column.values[0], column.values[-1]) > LARGEST_NUMBER:
+        raise Unmodellable(f"{name} is too large to square. Rescale it with --derive.")
+    few = column.type == "discrete" and column.distinct <= 12 and column.name not in options.type
+    notes = [f"{name} is taken as a number. To predict it as classes, make it nominal with --type."] * few
+    return Outcome(column, [], [], np.empty(0, int), np.empty(0, int), notes)
+
+
+def _numbers_classes(column: Column) -> bool:
+    if column.type != "discrete" or names_measure(column.name):
+        return False
+    return column.distinct <= (12 if last_word(column.name) in _CLASS_NAMES else 5)
+
+
+def _classes(column: Column, notes: list[str]) -> Outcome:
+    sizes, name = column.levels["count"].to_numpy(), quoted(column.name)
+    kept = np.flatnonzero(sizes >= FEWEST_PER_CLASS)
+    if len(kept) < 2:
+        raise Unmodellable(
+            f"{name} cannot be modelled: its {'second ' * len(kept)}largest class has only "
+            f"{plural(np.sort(sizes)[-1 - len(kept)], 'row')}, and scoring a model needs two classes of at least "
+            f"{FEWEST_PER_CLASS}. Collect more rows, or merge classes with --derive."
+        )
+    largest = np.sort(kept[np.argsort(-sizes[kept], kind="stable")[:MOST_CLASSES]])
+    if len(largest) < len(kept):
+        covered = percent(sizes[largest].sum() / sizes.sum())
+        notes.append(f"The {MOST_CLASSES} largest of {len(sizes):,} classes are modelled; they hold {covered} of rows.")
+    labels = class_labels(column)
+    if len(largest) == 2 and not _second_is_positive(column, largest, labels):
+        largest = largest[::-1]
+    class_of_level = np.full(len(sizes), -1)
+    class_of_level[largest] = np.arange(len(largest))
+    values = column.levels["value"].gather(largest).to_list()
+    return Outcome(column, [labels[level] for level in largest], values, class_of_level, sizes[largest], notes)
+
+
+def class_labels(column: Column) -> list[str]:
+    if column.private:
+        return [f"Class {position + 1}" for position in range(column.levels.height)]
+    return column.labels()
+
+
+def _second_is_positive(column: Column, levels: np.ndarray, labels: list[str]) -> bool:
+    """Yes before no, the higher number or grade before the lower, and otherwise the rarer class."""
+    values, sizes = column.levels["value"].gather(levels), column.levels["count"].gather(levels)
+    if values.dtype != pl.String:
+        return bool(values[1] > values[0])
+    first, second = (labels[level].casefold() for level in levels)
+    if {first, second} == {"0", "1"}:
+        return second == "1"
+    if {first, second} & _YES or (bool(_NO.match(first)) != bool(_NO.match(second)) and "f" not in (first, second)):
+        return second in _YES or (first not in _YES and bool(_NO.match(first)))
+    return bool(column.typing.order) or bool(sizes[1] <= sizes[0])

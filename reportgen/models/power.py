@@ -1,0 +1,160 @@
+"""How well each variable predicts the target alone, by cross-validation.
+
+A variable is cut into fine cells, and the target is summed by fold and cell. Every fit and score works on those sums.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analyse.column import Column
+from reportgen.findings.evidence import chi2_p, convincing
+from reportgen.models.folds import FOLDS
+from reportgen.models.scores import chance_error, mean_of, roc_auc, spread_of
+from reportgen.models.study import Study, is_number
+
+_FINE_CELLS = 64
+_MOST_STEPS = 32
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Cell 0 holds the missing values."""
+
+    of_row: np.ndarray
+    sizes: np.ndarray
+    centres: np.ndarray | None = None  # of a number's cells, in order; the first is NaN
+
+    @classmethod
+    def of_codes(cls, codes: np.ndarray) -> "Cells":
+        of_row = np.unique(np.append(codes, -1), return_inverse=True)[1][:-1]
+        return cls(of_row, np.bincount(of_row))
+
+    @classmethod
+    def of_numbers(cls, values: np.ndarray) -> "Cells":
+        present = np.isfinite(values)
+        ordered = np.sort(values[present])
+        edges = np.unique(ordered)
+        if len(edges) > 2 * _FINE_CELLS:
+            marks = ordered[np.linspace(0, len(ordered) - 1, _FINE_CELLS).astype(int)]
+            piles = marks[1:][marks[1:] == marks[:-1]]  # a value that many rows share gets a cell of its own
+            wanted = [marks, np.nextafter(piles, np.inf), np.linspace(ordered[0], ordered[-1], _FINE_CELLS)]
+            edges = np.unique(edges[np.searchsorted(edges, np.concatenate(wanted)).clip(max=len(edges) - 1)])
+        of_row = np.where(present, np.searchsorted(edges, values, "right"), 0)
+        sizes = np.bincount(of_row)
+        offsets = np.bincount(of_row, np.where(present, values - ordered[0], np.nan)) if len(ordered) else sizes
+        return cls(of_row, sizes, np.append(np.nan, offsets[1:] / sizes[1:]))
+
+    @classmethod
+    def of(cls, study: Study, column: Column) -> "Cells":
+        rows = study.rows
+        return cls.of_numbers(rows.numbers(column)) if is_number(column) else cls.of_codes(rows.codes(column))
+
+    @property
+    def shares_below(self) -> np.ndarray:
+        """Each cell's rank among the values present, from 0 to 1."""
+        sizes = np.append(0, self.sizes[1:])
+        return (np.cumsum(sizes) - sizes / 2) / max(sizes.sum(), 1)
+
+    def steps(self, count: int) -> np.ndarray:
+        """Join a number's cells into about this many steps. Step 0 holds the missing values."""
+        if len(self.sizes) - 1 <= count:
+            return np.arange(len(self.sizes))
+        piled = self.sizes > self.sizes[1:].sum() / count
+        starts = np.diff((self.shares_below * count).astype(int)) > 0
+        starts[0] = True
+        return np.append(0, np.cumsum(starts | piled[1:] | piled[:-1]))
+
+    def curves(self, pieces: int) -> np.ndarray:
+        """For each cell, the terms of a broken line with this many pieces, and a term for being missing."""
+        assert self.centres is not None
+        centres = self.centres[1:]
+        if len(centres) < 2:
+            return np.eye(len(self.sizes))
+        knots = np.unique(np.interp(np.linspace(0, 1, pieces + 1), self.shares_below[1:], centres))
+        terms = np.zeros((len(self.sizes), len(knots) + 1))
+        terms[0, 0] = 1
+        terms[1:, 1:] = np.array([np.interp(centres, knots, peak) for peak in np.eye(len(knots))]).T
+        return terms
+
+
+@dataclass(frozen=True)
+class Strength:
+    score: float
+    spread: float
+    power: float
+    explained: float  # the share of variance, which unlike ROC-AUC rewards a sharp effect in few rows
+    convincing: bool
+
+
+def strength(study: Study, cells: Cells, tried: int, folds: np.ndarray | None = None) -> Strength:
+    """The best of a few shapes: levels for a category; a line, a broken line or steps for a number."""
+    count, responses = len(cells.sizes), study.responses
+    place = (study.folds if folds is None else folds) * count + cells.of_row
+    weights = np.bincount(place, study.weights, FOLDS * count).reshape(FOLDS, count, 1)
+    sums = _sums(place, responses * study.weights[:, None], FOLDS * count).reshape(FOLDS, count, -1)
+    seen = np.bincount(place, minlength=FOLDS * count).reshape(FOLDS, count, 1)
+    training = weights.sum(axis=0) - weights
+    means = (sums.sum(axis=0) - sums).sum(axis=1, keepdims=True) / training.sum(axis=1, keepdims=True)
+    deviations = sums.sum(axis=0) - sums - training * means
+    if cells.centres is None:
+        shifts = [deviations / (training + prior) for prior in (1, 10)]
+    else:
+        steps = np.eye(count)[cells.steps(int(np.clip(len(study) ** 0.5 / 2, 3, _MOST_STEPS)))]
+        steps = steps[:, steps.any(axis=0)]
+        shapes = ((cells.curves(1), 1e-3), (cells.curves(int(np.clip(len(study) // 25, 2, 6))), 0.03), (steps, 1))
+        shifts = [_fit(terms, training, deviations, prior) for terms, prior in shapes]
+    centre = np.average(responses, axis=0, weights=study.weights)
+    total = study.weights @ ((responses - centre) ** 2).sum(axis=1)
+    squares = np.bincount(place // count, study.weights * (responses**2).sum(axis=1), FOLDS)
+    errors = [squares + (weights * (means + s) ** 2 - 2 * sums * (means + s)).sum(axis=(1, 2)) for s in shifts]
+    best = int(np.argmin(np.sum(errors, axis=1)))
+    explained, used = float(1 - errors[best].sum() / total), seen.any(axis=(1, 2))
+    unlikely = convincing(_p_value(study, cells), tried)
+    if not study.outcome.classes:
+        by_fold = 1 - errors[best][used] / weights.sum(axis=(1, 2))[used] / (total / len(study))
+        return Strength(explained, spread_of(by_fold), max(explained, 0), explained, unlikely and explained > 0)
+    # A line ranks the rows perfectly across a clean threshold, even where steps fit better.
+    candidates = [_aucs(shifts[at], sums, weights) for at in ({0, best} if study.outcome.is_binary else {best})]
+    by_fold = max(candidates, key=mean_of)
+    score = mean_of(by_fold) if np.isfinite(by_fold).any() else 0.5
+    beats_chance = score > 0.5 + 2 * chance_error(np.bincount(study.y))
+    return Strength(score, spread_of(by_fold), max(2 * score - 1, 0), explained, unlikely and beats_chance)
+
+
+def _sums(places: np.ndarray, columns: np.ndarray, count: int) -> np.ndarray:
+    return np.array([np.bincount(places, column, count) for column in columns.T]).T
+
+
+def _fit(terms: np.ndarray, weights: np.ndarray, deviations: np.ndarray, prior: float) -> np.ndarray:
+    """Ridge regression in every fold at once."""
+    gram = terms.T @ (terms * weights) + prior * np.eye(terms.shape[1])
+    return terms @ np.linalg.solve(gram, terms.T @ deviations)
+
+
+def _aucs(shifts: np.ndarray, sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    by_class = [
+        [roc_auc(score, hits, weight[:, 0] - hits) for score, hits in zip(shift.T, held.T, strict=True)]
+        for shift, held, weight in zip(shifts.round(12), sums, weights, strict=True)
+    ]
+    return np.array([mean_of(fold) for fold in by_class])
+
+
+def _p_value(study: Study, cells: Cells) -> float:
+    """Kruskal and Wallis's test, or Pearson's for classes, on a coarse and on a finer cut of the variable."""
+    responses = study.ranks - study.ranks.mean(axis=0)
+    if responses.shape[1] > 1:
+        scale, freedom = np.maximum(study.ranks.mean(axis=0), 1e-12), responses.shape[1] - 1
+    else:
+        scale, freedom = responses.var(axis=0), 1
+    sums = _sums(cells.of_row, responses, len(cells.sizes))
+    if cells.centres is None:
+        cuts = [np.where(cells.sizes >= min(5, len(study) // 10), np.arange(len(cells.sizes)), len(cells.sizes))]
+    else:
+        cuts = [cells.steps(count) for count in (2, 4, int(np.clip(len(study) // 50, 5, 12)))]
+    tests = []
+    for cut in cuts:
+        sizes = np.bincount(cut, cells.sizes)
+        between = _sums(cut, sums, len(sizes))[sizes > 0] ** 2 / sizes[sizes > 0, None]
+        tests.append(chi2_p(float((between / scale).sum()), (len(between) - 1) * freedom) * len(cuts))
+    return min(tests)

@@ -1,0 +1,68 @@
+"""The predictors, strongest first, with what the findings need to know about each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analyse.column import Column
+from reportgen.models.patterns import Pattern, pattern
+from reportgen.models.power import Cells, Strength, strength
+from reportgen.models.study import Study
+
+
+@dataclass(eq=False)
+class Predictor:
+    study: Study
+    column: Column
+    cells: Cells
+    strength: Strength
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        return pattern(self.study, self.column)
+
+    @property
+    def scored(self) -> str:
+        return self.study.outcome.spell_score(self.strength.score)
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """Each row's level, or its place among about twenty steps of a number."""
+        if self.cells.centres is None:
+            return self.cells.of_row
+        return self.cells.steps(int(np.clip(len(self.study) // 12, 3, 20)))[self.cells.of_row]
+
+    def smooth(self, values: np.ndarray) -> np.ndarray:
+        """For each row, the mean of `values` in its step."""
+        return (np.bincount(self.steps, values) / np.maximum(np.bincount(self.steps), 1))[self.steps]
+
+    def accounts_for(self, values: np.ndarray) -> float:
+        """The share of their variance that its steps explain, beyond chance."""
+        spare = len(values) - np.count_nonzero(np.bincount(self.steps))
+        left = np.sum((values - self.smooth(values)) ** 2) / max(spare, 1)
+        return float(1 - left / values.var(ddof=1)) if spare > 0 and values.var() > 0 else 0
+
+
+def ranking(study: Study) -> list[Predictor]:
+    predictors = []
+    for column in study.predictors:
+        cells = Cells.of(study, column)
+        predictors.append(Predictor(study, column, cells, strength(study, cells, len(study.predictors))))
+    return sorted(predictors, key=lambda predictor: -round(predictor.strength.score, 9))
+
+
+def says_the_same(first: Predictor, second: Predictor, least: float = 0.75) -> bool:
+    """Whether most of what `second` tells about the target can be read from `first`."""
+    study = first.study
+    told = np.array([second.smooth(column) for column in study.ranks.T])
+    return bool(np.average([first.accounts_for(one) for one in told], weights=told.var(axis=1) + 1e-30) >= least)
+
+
+def names_of(predictors: Sequence[Predictor]) -> list[str]:
+    return [predictor.name for predictor in predictors]

@@ -1,0 +1,160 @@
+"""What would make a random split dishonest: identifiers, sorted rows, copied rows and drift in time."""
+
+import numpy as np
+
+from reportgen.analyse.column import Column
+from reportgen.findings.regression import correlation
+from reportgen.models import bands
+from reportgen.models.bands import Bands
+from reportgen.models.folds import deal, dense_codes
+from reportgen.models.power import Cells, Strength, strength
+from reportgen.models.ranking import Predictor
+from reportgen.models.study import Study, ranks
+from reportgen.parse.names import last_word
+from reportgen.report.charts import Bars
+from reportgen.report.findings import Finding
+from reportgen.wording import percent, plural, quoted
+
+_TELLING = {"roc_auc": 0.7, "r2": 0.25}
+_DRIFTING = 0.01  # of the target's variance
+_COPIED = 0.03  # of the rows
+_MOST_IDENTIFIERS = 20
+_FIFTHS = ["first fifth", "second fifth", "third fifth", "fourth fifth", "last fifth", bands.MISSING]
+
+
+def is_time(column: Column) -> bool:
+    if column.is_numeric and last_word(column.name) in ("year", "yr"):
+        return bool(column.values[0] >= 1500 and column.values[-1] <= 2200 and column.distinct >= 4)
+    return column.is_date
+
+
+def drifting_time(ranking: list[Predictor]) -> Predictor | None:
+    """The date with which the target moves most."""
+    return next(
+        (p for p in ranking if is_time(p.column) and p.strength.convincing and p.strength.explained >= _DRIFTING), None
+    )
+
+
+def ordering(study: Study, ranking: list[Predictor]) -> list[Finding]:
+    """Identifiers that predict the target by their order or by their repeats, or else the order of the rows."""
+    identifiers = [column for column in study.table.columns.values() if column.type == "identifier"]
+    times = [study.rows.numbers(predictor.column) for predictor in ranking if is_time(predictor.column)]
+    tried, findings = len(identifiers) + 1, []
+    if study.table.options.weight:  # a weighted row would be predicted by its own repeats
+        return []
+    alone = deal(study.strata, np.arange(len(study)), study.positions, study.seed)
+    for column in identifiers[:_MOST_IDENTIFIERS]:
+        codes = dense_codes(study.rows.frame[column.key])
+        places = np.where(codes >= 0, codes, np.nan)
+        if not column.typing.personal and (by_order := _by_order(study, places, times, tried)):
+            findings.append(_identifier_finding(study, column, by_order, _fifths(study, column, places)))
+        elif codes.max() + 1 <= 0.9 * np.count_nonzero(codes >= 0):
+            by_repeats = strength(study, Cells.of_codes(codes), tried, alone)
+            if _tells(study, by_repeats):
+                findings.append(_repeats_finding(study, column, by_repeats))
+    if not findings and (by_order := _by_order(study, study.positions.astype(float), times, tried)):
+        findings.append(_sorted_finding(study, by_order))
+    return findings[:3]
+
+
+def _tells(study: Study, found: Strength) -> bool:
+    return found.convincing and found.score >= _TELLING[study.outcome.metric]
+
+
+def _by_order(study: Study, places: np.ndarray, times: list[np.ndarray], tried: int) -> Strength | None:
+    """None also where the order is only that of a date, which has its own check."""
+    present = np.isfinite(places)
+    if present.mean() < 0.5:
+        return None
+    for time in times:
+        both = present & np.isfinite(time)
+        if both.sum() > 2 and abs(correlation(ranks(places[both]), ranks(time[both]))) > 0.9:
+            return None
+    found = strength(study, Cells.of_numbers(np.where(present, places, np.nanmedian(places))), tried)
+    return found if _tells(study, found) else None
+
+
+def _fifths(study: Study, column: Column, places: np.ndarray) -> Bars | None:
+    present = np.isfinite(places)
+    of_row = np.full(len(places), 5)
+    of_row[present] = ranks(places[present]) * 5
+    return bands.chart(study, Bands(column, of_row, _FIFTHS, ordered=True))
+
+
+def _identifier_finding(study: Study, column: Column, found: Strength, chart: Bars | None) -> Finding:
+    target = study.outcome
+    return Finding(
+        kind="leakage",
+        severity="high" if found.power >= 0.8 else "medium",
+        columns=[column.name, target.name],
+        message=f"The identifier {quoted(column.name)} predicts {quoted(target.name)} "
+        f"({target.spell_score(found.score)}), so the rows were sorted or collected in batches before being numbered.",
+        why="A model would learn the numbering, which new rows will not follow.",
+        advice=f"Leave {quoted(column.name)} out of any model, and shuffle the rows before splitting them.",
+        evidence={"route": "identifier", target.metric: found.score},
+        chart=chart,
+        consequence=0.7,
+    )
+
+
+def _repeats_finding(study: Study, column: Column, found: Strength) -> Finding:
+    target = study.outcome
+    return Finding(
+        kind="leakage",
+        severity="high" if found.power >= 0.8 else "medium",
+        columns=[column.name, target.name],
+        message=f"Rows with the same {quoted(column.name)} have much the same {quoted(target.name)}: its other rows "
+        f"predict a row with {target.spell_score(found.score)}.",
+        why="In a random split, a model is rewarded for recognising whom it has seen, and looks better than it is.",
+        advice=f"Keep all rows of one {quoted(column.name)} on the same side of every split, and leave it out as a "
+        "predictor.",
+        evidence={"route": "repeated_identifier", target.metric: found.score},
+        consequence=0.75,
+    )
+
+
+def _sorted_finding(study: Study, found: Strength) -> Finding:
+    target = study.outcome
+    chart = _fifths(study, target.column, study.positions.astype(float))
+    if chart:
+        chart.title = f"{chart.title.rpartition(', by ')[0]}, by position in the table"
+    return Finding(
+        kind="trend",
+        severity="low",
+        columns=[target.name],
+        message=f"The rows are not in random order: position in the table predicts {quoted(target.name)} "
+        f"({target.spell_score(found.score)}).",
+        why="An unshuffled split would test on rows unlike those it trained on, and a row number would leak the target.",
+        advice="Shuffle before splitting. If the order is one of time or of batches, split by that instead.",
+        evidence={"route": "row_order", target.metric: found.score},
+        chart=chart,
+        consequence=0.6,
+    )
+
+
+def copied_rows(study: Study) -> list[Finding]:
+    """Copies in a sample are only those whose original was drawn too, so the table's own count is used if higher."""
+    copies = study.grouping.copies
+    copied = copies != np.arange(len(copies))
+    count = int((copied & (study.y[copies] == study.y)).sum())
+    rows = len(study)
+    if count < 0.9 * copied.sum() or not count:
+        return []
+    hashes = study.rows.frame.select(column.key for column in study.predictors).hash_rows()
+    if not study.rows.complete and count >= 0.9 * (rows - hashes.n_unique()):
+        count, rows = max((count, rows), (study.table.duplicates[0], study.table.rows), key=lambda n: n[0] / n[1])
+    if count < max(_COPIED * rows, 5):
+        return []
+    return [
+        Finding(
+            kind="leakage",
+            severity="high" if count >= 0.1 * rows else "medium",
+            columns=[study.outcome.name],
+            message=f"{plural(count, 'row')} of {rows:,} ({percent(count / rows)}) duplicate an earlier row in every "
+            f"predictor and in {quoted(study.outcome.name)}.",
+            why="A random split puts copies on both sides, so a model is tested on rows that it has already seen.",
+            advice="Drop the duplicates, or keep each set of them on one side of every split.",
+            evidence={"route": "duplicates", "duplicates": count, "rows": rows},
+            consequence=0.8,
+        )
+    ]

@@ -1,0 +1,112 @@
+"""The rows and terms of the coefficient table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from reportgen.analyse.column import Column
+from reportgen.analyse.rows import Rows
+from reportgen.models.features import MOST_DUMMIES
+from reportgen.models.study import Study, with_target
+from reportgen.report.audit import Coefficient, Route
+from reportgen.wording import percent
+
+_LEAST_COMPLETE = 0.6  # of the rows with a target
+_MOST_TERMS = 300
+_WORK = {"regression": 2e8, "classification": 4e7}  # rows times terms squared
+
+
+@dataclass(frozen=True)
+class Terms:
+    coefficients: list[Coefficient]  # as yet without numbers
+    values: np.ndarray
+    y: np.ndarray
+    left_out: dict[str, str]
+    every_row: bool  # that is complete
+    shift: float  # of the log odds, from a topped-up sample to the whole table
+
+
+def terms(study: Study, strongest_first: list[Column], leaks: Mapping[Column, Route]) -> Terms:
+    """A column that leaks by being filled in enters as that fact alone."""
+    flags = [column for column, route in leaks.items() if route == "filled"]
+    chosen, left_out = _choose(study, [column for column in strongest_first if column not in flags])
+    count = len(flags) + sum(1 if column.is_numeric else column.distinct - 1 for column in chosen)
+    most_rows = max(int(_WORK[study.outcome.task] / max(count, 4) ** 2), 3_000)
+    table, position = study.table, study.focus[0]
+    if not study.rows.complete and table.fullest.complete and table.rows <= min(most_rows, 500_000):
+        rows, shift = with_target(table.fullest, study.outcome), 0.0
+    else:
+        part = study.at_most(most_rows)
+        rows, shift = part.rows, part.log_odds_shift(position) if study.outcome.classes else 0.0
+    complete = np.ones(len(rows), bool)
+    for column in chosen:
+        complete &= _present(rows, column)
+    coefficients, values = [], []
+    for column in table.columns.values():
+        found = []
+        if column in flags:
+            found = [(_term(column, "filled in", "missing"), ~rows.missing(column)[complete])]
+        elif column in chosen:
+            found = _coded(rows, column, complete)
+            left_out |= {} if found else {column.name: "constant on the complete rows"}
+        for coefficient, term in found:
+            coefficient.leak = column in leaks
+            coefficients.append(coefficient)
+            values.append(term)
+    y = study.outcome.of(rows)[complete]
+    matrix = np.array(values, float).reshape(len(values), len(y)).T
+    return Terms(
+        coefficients, matrix, (y == position) * 1.0 if study.outcome.classes else y, left_out, rows.complete, shift
+    )
+
+
+def _present(rows: Rows, column: Column) -> np.ndarray:
+    return np.isfinite(rows.numbers(column)) if column.is_numeric else rows.codes(column) >= 0
+
+
+def _choose(study: Study, columns: list[Column]) -> tuple[set[Column], dict[str, str]]:
+    left_out, usable, room = {}, [], _MOST_TERMS
+    for column in columns:
+        needs = 1 if column.is_numeric else column.distinct - 1
+        if column.type == "datetime":
+            left_out[column.name] = "a date"
+        elif not column.is_numeric and column.distinct > min(MOST_DUMMIES, max(len(study) / 3, 2)):
+            left_out[column.name] = "too many levels"
+        elif needs > room and len(study) > 2 * _MOST_TERMS:
+            left_out[column.name] = f"not among the {_MOST_TERMS} strongest terms"
+        else:
+            usable.append(column)
+            room -= needs
+    chosen, complete = set(), np.ones(len(study), bool)
+    for column in sorted(usable, key=lambda column: column.missing):
+        present = _present(study.rows, column)
+        remaining = complete & present
+        keeps_classes = not study.outcome.classes or 0 < study.focus[1][remaining].sum() < remaining.sum()
+        if remaining.mean() >= _LEAST_COMPLETE and keeps_classes:
+            chosen.add(column)
+            complete = remaining
+        else:
+            left_out[column.name] = f"missing in {percent(1 - present.mean())} of rows"
+    return chosen, left_out
+
+
+def _coded(rows: Rows, column: Column, complete: np.ndarray) -> list[tuple[Coefficient, np.ndarray]]:
+    """Levels are set against the first in their order, the lowest code, or else the commonest."""
+    if column.is_numeric:
+        values = rows.numbers(column)[complete]
+        return [(Coefficient(term=column.name, column=column.name), values)] if np.ptp(values) else []
+    codes, labels, held = rows.codes(column)[complete], column.labels(), column.levels["value"]
+    levels = np.unique(codes).tolist()
+    if held.dtype != pl.String and not column.typing.order:
+        levels.sort(key=held.__getitem__)
+    found = [(_term(column, labels[level], labels[levels[0]]), codes == level) for level in levels[1:]]
+    if found and column.distinct == 2 and held.dtype == pl.Float64 and held[levels[1]] - held[levels[0]] == 1:
+        found[0][0].term = column.name  # a flag of 0 and 1 is its own term, as in any other program
+        return [(found[0][0], rows.numbers(column)[complete])]
+    return found
+
+
+def _term(column: Column, level: str, reference: str) -> Coefficient:
+    return Coefficient(term=f"{column.name}={level}", column=column.name, level=level, reference=reference)

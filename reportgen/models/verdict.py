@@ -1,0 +1,57 @@
+"""Whether the target can be modelled, in a sentence or two."""
+
+import numpy as np
+
+from reportgen.models.drivers import is_driver
+from reportgen.models.ranking import Predictor
+from reportgen.models.scores import chance_error
+from reportgen.models.study import Study
+from reportgen.report.audit import MODEL_TITLES, Models, Scores
+from reportgen.wording import fixed, names, quoted
+
+_GRADES = {
+    "roc_auc": {0.995: "almost perfectly", 0.95: "very well", 0.8: "well", 0.7: "moderately well", 0.5: "only weakly"},
+    "r2": {0.99: "almost perfectly", 0.9: "very well", 0.65: "well", 0.3: "moderately well", 0: "only weakly"},
+}
+
+
+def verdict(study: Study, honest: list[Predictor], leaks: list[str], models: Models | None) -> str:
+    outcome, name = study.outcome, quoted(study.outcome.name)
+    without = f"Without {names(leaks, 3)}, which {'seems' if len(leaks) == 1 else 'seem'} to leak it, " * bool(leaks)
+    if not honest:
+        return f"{without}no variable is left to predict {name}."
+    if not models or not models.baselines:
+        if not is_driver(honest[0]):
+            return f"{without or 'Taken one at a time, '}no variable predicts {name} clearly better than chance."
+        start = f"{without}the" if leaks else "The"
+        return f"{start} best single predictor of {name} is {quoted(honest[0].name)}, with {honest[0].scored}."
+    best = next(scores for scores in models.baselines if scores.name == models.best)
+    score, chance = best.metrics[outcome.metric] or 0, 0.5 * bool(outcome.classes)
+    reached = f"{outcome.spell_score(score)} in rows that were held out, where guessing scores {fixed(chance)}"
+    if not _beats_chance(study, best, models):
+        few = f" With only {len(study)} rows, a real effect could be missed." * (len(study) < 100)
+        return f"{without}{name} cannot be predicted clearly better than chance: the best model has {reached}.{few}"
+    grade = next(grade for least, grade in _GRADES[outcome.metric].items() if score >= least)
+    first = f"{without}{name} can be predicted {grade}: {MODEL_TITLES[best.name]} reaches {reached}."
+    return f"{first} {_caution(study, best, honest, grade)}".strip()
+
+
+def _beats_chance(study: Study, best: Scores, models: Models) -> bool:
+    metric = study.outcome.metric
+    score, error = best.metrics[metric] or 0, (best.spread[metric] or 0) / models.folds**0.5
+    if study.outcome.classes:
+        sizes = np.bincount(study.y) * min(models.rows / len(study), 1)
+        return score > 0.5 + max(3.3 * chance_error(sizes), 0.02)
+    return score > max(min(error, 0.2), 6 / models.rows, 0.01)
+
+
+def _caution(study: Study, best: Scores, honest: list[Predictor], grade: str) -> str:
+    metric = study.outcome.metric
+    score, later = best.metrics[metric] or 0, best.forward.get(metric)
+    if later is not None and later < score - 0.05:
+        return f"Trained on earlier rows and scored on later ones, it falls to {fixed(later)}."
+    if grade == "almost perfectly":
+        return "That is rare outside easy problems, so check that every predictor is known in time."
+    if len(study) < 50:
+        return f"With only {len(study)} rows, that score is rough."
+    return f"{quoted(honest[0].name)} tells most on its own." if is_driver(honest[0]) and len(honest) > 1 else ""

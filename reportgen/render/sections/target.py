@@ -1,0 +1,99 @@
+"""The audit of the target, and what it adds to each variable's card."""
+
+from collections.abc import Mapping, Sequence
+
+from reportgen import wording
+from reportgen.render.charts import figure
+from reportgen.render.document import Block, Cell, Folded, Gallery, Heading, Section, Table, Text
+from reportgen.render.sections.findings import finding_id, kind_name
+from reportgen.render.sections.models import baseline_section, coefficient_section, grouped_reasons
+from reportgen.render.sections.variables import card_ids
+from reportgen.report.audit import MAIN_METRIC, METRIC_TITLES, Audit, Power
+from reportgen.report.profile import Profile
+
+_MOST_OPEN, _MOST_LISTED = 12, 200
+_WARNINGS = ("leakage", "imbalance", "informative_missing", "confounding", "interaction")
+_LEAKS = {"value": "by value", "filled": "by being filled in", "formula": "by formula"}
+
+
+def target_sections(profile: Profile) -> list[Section]:
+    audit = profile.target
+    assert audit
+    blocks: list[Block] = [Text(audit.summary, "lead")]
+    blocks += (
+        [Gallery([figure(audit.distribution, audit.shape), *_warnings(profile, audit)])] if audit.distribution else []
+    )
+    blocks += _ranking(audit, card_ids(profile))
+    if audit.pair_plot:
+        from reportgen.render.figures.pair_plot import pair_plot_figure
+
+        title = f"The best numeric variables, coloured by {wording.quoted(audit.column)}"
+        blocks.append(pair_plot_figure(audit.pair_plot, title))
+    notes = audit.notes + ([f"Not used as predictors: {grouped_reasons(audit.left_out)}."] if audit.left_out else [])
+    blocks += [Text(" ".join(notes), "note")] if notes else []
+    sections = [Section("target", "Target", blocks)]
+    if profile.models:
+        sections += [baseline_section(profile.models, audit), coefficient_section(profile.models)]
+    return sections
+
+
+def card_blocks(profile: Profile) -> Mapping[str, Sequence[Block]]:
+    audit = profile.target
+    assert audit
+    return {
+        power.name: [figure(power.chart, f"Lines are 95% intervals. Alone it has {_scored(audit, power)}.")]
+        for power in audit.powers
+        if power.chart
+    }
+
+
+def _scored(audit: Audit, power: Power) -> str:
+    chance = "" if power.convincing else ", which could be chance"
+    return f"{_metric(audit)} {wording.fixed(power.score)}{chance}"
+
+
+def _metric(audit: Audit) -> str:
+    return METRIC_TITLES[MAIN_METRIC[audit.task or "regression"]]
+
+
+def _warnings(profile: Profile, audit: Audit) -> list[Block]:
+    rows: list[list[str | Cell]] = [
+        [
+            Cell(kind_name(finding), finding_id(position)),
+            wording.listing(
+                [wording.shorten(name, 30) for name in finding.columns if name != audit.column] or ["the target"], 3
+            ),
+        ]
+        for position, finding in enumerate(profile.findings)
+        if finding.kind in _WARNINGS and audit.column in finding.columns
+    ]
+    return [Table(["Finding", "Variables"], rows, "What could go wrong", text_columns=2)] if rows else []
+
+
+def _ranking(audit: Audit, ids: Mapping[str, str]) -> list[Block]:
+    if not audit.powers:
+        return []
+    rows: list[list[str | Cell]] = [
+        [
+            Cell(wording.shorten(power.name, 40), ids.get(power.name, "")),
+            _remark(power),
+            Cell(f"{wording.fixed(power.score)} ± {wording.fixed(power.spread)}", bar=power.power),
+        ]
+        for power in audit.powers[:_MOST_LISTED]
+    ]
+    headers = ["Variable", "What it shows", _metric(audit)]
+    blocks: list[Block] = [Heading("Each variable on its own"), Table(headers, rows[:_MOST_OPEN], text_columns=2)]
+    if rest := rows[_MOST_OPEN:]:
+        title = f"The next {len(rest):,} of {len(audit.powers):,} variables"
+        blocks.append(Folded(title, [Table(headers, rest, text_columns=2)]))
+    chance = "0.50" if audit.classes else "0"
+    note = (
+        f"Cross-validated, so steps, curves and missing values all count; chance scores {chance}. "
+        "After ± is the standard deviation across folds."
+    )
+    return [*blocks, Text(note, "note")]
+
+
+def _remark(power: Power) -> str:
+    leak = f"Suspected leak, {_LEAKS[power.leak]}. " if power.leak else ""
+    return leak + (power.pattern if power.convincing or leak else "No more than chance could give.")

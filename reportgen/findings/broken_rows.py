@@ -70,7 +70,10 @@ def rows_that_break_a_relationship(table: Table) -> Iterator[Finding]:
 @rule
 def dates_out_of_order(table: Table) -> Iterator[Finding]:
     dates = {}
-    for one in [one for one in screened_dates(table) if is_wanted(table, KIND, one.column)][:_MOST_DATES]:
+    wanted = [one for one in screened_dates(table) if is_wanted(table, KIND, one.column)]
+    if len(wanted) > _MOST_DATES:
+        table.journal.limit(f"The order of dates within a row is checked among the first {_MOST_DATES} date variables.")
+    for one in wanted[:_MOST_DATES]:
         seconds = table.sample.numbers(one.column)
         dates[one.column] = np.where(one.is_suspect(seconds), np.nan, seconds // DAY)  # one may lack a time of day
     found = []

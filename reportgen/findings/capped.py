@@ -17,7 +17,7 @@ _MATTERS = 0.02  # of the rows
 @rule
 def piled_up_at_a_limit(table: Table) -> Iterator[Finding]:
     piles = [(one, pile) for c, one in screened(table).items() if is_wanted(table, "capped", c) for pile in one.piles]
-    piles = [(one, pile) for one, pile in piles if not (is_share(one.column) and pile.high in (1, 100))]
+    piles = [(one, pile) for one, pile in piles if not _is_whole_share(one, pile)]
     if not piles:
         return
     piles.sort(key=lambda pair: (not _is_censored(*pair), -pair[1].rows))
@@ -53,8 +53,12 @@ def _is_ceiling(one: Screened, pile: Values) -> bool:
 
 
 def _is_censored(one: Screened, pile: Values) -> bool:
-    """Nothing lies beyond 100%, and a floor is more often a true minimum."""
-    return _is_ceiling(one, pile) and pile.high not in (1, 100)
+    """A floor is more often a true minimum, and 100 a true maximum."""
+    return _is_ceiling(one, pile) and pile.high != 100
+
+
+def _is_whole_share(one: Screened, pile: Values) -> bool:
+    return (pile.high == 1 and one.rest.low >= 0) or (pile.high == 100 and is_share(one.column))
 
 
 def _clause(one: Screened, pile: Values) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from reportgen import wording
 from reportgen.analyse.column import Column
@@ -38,9 +39,13 @@ def repeated_rows(table: Table) -> Iterator[Finding]:
     expected = rows * (rows - 1) / 2 * math.prod(ties.values())
     if repeats < _BEYOND_CHANCE * expected:
         return
-    expected = max(expected, _expected_from_near_copies(table, ties))
-    share, sure = repeats / rows, repeats >= _BEYOND_CHANCE * expected
-    if (keys and (not sure or repeats < 3 or share < 0.01)) or (not sure and share < 0.03):
+    frame = table.sample.frame.select(column.key for column in ties)
+    hashes = frame.hash_rows()
+    first = hashes.is_first_distinct()
+    expected = max(expected, _expected_from_near_copies(frame.filter(first), ties) * max(rows / frame.height, 1) ** 2)
+    commonplace = _are_commonplace(frame[min(ties, key=ties.__getitem__).key], first, hashes.is_duplicated())
+    share, sure = repeats / rows, repeats >= _BEYOND_CHANCE * expected and not commonplace
+    if (keys and (not sure or repeats < 3 or share < 0.01)) or (not sure and share < _MATTERS):
         return
     distorts = share >= _DISTORTS and not keys
     apart = f" in everything but {wording.names([key.name for key in keys], 2)}" if keys else " exactly"
@@ -77,15 +82,21 @@ def _chance_of_a_tie(table: Table, column: Column) -> float:
     return chance**3 if is_key else chance
 
 
-def _expected_from_near_copies(table: Table, ties: dict[Column, float]) -> float:
+def _expected_from_near_copies(frame: pl.DataFrame, ties: dict[Column, float]) -> float:
     """Columns that go together tie together. Where chance makes copies, it makes more rows that differ in one cell."""
-    frame = table.sample.frame.select(column.key for column in ties)
-    frame = frame.filter(frame.hash_rows().is_first_distinct())
     expected = 0.0
     for column in sorted(ties, key=ties.__getitem__)[: _TELLING_COLUMNS * (len(ties) > 1)]:
         sizes = np.unique(frame.drop(column.key).hash_rows().to_numpy(), return_counts=True)[1]
         expected = max(expected, float(sizes @ (sizes - 1)) / 2 * ties[column] / max(1 - ties[column], 0.5))
-    return expected * max(table.scan.summary.stored_rows / len(table.sample), 1) ** 2
+    return expected
+
+
+def _are_commonplace(cells: pl.Series, first: pl.Series, repeated: pl.Series) -> bool:
+    """Copies are ordinary rows, while chance repeats those with the commonest values, such as zeros."""
+    _, places, counts = np.unique(cells.hash().to_numpy(), return_inverse=True, return_counts=True)
+    shares = counts[places] / len(cells)
+    of_repeated = shares[(first & repeated).to_numpy()]
+    return len(of_repeated) >= 5 and of_repeated.mean() > max(2 * shares[first.to_numpy()].mean(), 0.05)
 
 
 @rule

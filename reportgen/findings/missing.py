@@ -165,7 +165,9 @@ def _patterns(table: Table) -> list[_Pattern]:
         if lack_any < min(threshold, 0.01) * table.rows and len(group) < 3:
             continue
         condition = None
-        if place < _MOST_EXPLAINED:
+        if place >= _MOST_EXPLAINED:
+            table.journal.limit(f"Reasons are sought for the {_MOST_EXPLAINED} largest sets of missing values.")
+        else:
             chosen = np.mean([table.sample.missing(column) for column in columns[:20]], axis=0) > 0.5
             least = _DEPENDS if lack_any >= threshold * table.rows else _DECIDES
             condition = best_condition(table, chosen, columns, least)
@@ -237,10 +239,11 @@ def missing_values(table: Table) -> Iterator[Finding]:
         message += f" {subject} is missing {_rates(leaning[1])}."
     remarks = all(column.type == "text" for column in columns)  # which are optional by nature
     sparse = [name for name, share in shares.items() if share >= _MOSTLY]
+    fillable = [column for column in usable if not column.private]
     advice = [
         f"Drop {wording.names(sparse, 3)}, unless a gap there means “none” and deserves a category." * bool(sparse),
         f"Impute {'the others' if sparse else 'the gaps'} (the median or the commonest level will do to start), and "
-        "keep a flag for what was missing." * (len(sparse) < len(columns)),
+        "keep a flag for what was missing." * bool(fillable),
     ]
     yield Finding(
         kind="missing",
@@ -249,7 +252,7 @@ def missing_values(table: Table) -> Iterator[Finding]:
         message=message,
         why=f"Most models skip incomplete rows, which here would cost {percent(incomplete / table.rows)} of the table"
         " and may bias the rest.",
-        advice=" ".join(filter(None, advice)),
+        advice=" ".join(filter(None, advice)) or "Check whether these rows should have a value. It cannot be imputed.",
         evidence={"missing": {column.name: column.missing for column in columns}, "rows_lacking_any": incomplete},
         chart=shares_chart("Share of values missing", shares),
         consequence=0.45 + 0.2 * incomplete / table.rows,

@@ -100,6 +100,8 @@ def _finding(table: Table, found: list[_Modes], category: Column | None, searche
 
 def _modes(column: Column, values: Values) -> _Modes | None:
     if len(values) >= _FEWEST_LEVELS and values.low == 0:  # "none" is a group by itself, and no news
+        if 2 * values.counts[0] > values.rows:
+            return None
         values = values.without(1)
     if values.rows < _FEWEST_ROWS or len(values) < _FEWEST_LEVELS:
         return None
@@ -170,6 +172,8 @@ def _explanations(table: Table, found: list[_Modes]) -> list[Column | None]:
     categories: list[Column | None] = [None] * len(found)
     if found and table.pairs.categorical:
         tried = found[:_MOST_EXPLAINED]
+        if len(tried) < len(found):
+            table.journal.limit(f"Categories behind several peaks are sought for {_MOST_EXPLAINED} variables.")
         numbers = table.sample.matrix([modes.column for modes in tried])
         sides = np.array([np.searchsorted(modes.valleys, numbers[:, at]) for at, modes in enumerate(tried)]).T
         ratio = table.pairs.explained(np.where(np.isnan(numbers), np.nan, sides))

@@ -99,3 +99,11 @@ def test_a_column_of_counts():
     assert (finding.kind, finding.severity, finding.evidence["cases"]) == ("count_column", "high", sum(counts))
     assert not found(table | {"Freq": counts}, "count_column", weight="Freq")
     assert not found(table | {"harvest": [51, 48, 60, 55, 47, 62, 58, 49, 53, 66, 50, 57]})
+
+
+def test_repeats_among_rows_of_zeros_are_not_called_copies():
+    rng = np.random.default_rng(0)
+    idle = rng.random(1000) < 0.3
+    table = {name: np.where(idle, 0, rng.gamma(5, 20, 1000).round(2)) for name in "tuvwxyz"}
+    table["age"] = rng.integers(20, 30, 1000)
+    assert all(finding.severity == "low" for finding in found(table, "duplicate_rows"))

@@ -38,6 +38,7 @@ class Timeline(NamedTuple):
     seconds: np.ndarray  # since 1970, for each row of the sample; NaN where missing or far from the rest
     times: np.ndarray  # distinct and sorted
     counts: np.ndarray  # of each time: in all rows if they are at hand, else in the sample
+    step: float  # how close together times commonly come
     scale: float  # rows of the table for each one counted
     measures: list[Column]
     calendar: list[Column]  # `columns`, and others that only restate the time
@@ -45,12 +46,6 @@ class Timeline(NamedTuple):
     @property
     def name(self) -> str:
         return wording.names([column.name for column in self.columns])
-
-    @property
-    def step(self) -> float:
-        """How close together times commonly come."""
-        steps = np.diff(self.times)
-        return float(np.partition(steps, len(steps) // 5)[len(steps) // 5])
 
     @property
     def span(self) -> float:
@@ -82,7 +77,9 @@ def timeline(table: Table) -> Timeline | None:
     calendar = [column for column in table.numeric + table.categorical if column in columns or restates_time(column)]
     others = {*calendar, *(coordinates(table) or ())}
     measures = [column for column in table.pairs.numeric if column not in others]
-    return Timeline(columns, seconds, times[inside], counts[inside], first.count / counts.sum(), measures, calendar)
+    steps = np.diff(times[inside])
+    step, scale = float(np.partition(steps, len(steps) // 5)[len(steps) // 5]), first.count / int(counts.sum())
+    return Timeline(columns, seconds, times[inside], counts[inside], step, scale, measures, calendar)
 
 
 def period_edges(line: Timeline, rows: int) -> np.ndarray:

@@ -132,7 +132,7 @@ def _cluster(table: Table, members: list[int]) -> Finding:
         why="Both also trend over time, which alone is enough to correlate them."
         if trending.issuperset(columns[:2])
         else "They may measure one thing in common, so each adds less to a model than it seems to alone.",
-        advice="Does the link remain between changes from one period to the next? Test that before reading more into it."
+        advice="Does the link remain between changes from one period to the next? Test that before going further."
         if trending.issuperset(columns[:2])
         else "Is the link direct, or does something else move both? Test it with the likely third factors held fixed.",
         evidence={"pearson": r, "spearman": ranked, "weakest_spearman": weakest, "rows": int(pairs.pearson.rows[lead])},
@@ -247,7 +247,7 @@ def _telling_level(table: Table, first: Column, second: Column) -> str:
     sizes, rows = counts.sum(axis=1), counts.sum()
     excess = counts - np.outer(sizes, counts.sum(axis=0)) / rows
     excess[(sizes < SMALLEST_GROUP) | (rows - sizes < SMALLEST_GROUP)] = 0
-    for i, j in strongest(excess * abs(excess) / sizes[:, None] / (rows - sizes[:, None]), 1):
+    for i, j in strongest(excess * abs(excess) / sizes[:, None] ** 1.1 / (rows - sizes[:, None]), 1):
         elsewhere = (counts[:, j].sum() - counts[i, j]) / (rows - sizes[i])
         return (
             f": where {quoted(first.name)} is {quoted(first.labels()[i])}, {quoted(second.name)} is "

@@ -12,7 +12,7 @@ from reportgen.findings.dependence import dependence
 from reportgen.findings.equation_search import formulas
 from reportgen.findings.evidence import convincing, explained_p
 from reportgen.findings.regression import forward, precision, unexplained
-from reportgen.findings.relating import connected, in_two, once, picked, standardised, stated
+from reportgen.findings.relating import connected, in_two, once, picked, standardised, stated, time_axis
 from reportgen.findings.rules import rule
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
@@ -48,9 +48,12 @@ def collinear_groups(table: Table) -> list[Group]:
     if not links:
         return []
     after = _after_dropping(inverse, limit)
-    groups = []
+    groups, line = [], time_axis(table)
     for members in connected(links):
         worst = [link for link in links if link[0] in members and before[link[0]] >= limit * np.sqrt(by_chance)]
+        # A single measure that overlaps with the calendar is a trend.
+        if line and sum(columns[place] not in line.calendar for place in members) < 2:
+            continue
         if any(_holds_in_ranks(table, [columns[place] for place in link], len(columns)) for link in worst[:3]):
             members.sort(key=lambda place: (-round(before[place], 3), place))
             factors = ({columns[p].name: vif[p] for p in members if vif[p] > 0} for vif in (before, after))

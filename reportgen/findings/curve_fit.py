@@ -63,11 +63,7 @@ def fit_curve(table: Table, first: int, second: int, strictness: float) -> Curve
     x, y, kept = x[both], y[both], rows[both]
     left_out = int(np.isfinite(pairs.ranks[first, rows] + pairs.ranks[second, rows]).sum()) - len(x)
     values, ties = np.unique(x, return_counts=True)
-    if len(values) < len(x) / 4 and np.square(within(np.searchsorted(values, x), standardised(y))).mean() < 0.05:
-        # Two figures that were measured once for each group give one point for each group.
-        points = np.unique(x + 1j * y, return_index=True)[1]
-        x, y, kept = x[points], y[points], kept[points]
-    if len(kept) < FEWEST_ROWS or len(values) < 5:
+    if len(kept) < max(FEWEST_ROWS, 3 * left_out) or len(values) < 5:
         return None
     terms, scores = basis(x, pairs.ranks[first, kept]), standardised(y)
     left = residuals(terms, scores)
@@ -75,6 +71,12 @@ def fit_curve(table: Table, first: int, second: int, strictness: float) -> Curve
     line, curve = (1 - rest / len(x) * (len(x) - 1) / (len(x) - k - 1) for rest, k in ((by_line, 1), (by_curve, size)))
     if not curve - line >= strictness * needed_gain(line):
         return None
+    # Where each value of x stands for a group with its own y, the curve only joins up the groups.
+    if size + 5 < len(values) < len(x) / 3:
+        scatter = np.square(within(np.searchsorted(values, x), scores)).sum()
+        misfit = explained_p(1 - scatter / by_curve, len(values) - size - 1, len(x) - len(values))
+        if scatter / (len(x) - len(values)) < 0.8 * by_curve / (len(x) - size) and misfit < 1e-4 and curve < 0.97:
+            return None
     at = np.argsort(x, kind="stable")[np.linspace(0.02 * len(x), 0.98 * len(x), _POINTS).astype(int)]
     fitted = (scores - left)[at]
     shape, turns = _shape(columns[0], x[at], fitted, curve)
@@ -93,7 +95,11 @@ def fit_curve(table: Table, first: int, second: int, strictness: float) -> Curve
             return None
     stretch = (y.max() / 2 - y.min() / 2) / np.ptp(scores)
     path = np.array([x[at], np.clip((y[0] / 2 + (fitted - scores[0]) * stretch) * 2, y.min(), y.max())])
-    p = explained_p(1 - by_curve / by_line, size - 1, len(x) - size - 1)
+    # Two series that drift trace a curve by chance, so neighbouring rows that are alike count for less (Bartlett).
+    drifting = np.array([terms[0], left])[:, np.argsort(kept)]
+    alike = np.prod(np.vecdot(drifting[:, 1:], drifting[:, :-1]) / np.vecdot(drifting, drifting))
+    alike = max(alike, 0) if curve < 0.95 and abs(pairs.spearman.values[first, second]) < 0.99 else 0
+    p = explained_p(1 - by_curve / by_line, size - 1, len(x) * (1 - alike) / (1 + alike) - size - 1)
     return Curve(*columns, max(line, 0), curve, len(x), left_out, p, path, shape, turns)
 
 

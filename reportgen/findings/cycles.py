@@ -104,8 +104,8 @@ def _repeats(cells: np.ndarray, levels: np.ndarray, length: int) -> tuple[np.nda
     rest = within(turn, levels - slope * (cells - cells[0]))
     seen = np.bincount(phase, minlength=length)
     effects = np.bincount(phase, rest, length) / seen
-    terms, total = np.count_nonzero(seen) - 1, rest @ rest
-    freedom = len(cells) - np.count_nonzero(np.bincount(turn)) - terms - 1
+    terms, total = int(np.count_nonzero(seen)) - 1, rest @ rest
+    freedom = len(cells) - int(np.count_nonzero(np.bincount(turn))) - terms - 1
     share = 1 - np.square(rest - effects[phase]).sum() / total
     matters = total > 1e-12 * (levels @ levels) and share - terms / max(freedom, 1) * (1 - share) >= _REPEATS
     return effects, explained_p(share, terms, freedom) if matters else 1.0

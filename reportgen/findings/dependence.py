@@ -191,7 +191,7 @@ def rank_share(table: Table, category: Column, position: int) -> tuple[float, fl
     codes, ranks = table.sample.codes(category), table.pairs.ranks[position]
     both = np.isfinite(ranks) & (codes >= 0)
     codes, ranks = codes[both], ranks[both]
-    levels = np.count_nonzero(np.bincount(codes))
+    levels = int(np.count_nonzero(np.bincount(codes)))
     left = np.square(within(codes, ranks)).mean() / ranks.var()
     return 1 - left * (len(ranks) - 1) / (len(ranks) - levels), explained_p(1 - left, levels - 1, len(ranks) - levels)
 

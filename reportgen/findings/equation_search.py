@@ -23,11 +23,13 @@ Form = Literal["sum", "product"]
 
 _ROWS = 1_500
 _FEWEST_ROWS = 8
+_FEWEST_UNUSUAL = 3  # rows in which a term differs from its median
 _MOST_FLAGS = 100
 _MOST_BLOCKS = 5
 _MOST_FAILURES = 10  # in one block
 _MOST_FOUND = 60
 _MOST_TERMS = {"sum": 50, "product": 4}
+_SLACK = 0.003  # of the typical deviation
 _SUSPECT = 0.3  # the typical residual, as a share of the typical deviation
 _EXPONENTS = np.array([-4, -3, -2, -1, -0.5, 0.5, 1, 2, 3, 4])
 
@@ -43,7 +45,7 @@ def formulas(table: Table) -> list[Formula]:
     chosen = {*table.pairs.numeric, *flags[:_MOST_FLAGS]}
     search = _Search(table, [column for column in table.columns.values() if column in chosen])
     if len(search.columns) > 1:
-        search.logarithms()
+        search.transforms()
         search.combinations("sum")
         search.combinations("product")
     if len(search.found) >= _MOST_FOUND:
@@ -60,13 +62,16 @@ class _Search:
         self.free = np.ones(len(columns), bool)  # not yet known to be computed
         self.found: list[Formula] = []
 
-    def logarithms(self) -> None:
+    def transforms(self) -> None:
+        """Logarithms and powers of one column, which keep its order and turn its largest value into theirs."""
         pairs = self.table.pairs
-        for i, j in strongest((pairs.spearman.values > 0.995) & ~np.eye(len(pairs.numeric), dtype=bool), 100):
+        for i, j in strongest((pairs.spearman.values > 0.995) & ~np.eye(len(pairs.numeric), dtype=bool), 200):
             result, term = pairs.numeric[i], pairs.numeric[j]
-            for shift, weight in ((shift, weight) for shift in (0, 1) for weight in LOGARITHMS):
-                fits_top = abs(weight * np.log(term.values[-1] + shift) - result.values[-1]) < 0.06
-                if fits_top and self._accept(Equation("log", result, [term], [weight], shift)):
+            options = [Equation("log", result, [term], [weight], shift) for shift in (0, 1) for weight in LOGARITHMS]
+            options += [Equation("product", result, [term], [power], 1) for power in (2, 3)] if i > j else []
+            for equation in options:
+                miss = abs(equation.predict(term.values[None, -1:])[0] - result.values[-1])
+                if miss < 0.05 + 0.01 * abs(result.values[-1]) and self._accept(equation):
                     break
 
     def combinations(self, form: Form) -> None:
@@ -86,10 +91,11 @@ class _Search:
     def _sweep(self, form: Form, columns: np.ndarray, values: np.ndarray, failed: set[int]) -> bool:
         """Try each suspect once. True if one had a formula, so that the others deserve a fresh look."""
         scores = standardised(values)
+        deviations = np.abs(scores - percentile(scores, 0.5)[:, None])
+        scores[np.count_nonzero(deviations, axis=1) < _FEWEST_UNUSUAL] = 0  # these could soak up any row that misses
         inverse = precision(scores @ scores.T / scores.shape[1])
         left = np.abs(inverse @ scores / inverse.diagonal()[:, None])
-        typical = percentile(np.abs(scores - percentile(scores, 0.5)[:, None]), 0.6)
-        closeness = np.fmin(percentile(left, 0.6) / typical, 3 / np.sqrt(inverse.diagonal()))
+        closeness = np.fmin(percentile(left, 0.6) / percentile(deviations, 0.6), 3 / np.sqrt(inverse.diagonal()))
         closeness[~scores.any(axis=1)] = np.inf
         used: set[int] = set()
         failures = 0
@@ -126,7 +132,10 @@ class _Search:
         )[:4]
         if len(options) > 1:
             options.sort(key=lambda e: -round(misses(e, self._of(e)[:, :300]).result_rounded.sum() / 30))
-        return any(self._accept(equation) for equation in options)
+        if form == "sum" and options and options[0].result.is_numeric:
+            spread = self.table.stats(options[0].result).mean_abs_dev or 0
+            options.append(options[0]._replace(slack=_SLACK * spread))
+        return any(map(self._accept, options))
 
     def _of(self, equation: Equation) -> np.ndarray:
         return self.values[[self.position[column] for column in equation.columns]]
@@ -225,7 +234,8 @@ def _solved(form: Form, columns: list[Column], values: np.ndarray) -> Iterator[E
         weights = -factors[terms] / factors[result]
         if form == "sum":
             slack = np.minimum(doubt[terms] + doubt[result], 0.2) * np.abs(weights)
-            weights = np.array([shortest(*pair) for pair in zip(weights.tolist(), slack.tolist(), strict=True)])
+            is_mean = (np.abs(weights - 1 / len(terms)) <= slack).all()
+            weights = np.full(len(terms), 1 / len(terms)) if is_mean else np.array([*map(shortest, weights, slack)])
         else:
             exponents = _EXPONENTS[np.abs(weights[:, None] - _EXPONENTS).argmin(axis=1)]
             if (
@@ -254,7 +264,7 @@ def _is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
         return False
     holds, result = missed.exact if agreement.exact else missed.rounded, missed.values[0]
     unusual = missed.values != percentile(missed.values, 0.5)[:, None]
-    if not holds[unusual[0]].mean() >= 0.85 or (unusual & holds).sum(axis=1).min() < 3:
+    if not holds[unusual[0]].mean() >= 0.85 or (unusual & holds).sum(axis=1).min() < _FEWEST_UNUSUAL:
         return False
     # A few distinct rows, however often they are repeated, lie on a plane.
     distinct = len(np.unique((np.sqrt(np.arange(2, size + 2)) @ standardised(missed.values[:, holds])).round(9)))

@@ -26,6 +26,7 @@ class Equation(NamedTuple):
     terms: list[Column]
     weights: list[float]
     constant: float
+    slack: float = 0  # for numbers that were stored with few binary digits, whose rounding has no decimal place
 
     @property
     def columns(self) -> list[Column]:
@@ -51,7 +52,9 @@ class Equation(NamedTuple):
         if self.form == "sum":
             return np.array(self.weights) @ terms + self.constant
         if self.form == "product":
-            return self.constant * math.prod(term**weight for term, weight in zip(terms, self.weights, strict=True))
+            return self.constant * np.prod(
+                [term**weight for term, weight in zip(terms, self.weights, strict=True)], axis=0
+            )
         return self.weights[0] * np.log(terms[0] + self.constant)
 
     def written(self, name: Callable[[str], str] = wording.quoted, most: int = _MOST_WRITTEN) -> str:
@@ -130,7 +133,7 @@ def misses(equation: Equation, values: np.ndarray) -> Misses:
         magnitude = np.abs(predicted)
         bases = np.abs(terms + (equation.constant if equation.form == "log" else 0))
         carried = (weights * errors) @ np.where(bases > 0, 1 / bases, 0) * (magnitude if equation.form != "log" else 1)
-    own = resolution(equation.result) / 2 + _SINGLE_PRECISION * magnitude
+    own = resolution(equation.result) / 2 + _SINGLE_PRECISION * magnitude + equation.slack
     return Misses(values, size, size <= _EXACT * magnitude, size <= 2 * own + carried, size <= own)
 
 

@@ -20,7 +20,7 @@ from reportgen.wording import quoted
 _MOST_LEVELS = 8
 _SMALLEST_GROUP = 15
 _SCREENED_CELLS = 8_000_000  # groupings × numbers × rows
-_MOST_CONFIRMED = 12
+_MOST_CONFIRMED = 8
 _GAIN = 0.05  # of what parallel lines leave unexplained
 _GAIN_OF_ALL = 0.02
 _SLOPE_RATIO = 1.5
@@ -53,12 +53,12 @@ def interaction(table: Table) -> list[Finding]:
         usable = usable_pairs(table, groupings[place]) & fresh
         tried += 2 * int(usable.sum())
         promise.append(np.where((usable | usable.T) & sensible, _gains(few, all_codes[place][:rows]), 0))
-    found = []
-    for group, i, j in strongest(np.array(promise).round(4) - _GAIN / 2, _MOST_CONFIRMED):
+    appeal = (np.array(promise) - _GAIN / 2) * 1.5**leaning
+    for group, i, j in strongest(appeal.round(4), _MOST_CONFIRMED):
         fitted = fit(table, numbers[i], numbers[j], groupings[chosen[group]], _SMALLEST_GROUP)
         if fitted and (contrast := _contrast(table, fitted)) and convincing(contrast.p, tried):
-            found.append((round(contrast.gain * 1.5 ** leaning[j], 9), contrast))
-    return [_finding(max(found, key=lambda scored: scored[0])[1])] if found else []
+            return [_finding(contrast)]
+    return []
 
 
 def _gains(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ from reportgen.wording import percent, quoted
 
 _SCREENED_ROWS = 1_000
 _MOST_CONFIRMED = 12
-_TURNED_ROUND = 0.3  # a curve that is plain one way round needs only this share of the gain the other way
+_TURNED_ROUND = 0.5  # a curve that is plain one way round needs only this share of the gain the other way
 
 
 @once
@@ -49,7 +49,7 @@ def curves(table: Table) -> list[Curve]:
         return []
     columns, rows = [pairs.numeric[place] for place in places], picked(table)[:_SCREENED_ROWS]
     values = np.array([usual(table, column, rows) for column in columns])
-    straight, curved = _screen(values, pairs.ranks[np.ix_(places, rows)])
+    straight, curved = _screen(values, pairs.ranks[places][:, rows])
     told = [*known.related, *(found.equation.columns for found in formulas(table))]
     told += [found.slopes[:2] for found in reversals(table)]
     usable = ~together(told, columns) & [column.distinct >= 8 for column in columns]
@@ -57,9 +57,11 @@ def curves(table: Table) -> list[Curve]:
     promising = usable & (curved > 0.7 * least) & (curved - straight > 0.7 * needed_gain(straight))
 
     # Entry [x, y] is positive where that way round reads better. A very skewed column is best taken as x, and logged.
-    outcome = np.array([response(table, column) - ((table.stats(column).skewness or 0) > 3) for column in columns])
+    outcome = np.array([response(table, column) for column in columns], float)
+    outcome -= (outcome < 1) & [(table.stats(column).skewness or 0) > 1.5 for column in columns]
     reads = outcome - outcome[:, None]
-    appeal = np.where(promising, 1 + curved - straight + curved / 2 + 0.1 * np.maximum(outcome, outcome[:, None]), 0)
+    worth = 0.15 * np.maximum(outcome, 0) - [commonest_shares(table)[column] for column in columns]
+    appeal = np.where(promising, 1 + curved - straight + curved / 2 + worth + worth[:, None], 0)
     found: dict[frozenset[int], Curve | None] = {}
     for i, j in strongest(appeal.round(4), 2 * _MOST_CONFIRMED):
         if frozenset((i, j)) in found or len(found) >= _MOST_CONFIRMED:
@@ -72,7 +74,7 @@ def curves(table: Table) -> list[Curve]:
         found[frozenset((i, j))] = curve if real else None
     return sorted(
         filter(None, found.values()),
-        key=lambda c: -round(c.gain + c.curve / 2 + 0.1 * response(table, c.y) - 0.2 * (c.turns > 1), 9),
+        key=lambda c: -round(c.gain + c.curve / 2 + 0.15 * response(table, c.y) - 0.2 * (c.turns > 1), 9),
     )
 
 
@@ -134,5 +136,5 @@ def _finding(table: Table, found: list[Curve], is_first: bool) -> Finding:
             ]
         },
         chart=chart,
-        consequence=0.35 + first.gain / 3,
+        consequence=0.35 + first.gain / 3 if is_first else 0.3,
     )

@@ -27,6 +27,8 @@ def redundant(table: Table) -> list[Finding]:
     for link in found.fixed:
         if link.how != "bands":
             by_source.setdefault(link.source, []).append(link)
+        elif link.source in by_source:
+            by_source[link.source].append(link._replace(how="fixes"))
     # Where a city fixes its state and the state its country, the city's finding says it all.
     told: set[Column] = set()
     hierarchies = []
@@ -36,6 +38,7 @@ def redundant(table: Table) -> list[Finding]:
             told.update(link.follower for link in links)
     findings += [_hierarchy(table, links) for links in hierarchies[:_MOST_SOURCES]]
     # A flag may be cut from a number and from its relatives alike; one of them is enough.
+    told.update(link.source for link in found.fixed if link.how == "explains")
     cuts = {link.follower: link for link in reversed(found.fixed) if link.how == "bands" and link.follower not in told}
     return findings + ([_bands(table, list(reversed(cuts.values())))] if cuts else [])
 

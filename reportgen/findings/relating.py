@@ -11,7 +11,6 @@ from reportgen.analyse.table import Table
 from reportgen.analyse.timeline import timeline
 from reportgen.findings.remembered import once_per_table
 from reportgen.findings.suspects import screened
-from reportgen.scan.moments import safe_scale
 
 Result = TypeVar("Result")
 Item = TypeVar("Item", bound=Hashable)
@@ -57,15 +56,18 @@ def commonest_shares(table: Table) -> dict[Column, float]:
 def standardised(values: np.ndarray) -> np.ndarray:
     """Along the last axis: mean 0 and variance 1, with 0 where a value is missing or all are the same."""
     present = np.isfinite(values)
-    filled = np.where(present, values, 0)
-    largest = np.abs(filled).max(axis=-1, keepdims=True, initial=0)
-    filled /= np.reshape([safe_scale(value) for value in largest.ravel().tolist()], largest.shape)
-    count = np.maximum(present.sum(axis=-1, keepdims=True), 1)
+    gaps = not present.all()
+    filled = np.where(present, values, 0) if gaps else values
+    largest = np.maximum(filled.max(axis=-1, keepdims=True, initial=0), -filled.min(axis=-1, keepdims=True, initial=0))
+    filled = filled / np.ldexp(1.0, np.frexp(largest)[1] - 1)  # exact, and squares can then neither overflow nor vanish
+    count = np.maximum(present.sum(axis=-1, keepdims=True) if gaps else values.shape[-1], 1)
     for _ in range(2):  # the second pass removes what rounding left of a large mean
         filled -= filled.sum(axis=-1, keepdims=True) / count
-        filled *= present
-    spread = np.sqrt(np.square(filled).sum(axis=-1, keepdims=True) / count)
-    return filled / np.where(spread > 0, spread, np.inf)
+        if gaps:
+            filled *= present
+    spread = np.sqrt(np.vecdot(filled, filled)[..., None] / count)
+    filled /= np.where(spread > 0, spread, np.inf)
+    return filled
 
 
 def strongest(scores: np.ndarray, most: int) -> list[tuple[int, ...]]:

@@ -6,7 +6,7 @@ from reportgen.analyse.timeline import restates_time
 from reportgen.parse.names import COUNTS, last_word, names_money, vocabulary, words
 
 _OUTCOMES = vocabulary(
-    "y outcome response result target score yield rate total wage salary earnings success survived survival died dead "
+    "outcome response result target score yield rate total wage salary earnings success survived survival died dead "
     "death admit admitted accepted passed converted churn default cured"
 )
 _INPUTS = vocabulary("x age dose time times days years temp temperature conc concentration size treatment sex gender")

@@ -153,7 +153,9 @@ def _gap_turns(found: Reversal, tried: int) -> bool:
     fitted = found.slopes
     rows, groups = len(fitted.codes), len(fitted.sizes)
     between = 1 - np.array([fitted.xx.sum(), fitted.yy.sum()]) / rows
-    confounded = between.max() < 0.8 and convincing(explained_p(between.min(), groups - 1, rows - groups), tried)
+    confounded = (between < [0.8, 0.95]).all() and convincing(
+        explained_p(between.min(), groups - 1, rows - groups), tried
+    )
     if not confounded or found.pooled * found.within >= 0 or (fitted.correlations * found.pooled < 0).mean() < 0.6:
         return False
     if fitted.y.is_numeric:
@@ -173,7 +175,7 @@ def _of_gap(found: Reversal) -> Finding:
     high, low = np.argsort(-overall).tolist()
     compared = np.flatnonzero(sizes.min(axis=1) > 0)
     alike = fitted.sizes[compared] / fitted.sizes[compared].sum() @ means[compared]
-    turned = np.count_nonzero(means[compared, low] > means[compared, high])
+    turned = int((means[compared, low] > means[compared, high]).sum())
     x, y, grouping = (quoted(column.name) for column in fitted[:3])
     if fitted.y.is_numeric:
         what, spell = f"The mean of {y}", partial(spelled, fitted.y)

@@ -29,7 +29,11 @@ def shifts_over_time(table: Table) -> list[Finding]:
         return []
     told = {found.measure for found in trends(table)} | dependence(table).spare
     seasonal = {pattern.measure for pattern in patterns_by_cycle(table).get("yearly", ())}
-    wanted = {column for column in line.measures if commonest_shares(table)[column] < 0.5} - told - seasonal
+    wanted = (
+        {column for column in line.measures if column.distinct > 8 and commonest_shares(table)[column] < 0.5}
+        - told
+        - seasonal
+    )
     places = [place for place, column in enumerate(table.pairs.numeric) if column in wanted]
     rows = picked(table)[np.isfinite(line.seconds[picked(table)])]
     most = min(_MOST_PERIODS, len(rows) // (2 * SMALLEST_GROUP))

@@ -36,11 +36,11 @@ class Screen(NamedTuple):
 @once
 def screen(table: Table) -> Screen:
     known, pairs, rows = dependence(table), table.pairs, picked(table)
+    skipped = {*known.spare, *(coordinates(table) or ())}
     numbers = [
         column
         for column in pairs.numeric
-        if column not in known.spare and column.distinct >= 5 and commonest_shares(table)[column] < 0.5
-        if column not in (coordinates(table) or ())
+        if column not in skipped and column.distinct >= 5 and commonest_shares(table)[column] < 0.5
     ]
     groupings = [column for column in pairs.categorical if column.distinct <= _MOST_LEVELS]
     groupings += [c for c in pairs.numeric if c.type == "discrete" and c.distinct <= _FEW_VALUES]

@@ -36,7 +36,7 @@ def time_gap(table: Table) -> list[Finding]:
     lengths = steps[gaps] - usual_step
     share = float(lengths.sum() / line.span)
     before, after = (line.label(time) for time in line.times[gaps[0] : gaps[0] + 2])
-    message = f"{line.name} jumps from {before} to {after}, leaving {duration(lengths[0])} without rows."
+    message = f"There are no rows between {before} and {after} in {line.name}: a gap of {duration(lengths[0])}."
     if len(gaps) > 1:
         message += f" In all, {len(gaps):,} such gaps cover {wording.percent(share)} of the period."
     return [

@@ -43,7 +43,7 @@ def trends(table: Table) -> list[Trend]:
     places = [place for place, column in enumerate(pairs.numeric) if column in varied]
     dated = np.flatnonzero(np.isfinite(line.seconds))
     some = dated[:: len(dated) // 2_000 + 1]
-    promise = np.abs(standardised(pairs.ranks[np.ix_(places, some)]) @ standardised(line.seconds[some])) / len(some)
+    promise = np.abs(standardised(pairs.ranks[places][:, some]) @ standardised(line.seconds[some])) / len(some)
     found = []
     for (candidate,) in strongest(promise - least / 2, _MOST_CONFIRMED):
         trend = _trend(table, line, places[candidate])
@@ -152,7 +152,7 @@ def trend_in_rows(table: Table) -> list[Finding]:
             severity="low",
             columns=names_of(line.columns),
             message=f"Rows become {'more' if last > first else 'less'} frequent over time: there are "
-            f"{about}{first * line.scale:,.0f} in the first {_stretch(width)} of {line.name} and "
+            f"{about}{first * line.scale:,.0f} in the first {_stretch(width)} and "
             f"{about}{last * line.scale:,.0f} in the last.",
             why=f"Overall figures describe the {'later' if last > first else 'earlier'} part of the period most.",
             advice="Did the activity change, or only how much of it was recorded? Compare rates, not totals, "

@@ -1,0 +1,201 @@
+"""Tables of independent columns, and relationships to plant among them. benchmarks/finding_rates.py uses these too."""
+
+from datetime import datetime
+
+import numpy as np
+import polars as pl
+
+import reportgen
+
+KINDS = {
+    "association",
+    "nonlinear",
+    "redundant",
+    "formula",
+    "collinearity",
+    "reversal",
+    "interaction",
+    "trend",
+    "time_gap",
+}
+ROWS = 500
+START = np.datetime64(datetime(2021, 1, 4), "ms")
+DAY = np.timedelta64(1, "D")
+
+DRAWS = [
+    lambda rng, n: rng.normal(50, 10, n).round(1),
+    lambda rng, n: rng.uniform(0, 1, n),
+    lambda rng, n: rng.lognormal(3, 1.5, n).round(2),
+    lambda rng, n: rng.standard_t(2, n),
+    lambda rng, n: rng.pareto(1.2, n),
+    lambda rng, n: rng.poisson(3, n).astype(float),
+    lambda rng, n: rng.poisson(0.1, n).astype(float),
+    lambda rng, n: rng.integers(1, 6, n).astype(float),
+    lambda rng, n: rng.exponential(200, n).round() * (rng.random(n) < 0.3),
+    lambda rng, n: rng.normal(0, 1, n) + 5 * (rng.random(n) < 0.4),
+    lambda rng, n: np.where(rng.random(n) < 0.6, np.nan, rng.gamma(2, 5, n)),
+    lambda rng, n: (rng.random(n) < 0.1).astype(float),
+    lambda rng, n: rng.choice(["yes", "no"], n),
+    lambda rng, n: rng.choice(["red", "green", "blue", "grey"], n, p=[0.6, 0.25, 0.13, 0.02]),
+    lambda rng, n: np.char.add("k", np.minimum(rng.geometric(0.15, n), 25).astype(str)),
+    lambda rng, n: START + rng.integers(0, 1_100, n) * DAY,
+    lambda rng, n: START + rng.integers(0, 30 * 86_400, n) * np.timedelta64(1, "s"),
+]
+
+
+def frame(columns):
+    return pl.DataFrame(columns).fill_nan(None)
+
+
+def found(columns, *kinds, **options):
+    findings = reportgen.profile(frame(columns) if isinstance(columns, dict) else columns, **options).findings
+    return [finding for finding in findings if finding.kind in (kinds or KINDS)]
+
+
+def only(columns, *kinds, **options):
+    [finding] = found(columns, *kinds, **options)
+    return finding
+
+
+def independent(seed, rows):
+    """From 4 to 30 columns, each drawn in one of the ways above."""
+    rng = np.random.default_rng([seed, 7])
+    return {
+        f"v{at}": DRAWS[draw](rng, rows) for at, draw in enumerate(rng.integers(len(DRAWS), size=rng.integers(4, 31)))
+    }
+
+
+def false_alarms(tables, most_rows):
+    """The findings of each table that has any."""
+    sizes = np.geomspace(50, most_rows, tables).round().astype(int)
+    return [findings for seed, rows in enumerate(sizes) if (findings := found(independent(seed, rows)))]
+
+
+def _noise(rng, spread=1.0):
+    return rng.normal(0, spread, ROWS)
+
+
+def _groups(rng, levels):
+    codes = rng.integers(levels, size=ROWS)
+    return codes, np.char.add("group ", codes.astype(str))
+
+
+def correlation(rng):
+    """r = 0.6"""
+    return {"a": (a := _noise(rng)), "b": 0.6 * a + _noise(rng, 0.8)}
+
+
+def group_difference(rng):
+    """two groups 1.5 sd apart"""
+    codes, labels = _groups(rng, 2)
+    return {"a": labels, "b": 1.5 * codes + _noise(rng)}
+
+
+def linked_categories(rng):
+    """three levels, copied in 60% of rows"""
+    (_, first), (_, other) = _groups(rng, 3), _groups(rng, 3)
+    return {"a": first, "b": np.where(rng.random(ROWS) < 0.6, first, other)}
+
+
+def u_shape(rng):
+    """a parabola that explains 40%"""
+    return {"a": (a := rng.uniform(-1, 1, ROWS)), "b": a**2 + _noise(rng, 0.365)}
+
+
+def levelling_off(rng):
+    """the logarithm of a skewed number, explaining 70%"""
+    return {"a": (a := rng.lognormal(0, 1, ROWS)), "b": np.log(a) + _noise(rng, 0.65)}
+
+
+def broken_sum(rng):
+    """a total, wrong in 2% of rows"""
+    a, b = rng.integers(0, 500, (2, ROWS))
+    return {"a": a, "b": b, "c": a + b + (np.arange(ROWS) < ROWS // 50) * rng.integers(1, 900, ROWS)}
+
+
+def rounded_multiple(rng):
+    """a multiple, rounded to cents"""
+    return {"a": (a := rng.gamma(5, 30, ROWS).round(1)), "b": (0.085 * a).round(2)}
+
+
+def broken_product(rng):
+    """a product, wrong in 2% of rows"""
+    a, b = rng.integers(1, 12, ROWS), rng.lognormal(3, 0.7, ROWS).round(2)
+    return {"a": a, "b": b, "c": (a * b * np.where(np.arange(ROWS) < ROWS // 50, 0.8, 1)).round(2)}
+
+
+def recoding(rng):
+    """six labels and their numbers"""
+    codes, labels = _groups(rng, 6)
+    return {"a": labels, "b": rng.permutation(6)[codes] * 3}
+
+
+def explained_number(rng):
+    """a category that explains 99.5% of a number"""
+    codes, labels = _groups(rng, 10)
+    return {"a": labels, "b": codes + _noise(rng, 0.2)}
+
+
+def collinear(rng):
+    """VIF 15"""
+    return {"a": (a := _noise(rng)), "b": (b := _noise(rng)), "c": a + b + _noise(rng, 0.378)}
+
+
+def simpson(rng):
+    """r = 0.4 within three groups, −0.3 overall"""
+    codes, labels = _groups(rng, 3)
+    return {"a": (a := _noise(rng)) + 1.25 * codes, "b": 0.4 * a + _noise(rng, 0.917) - 1.25 * codes, "c": labels}
+
+
+def slopes(rng):
+    """slopes of 0.1 and 0.8, with noise of 1"""
+    codes, labels = _groups(rng, 2)
+    return {"a": (a := _noise(rng)), "b": (0.1 + 0.7 * codes) * a + _noise(rng), "c": labels}
+
+
+def rise(rng):
+    """a rise of 1.3 sd"""
+    return {"a": START + np.arange(ROWS) * DAY, "b": np.linspace(0, 1.3, ROWS) + _noise(rng)}
+
+
+def weekly(rng):
+    """weekends 1 sd higher"""
+    return {"a": START + np.arange(ROWS) * DAY, "b": (np.arange(ROWS) % 7 >= 5) + _noise(rng)}
+
+
+def yearly(rng):
+    """a wave of ±0.7 sd over four years"""
+    days = rng.integers(0, 1_461, ROWS)
+    return {"a": START + days * DAY, "b": 0.7 * np.sin(days / 365.25 * 2 * np.pi) + _noise(rng)}
+
+
+def outage(rng):
+    """5% of the period without events"""
+    seconds = rng.integers(0, 95 * 86_400, ROWS)
+    return {"a": START + (seconds + 5 * 86_400 * (seconds > 40 * 86_400)) * np.timedelta64(1, "s")}
+
+
+PLANTS = {
+    **dict.fromkeys([correlation, group_difference, linked_categories], "association"),
+    **dict.fromkeys([u_shape, levelling_off], "nonlinear"),
+    **dict.fromkeys([broken_sum, rounded_multiple, broken_product], "formula"),
+    **dict.fromkeys([recoding, explained_number], "redundant"),
+    collinear: "collinearity",
+    simpson: "reversal",
+    slopes: "interaction",
+    **dict.fromkeys([rise, weekly, yearly], "trend"),
+    outage: "time_gap",
+}
+
+
+def planted(plant, seed):
+    """The names of the planted columns, and a table in which eight independent ones stand beside them."""
+    rng = np.random.default_rng([seed, 11])
+    columns = plant(rng)
+    draws = rng.choice(len(DRAWS) - 2, 8, replace=False)  # the last two are dates, which would compete as the time axis
+    return set(columns), columns | {f"v{draw}": DRAWS[draw](rng, ROWS) for draw in draws}
+
+
+def share_found(plant, seeds):
+    tables = (planted(plant, seed) for seed in range(seeds))
+    return np.mean([any(names <= set(f.columns) for f in found(table, PLANTS[plant])) for names, table in tables])

@@ -1,0 +1,150 @@
+"""Formulas, and the other ways in which a column repeats what others say."""
+
+import numpy as np
+import pytest
+from findings.relationships import found, frame, only
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+
+ROWS = 400
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def equations(columns, **options):
+    return [each["equation"] for f in found(columns, "formula", **options) for each in f.evidence["formulas"]]
+
+
+@pytest.mark.parametrize(
+    ("compute", "equation"),
+    [
+        (lambda a, b, c: a + b + c, "d = a + b + c"),
+        (lambda a, b, c: a - b + 7 * c, "d = a + 7 × c − b"),
+        (lambda a, b, c: 100 * a + b, "d = 100 × a + b"),
+        (lambda a, b, c: 1.8 * a + 32, "d = 1.8 × a + 32"),
+        (lambda a, b, c: (a / 2.54).round(3), "d = a / 2.54"),
+        (lambda a, b, c: ((a + b + c) / 3).round(2), "d = (a + b + c) / 3"),
+        (lambda a, b, c: 300 - a - b, "a + b + d = 300"),
+        (lambda a, b, c: a * b, "d = a × b"),
+        (lambda a, b, c: (1e4 * a / b**2).round(1), "d = 10,000 × a / b²"),
+        (lambda a, b, c: np.log(a).astype(np.float32), "d = ln(a)"),
+        (lambda a, b, c: np.log10(a + 1).round(4), "d = log10(a + 1)"),
+    ],
+)
+def test_a_formula_is_given_with_its_equation(rng, compute, equation):
+    a, b, c = rng.uniform(40, 140, (3, ROWS)).round(2)
+    assert equations({"a": a, "b": b, "c": c, "d": compute(a, b, c)}) == [equation]
+
+
+def test_broken_rows_are_counted_and_the_pair_is_told_once(rng):
+    a, b = rng.integers(0, 900, ROWS), rng.integers(0, 60, ROWS)
+    total = a + b
+    total[:8] *= 10
+    finding = only({"a": a, "b": b, "total": total})
+    assert finding.message == "“total” = “a” + “b” in 98% of rows (all but 8)."
+    assert finding.advice.startswith("Check the 8 rows")
+
+
+def test_a_part_that_is_nearly_always_zero_is_not_lost(rng):
+    a, b = rng.integers(0, 900, (2, 18_000))
+    fee = np.where(np.arange(18_000) < 4, 15, 0) * np.arange(1, 18_001)
+    assert equations({"a": a, "b": b, "fee": fee, "total": a + b + fee}) == ["total = a + b + fee"]
+
+
+def test_a_formula_is_checked_beyond_the_sample(rng):
+    a, b = rng.integers(0, 900, (2, 60_000))
+    total = a + b + (np.arange(60_000) < 3)
+    assert "(all but 3)" in only({"a": a, "b": b, "total": total + 9 * (total > a + b)}, "formula").message
+    assert "sampled row" in only({"a": a, "b": b, "total": a + b}, "formula", memory="2MB").message
+
+
+def test_a_formula_among_mostly_missing_columns(rng):
+    a, b, c, d = rng.integers(0, 900, (4, ROWS)).astype(float)
+    a[40:] = np.nan
+    assert "in all 40 rows that have these values" in only({"a": a, "b": b, "c": c, "d": d, "e": a + b}).message
+
+
+def test_a_formula_among_more_columns_than_rows(rng):
+    columns = {f"v{at}": rng.integers(0, 900, 30) for at in range(80)}
+    assert equations(columns | {"total": columns["v78"] + columns["v79"]}) == ["total = v78 + v79"]
+
+
+def test_flags_that_add_up_to_one(rng):
+    region = rng.integers(3, size=ROWS)
+    assert equations({name: (region == at).astype(int) for at, name in enumerate("abc")}) == ["a + b + c = 1"]
+
+
+def test_multiples_share_one_finding(rng):
+    a, b = rng.uniform(0, 300, (2, ROWS)).round(1)
+    assert set(only({"a": a, "p": (0.17 * a).round(2), "b": b, "q": (0.27 * b).round(2)}).columns) == set("abpq")
+
+
+def test_close_correlation_shared_zeros_and_repeated_rows_are_no_formulas(rng):
+    a = rng.normal(100, 20, ROWS).round(2)
+    rare = np.zeros((2, ROWS))
+    rare[0, :4], rare[1, 4:8] = [3, 5, 8, 9], [2, 4, 6, 7]
+    few = rng.normal(size=(5, 5)).round(3)[:, rng.integers(5, size=ROWS)]
+    columns = [a, (a + rng.normal(0, 0.5, ROWS)).round(2), *rare, *few]
+    assert not equations({f"v{at}": values for at, values in enumerate(columns)})
+
+
+def test_copies_and_near_copies(rng):
+    a, b = rng.normal(size=(2, ROWS))
+    finding = only({"a": a, "same": a, "b": b, "near": 3 * b + rng.normal(0, 0.06, ROWS)})
+    assert finding.kind == "redundant"
+    assert finding.message.startswith("“same” equals “a” in every row; “near” is nearly a rescaled copy of “b”")
+
+
+def test_a_coding_keeps_the_labels(rng):
+    codes = rng.integers(5, size=ROWS)
+    finding = only({"step": np.array([4, 9, 1, 7, 2])[codes], "label": np.array(list("vwxyz"))[codes]})
+    assert "match one to one in every row" in finding.message
+    assert "drop “step”" in finding.advice
+
+
+def test_a_hierarchy_is_told_from_its_finest_level(rng):
+    town = rng.integers(24, size=ROWS)
+    columns = {name: np.char.add(name, (town // size).astype(str)) for name, size in (("c", 12), ("b", 4), ("a", 1))}
+    finding = only(columns, "redundant")
+    assert finding.columns[0] == "a"
+    assert set(finding.columns) == set("abc")
+
+
+def test_a_category_cut_from_a_number(rng):
+    marks = rng.permutation(np.arange(ROWS) % 100)
+    finding = only({"points": marks, "verdict": np.where(marks >= 60, "pass", "fail")})
+    assert finding.message.endswith("it is “fail” up to 59 and “pass” from 60.")
+
+
+def test_nearly_constant_columns_are_not_fixed_by_everything(rng):
+    rare = np.where(np.arange(ROWS) < 2, "odd", "usual")
+    assert not found({"rare": rare, "twin": rare, "kind": rng.choice(list("abcdefgh"), ROWS)})
+
+
+def test_collinearity_gives_the_factors_before_and_after(rng):
+    a, b, c = rng.normal(size=(3, ROWS))
+    columns = {"a": a, "b": b, "c": c, "d": a + b + rng.normal(0, 0.2, ROWS)}
+
+    def factors(names):
+        design = np.column_stack([*(columns[name] for name in names), np.ones(ROWS)])
+        return {name: variance_inflation_factor(design, at) for at, name in enumerate(names) if name != "c"}
+
+    evidence = only(columns).evidence
+    assert evidence["drop"] == ["d"]
+    assert evidence["vif"] == pytest.approx(factors("abcd"))
+    assert evidence["vif_after"] == pytest.approx(factors("abc"))
+    assert not found(columns, "collinearity", thresholds={"vif": 100})
+
+
+def test_one_extreme_row_makes_no_relationship(rng):
+    a, b = rng.normal(size=(2, ROWS))
+    a[0] = b[0] = 1e4
+    assert not found({"a": a, "b": b})
+
+
+def test_private_columns_take_no_part(rng):
+    codes = rng.integers(8, size=ROWS)
+    table = frame({"email": [f"person{code}@example.org" for code in codes], "team": np.array(list("abcdefgh"))[codes]})
+    assert not found(table)

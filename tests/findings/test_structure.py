@@ -1,0 +1,106 @@
+"""Associations, curves, reversals and slopes that differ by group."""
+
+import numpy as np
+import polars as pl
+import pytest
+from findings.relationships import found, only
+from scipy import stats
+
+ROWS = 600
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_numbers_that_move_together_share_a_finding(rng):
+    shared = rng.normal(size=ROWS)
+    columns = {name: shared + rng.normal(0, 0.6, ROWS) for name in "abcd"}
+    finding = only(columns | {"e": rng.normal(size=ROWS)})
+    assert set(finding.columns) == set("abcd")
+    assert finding.evidence["spearman"] == pytest.approx(stats.spearmanr(*map(columns.get, finding.columns[:2]))[0])
+    assert not found(columns, thresholds={"correlation": 0.9})
+
+
+def test_a_weak_correlation_is_no_finding_however_certain(rng):
+    a = rng.normal(size=15_000)
+    assert not found({"a": a, "b": 0.3 * a + rng.normal(size=15_000)})
+
+
+def test_one_shared_rare_level_links_no_categories(rng):
+    unsaid = np.arange(ROWS) < 12
+    assert not found({name: np.where(unsaid, "refused", rng.choice(["yes", "no"], ROWS)) for name in "ab"})
+
+
+@pytest.mark.parametrize(
+    ("curve", "words"),
+    [
+        (lambda x: -((x - 5) ** 2) / 8, "rises with “x” up to about"),
+        (lambda x: (x - 5) ** 2 / 8, "falls with “x” up to about"),
+        (lambda x: 4 - 4 * np.exp(-x), "rises steeply with “x” at first, then levels off"),
+        (lambda x: np.exp(x / 2) / 30, "rises ever faster with “x”"),
+        (lambda x: np.sin(x), "rises and falls more than once"),
+    ],
+)
+def test_the_shape_of_a_curve_is_put_in_words(rng, curve, words):
+    x = rng.uniform(0, 10, ROWS)
+    finding = only({"x": x, "v": curve(x) + rng.normal(0, 0.25, ROWS)})
+    assert finding.kind == "nonlinear"
+    assert finding.message.startswith(f"“v” {words}")
+
+
+def test_a_line_through_skewed_values_is_no_curve(rng):
+    x = rng.lognormal(0, 1.2, ROWS)
+    assert not found({"x": x, "v": x * rng.lognormal(0, 0.3, ROWS)}, "nonlinear")
+
+
+def test_a_reversal_gives_the_correlations_that_pandas_does(penguins):
+    finding = only(penguins, "reversal")
+    table = pl.read_csv(penguins, null_values="NA").to_pandas()
+    assert finding.evidence["group"] == "species"
+    assert len(finding.evidence["pairs"]) == 3
+    for pair in finding.evidence["pairs"]:
+        x, y = table[pair["x"]], table[pair["y"]]
+        assert pair["pooled_r"] == pytest.approx(x.corr(y))
+        assert pair["r_by_group"] == pytest.approx({name: part.corr(y) for name, part in x.groupby(table["species"])})
+
+
+def test_rates_that_reverse_in_a_table_of_counts():
+    counts = {
+        "method": ["new", "new", "new", "new", "old", "old", "old", "old"],
+        "case": ["easy", "easy", "hard", "hard"] * 2,
+        "outcome": ["good", "bad"] * 4,
+        "n": [90, 10, 200, 200, 320, 80, 30, 70],
+    }
+    finding = only(counts, "reversal", weight="n")
+    assert "“outcome” is “good” is higher where “method” is “old” than “new” (70% against 58%)" in finding.message
+    assert finding.message.endswith("it is 55% against 70%.")
+
+
+def test_a_gap_in_means_that_reverses_within_bands_of_a_number(rng):
+    age = rng.uniform(20, 60, 2 * ROWS)
+    trained = rng.random(2 * ROWS) < (65 - age) / 50
+    salary = age + 4 * trained + rng.normal(0, 4, 2 * ROWS)
+    finding = only({"course": np.where(trained, "yes", "no"), "age": age, "salary": salary}, "reversal")
+    assert "The mean of “salary” is higher where “course” is “no”" in finding.message
+
+
+def test_slopes_are_those_of_least_squares(rng):
+    x, steep = rng.uniform(0, 50, ROWS), rng.random(ROWS) < 0.5
+    y = np.where(steep, 3, 1) * x + rng.normal(0, 20, ROWS)
+    finding = only({"x": x, "v": y, "g": np.where(steep, "up", "flat")}, "interaction")
+    expected = {name: stats.linregress(x[rows], y[rows]).slope for name, rows in (("up", steep), ("flat", ~steep))}
+    assert finding.evidence["slopes"] == pytest.approx(expected)
+
+
+def test_groups_on_different_stretches_of_one_curve_do_not_interact(rng):
+    far = rng.random(ROWS) < 0.5
+    x = rng.normal(3 + 3 * far, 1)
+    assert not found({"x": x, "v": x**2 + rng.normal(0, 2, ROWS), "g": np.where(far, "far", "near")}, "interaction")
+
+
+def test_separate_straight_clouds_are_no_curve(rng):
+    group = rng.integers(3, size=ROWS)
+    x, y = rng.normal(4 * group, 1), rng.normal(np.array([0, 6, 1])[group], 1)
+    assert not found({"x": x, "v": y, "g": np.array(list("pqr"))[group]}, "nonlinear")

@@ -59,7 +59,7 @@
 
 #let chart(it) = block(width: 100%, {
   let (width, height) = it.size
-  let largest = width * calc.min(0.68, 560 / height) * 1pt
+  let largest = width * calc.min(if it.wide { 0.6 } else { 0.66 }, 560 / height) * 1pt
   caption(it.title)
   layout(room => align(
     if it.wide { center } else { left },
@@ -116,7 +116,7 @@
 })
 
 // `fine` sets small print. `grooves` shows how long a bar of 100% would be.
-#let blocks(items, fine: false, grooves: true) = for it in items {
+#let blocks(items, fine: false, grooves: true) = for (position, it) in items.enumerate() {
   let inner = blocks.with(fine: fine, grooves: grooves)
   let kind = it.block
   if kind == "Sheet" {
@@ -151,7 +151,9 @@
   } else if kind == "Bullets" {
     list(..it.items.map(linked))
   } else if kind == "Term" {
-    term(it)
+    // An introduction stays with what it introduces, and so do the terms that it uses.
+    let source = items.slice(0, position).rev().find(part => part.block != "Term")
+    block(spacing: 7pt, sticky: source != none and source.at("tone", default: "") == "plain", term(it))
   } else {
     headline(it)
   }

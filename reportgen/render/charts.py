@@ -13,6 +13,7 @@ def figure(chart: Chart, note: str = "") -> Figure:
     match chart:
         case Bars():
             svg = distributions.bars(chart)
+            note = note or "Lines are 95% intervals." * bool(chart.intervals)
         case Boxes():
             svg = distributions.boxes(chart)
         case Distribution():

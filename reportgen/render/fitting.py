@@ -30,8 +30,8 @@ BREAK = "\x1f"  # where a long word may be broken; `wording.visible` keeps it ou
 
 # These follow the sizes in blocks.typ.
 _PAGE = 61.0
-_PAGE_HEIGHT = 80.0
-_CHART_PIXEL = 0.68 / 8
+_PAGE_HEIGHT = 84.0  # of Letter, the shorter paper
+_CHART_PIXEL = 0.66 / 8
 _CARD_SIDES = (20.0, 38.0)
 _FINE_PRINT = 8 / 7
 _GUTTER = 2.0
@@ -217,17 +217,20 @@ def _height(blocks: Sequence[Any], room: float) -> float:
         match block:
             case Sheet():
                 rows = [block.headers, *block.rows]
-                height += 2 + sum(0.5 + max(map(_text_height, row, block.widths), default=0) for row in rows)
+                height += 1 + _text_height(block.title, room) * bool(block.title)
+                height += sum(0.35 + max(map(_text_height, row, block.widths)) for row in rows if row)
             case Row():
                 height += 1 + max(_height(column, room / len(block.columns)) for column in block.columns)
             case Together() | Folded():
-                height += _height(block.blocks, room) + isinstance(block, Folded)
+                height += _height(block.blocks, room) / (_FINE_PRINT if isinstance(block, Folded) else 1)
             case Card():
                 height += 5 + max(map(_height, (block.left, block.right), _CARD_SIDES)) + _height(block.below, room)
             case Figure():
                 height += drawn_size(block.svg)[1] * _CHART_PIXEL + 3 + _text_height(block.title + block.note, room)
-            case Bullets() | Links():
-                height += 1 + sum(_text_height(item, room - 2) for item in block.items)
+            case Bullets():
+                height += 1 + sum(0.2 + _text_height(item, room - 2) for item in block.items)
+            case Links():
+                height += 1 + _text_height(" · ".join(item.text for item in block.items), room - 5)
             case _:
                 height += 1 + (_text_height(block.text, room * 0.85) if isinstance(block, Text) else 2)
     return height

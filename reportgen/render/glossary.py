@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from reportgen.render.document import Block, Callout, Card, Document, Folded, Heading, Term
+from reportgen.render.document import Block, Callout, Card, Document, Folded, Heading, Term, Text
 
 # The name of a term, and its meaning. A capital that opens an ordinary word also stands for the small letter.
 MEANINGS = {
@@ -53,7 +53,11 @@ def _stem(name: str) -> bytes:
 
 
 def _explain(blocks: Sequence[Block], pending: dict[bytes, Term]) -> Iterator[Block]:
+    waiting: list[Term] = []
     for block in blocks:
+        if not isinstance(block, Text):  # paragraphs that follow one another are not interrupted
+            yield from waiting
+            waiting = []
         match block:
             case Heading():
                 yield block
@@ -66,7 +70,8 @@ def _explain(blocks: Sequence[Block], pending: dict[bytes, Term]) -> Iterator[Bl
                 yield replace(block, below=[*sides, *_explain(block.below, pending)])
             case _:
                 yield block
-                yield from _take(block, pending)
+                waiting += _take(block, pending)
+    yield from waiting
 
 
 def _take(part: object, pending: dict[bytes, Term]) -> list[Term]:

@@ -91,10 +91,11 @@ def test_terms_are_explained_once_in_both_formats(report, tmp_path):
 
 
 def test_a_term_is_explained_after_its_first_use_as_a_word():
-    blocks = [Heading("VIF"), Text("“VIF” and VIFX and my_VIF"), Text("High VIFs, low skewness."), Text("VIF again.")]
+    blocks = [Heading("VIF"), Text("“VIF” and VIFX and my_VIF"), Heading("Next"), Text("High VIFs"), Text("skewness")]
+    blocks += [Heading("Last"), Text("VIF again.")]
     [section] = explained(Document("", "", "", [Section("one", "One", blocks)])).sections
     terms = [Term(name, MEANINGS[name]) for name in ("VIF", "Skewness")]
-    assert section.blocks == [*blocks[:3], *terms, blocks[3]]
+    assert section.blocks == [*blocks[:5], *terms, *blocks[5:]]
 
 
 def test_templates_can_extend_the_built_in_ones(report, tmp_path):

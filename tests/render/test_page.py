@@ -1,5 +1,7 @@
 """The HTML report in a real browser."""
 
+from datetime import date
+
 import msgspec
 import numpy as np
 import polars as pl
@@ -110,7 +112,7 @@ def test_matplotlib_figures_follow_the_theme(visit, modelled):
 
 @pytest.mark.parametrize(("scheme", "accent"), [("light", None), ("dark", None), ("light", "#ffee00")])
 def test_axe_finds_no_fault(visit, modelled, scheme, accent, tmp_path):
-    html = modelled.to_html(accent=accent, logo=png(tmp_path / "logo.png"))
+    html = modelled.to_html(accent=accent, summary=bool(accent), logo=png(tmp_path / "logo.png"))
     page = visit(html, color_scheme=scheme, bypass_csp=True)
     page.add_style_tag(content=DRAW_ALL)
     results = Axe().run(page)
@@ -140,3 +142,32 @@ def test_five_thousand_variables_can_be_searched(visit):
     page.locator("#overview input").fill("x4999")
     assert names(page) == ["x4999"]
     assert "500 of the 5,000 variables have a card" in html
+
+
+def test_the_opening_says_what_the_table_is():
+    frame = pl.DataFrame(
+        {
+            "day": pl.date_range(date(2024, 1, 1), date(2024, 2, 9), eager=True),
+            "size": [None] * 4 + list(np.random.default_rng(0).normal(size=36)),
+            "shop": ["north", "south"] * 20,
+        }
+    )
+    assert (
+        "This table has 40 rows and 3 variables: 1 numeric, 1 categorical and 1 date or time. "
+        "“day” runs from 1 Jan 2024 to 9 Feb 2024. Something is missing in 10% of rows."
+    ) in reportgen.profile(frame).to_html(summary=True)
+
+
+@pytest.mark.parametrize(
+    ("severities", "sentence"),
+    [
+        ("", "Nothing needs fixing before analysis."),
+        ("low low", "Nothing needs fixing before analysis; 2 points are worth knowing."),
+        ("medium", "One finding needs a decision before modelling."),
+        ("high high", "The 2 findings will distort conclusions unless you act."),
+        ("medium medium low", "Of the 3 findings, 2 need a decision before modelling."),
+    ],
+)
+def test_the_opening_weighs_the_findings(report, severities, sentence):
+    findings = [msgspec.structs.replace(report.findings[0], severity=severity) for severity in severities.split()]
+    assert sentence in reportgen.Report(msgspec.structs.replace(report.data, findings=findings)).to_html(summary=True)

@@ -98,7 +98,7 @@
 }
 
 #let paragraph(it) = if it.tone == "note" { note(words(it.text)) } else if it.tone == "lead" {
-  block(below: 11pt, text(10.5pt, words(it.text)))
+  block(sticky: true, below: 11pt, text(10.5pt, words(it.text)))
 } else if it.tone == "warning" {
   block(text(colour.high, weight: 500, words(it.text)))
 } else { block(sticky: true, words(it.text)) }

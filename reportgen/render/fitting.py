@@ -201,6 +201,8 @@ def _needs(table: Table) -> tuple[list[float], list[float]]:
         header = wording.visible(table.headers[column]) if table.headers else ""
         longest = max(map(width, texts))
         word = min(max(map(width, " ".join([header, *texts]).split(" "))), _LONGEST_WORD)
+        if column >= table.text_columns:  # "0.96 ± 0.02" stays on one line
+            word = max(word, min(longest, _LONGEST_WORD))
         if any(isinstance(cell, Cell) and cell.svg for cell in cells):
             word = longest = max(word, _SPARK)
         padding = _PADDING if 0 < column < len(table.rows[0]) - 1 else _PADDING / 2

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -35,6 +36,7 @@ class _Result(Generic[Data]):
     def __init__(self, data: Data, presentation: Presentation | None = None, inputs: Sequence[object] = ()) -> None:
         self.data: Data = data
         self._presentation = presentation or Presentation()
+        self._loaded_from = ""
         self._inputs = [os.path.abspath(source) for source in inputs if isinstance(source, str | os.PathLike)]
 
     @property
@@ -63,7 +65,9 @@ class _Result(Generic[Data]):
         from reportgen.render.formats import render
 
         current = {name: getattr(self._presentation, name) for name in Presentation.__struct_fields__}
-        return render(self.data, suffix, gather(current | changes) if changes else self._presentation)
+        presentation = gather(current | changes) if changes else self._presentation
+        with saved.blaming(self._loaded_from) if self._loaded_from else nullcontext():
+            return render(self.data, suffix, presentation)
 
     def to_frame(self, table: str = "variables") -> "pd.DataFrame":
         """One of the report's tables, such as "variables", "findings" or "pearson", as a pandas frame."""
@@ -149,7 +153,9 @@ def load(path: PathLike) -> Report | Comparison:
 
 def run_load(path: PathLike, presentation: Presentation) -> Report | Comparison:
     data = saved.load(Path(path).expanduser())
-    return Report(data, presentation) if isinstance(data, Profile) else Comparison(data, presentation)
+    report = Report(data, presentation) if isinstance(data, Profile) else Comparison(data, presentation)
+    report._loaded_from = Path(path).name
+    return report
 
 
 def run_profile(source: object, options: Options, progress: Progress) -> Report:

@@ -104,6 +104,10 @@ def _run(
     paths = paths or [Path(f"{_stem(inputs[-1], options)}.{noun}.html")]
     for path in paths:
         output.check_output(path, inputs)
+    if options.logo:
+        from reportgen.render.logo import load_logo
+
+        load_logo(options.logo)  # refused now rather than after the scan
     with progress_bar() if sys.stderr.isatty() and not options.quiet else nullcontext(silent) as progress:
         report = make(options, progress)
         progress("Writing", 0, None)

@@ -86,3 +86,9 @@ def test_the_callers_frame_filters_and_plot_settings_are_untouched(customers, tm
         reportgen.profile(frame, target="churn", clusters=2).save(tmp_path / "out.html")
         assert (list(warnings.filters), dict(matplotlib.rcParams.copy()), np.geterr()) == before
     pd.testing.assert_frame_equal(frame, customers[1])
+
+
+def test_show_overrules_a_verdict_of_personal_data(customers):
+    frame = customers[1]
+    found = reportgen.profile(frame, show="name", type={"name": "nominal"}).variables["name"]
+    assert found.frequencies[0].count == frame["name"].value_counts().max()

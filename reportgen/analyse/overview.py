@@ -117,6 +117,7 @@ def _settings(table: Table) -> list[str]:
     lists = {
         "Only these columns": options.columns,
         "Left out": options.exclude,
+        "Not treated as personal data": options.show,
         "Also counted as missing": options.missing,
         "Never counted as missing": options.keep_value,
         "Findings silenced": options.silence,

@@ -39,7 +39,7 @@ def classify(
     """`counts` holds the parsed values, and `rows` includes the missing ones."""
     if counts.is_empty():
         return Typing("empty", "every value is missing" if rows else "the table has no rows")
-    personal = None if reading.unit or reading.clock else find_personal(name, counts)
+    personal = None if reading.unit or reading.clock or name in options.show else find_personal(name, counts)
     if name in options.type or name in options.order:
         typing = _as_told(name, counts["value"], declared, options)
         # Asking for averages says that these numbers are measurements after all.

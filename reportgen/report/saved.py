@@ -1,7 +1,9 @@
 """The saved format: strict JSON with a version."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -14,7 +16,7 @@ Part = TypeVar("Part", bound=msgspec.Struct)
 
 
 class _Header(msgspec.Struct):
-    format_version: int
+    format_version: Annotated[int, msgspec.Meta(ge=1)]
     base: msgspec.Raw = msgspec.Raw()
 
 
@@ -37,6 +39,9 @@ def is_saved_report(path: Path) -> bool:
 def load(path: Path) -> Saved:
     try:
         content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    except OSError as error:
+        raise InputError(f"Cannot read {path.name}: {error.strerror}. Check the path.") from error
+    with blaming(path.name):
         header = msgspec.json.decode(content, type=_Header)
         if header.format_version > FORMAT_VERSION:
             raise InputError(
@@ -44,14 +49,19 @@ def load(path: Path) -> Saved:
                 f"format {FORMAT_VERSION}. Upgrade reportgen to open it."
             )
         return msgspec.json.decode(content, type=Changes if header.base else Profile)
-    except OSError as error:
-        raise InputError(f"Cannot read {path.name}: {error.strerror}. Check the path.") from error
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise damaged(path.name, error) from error
 
 
-def damaged(name: str, cause: Exception) -> InputError:
-    return InputError(f"{name} is damaged or is not a saved report ({cause}). Save it again with -o NAME.json.")
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """A file may fit the schema and still contradict itself, which shows only when it is used."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, LookupError, ArithmeticError, TypeError, AssertionError, RecursionError) as error:
+        raise InputError(
+            f"{name} is damaged or is not a saved report ({error}). Save it again with -o NAME.json."
+        ) from error
 
 
 def schema() -> dict[str, Any]:

@@ -54,7 +54,7 @@ class Plan:
             known[name] = f"c{len(known)}"
         where = Expression.compile(options.where, known, "--where") if options.where else None
         roles = {role: name for role in ("target", "by", "weight", "label") if (name := getattr(options, role))}
-        for option in ("columns", "exclude", "type", "order"):
+        for option in ("columns", "exclude", "show", "type", "order"):
             require_columns(getattr(options, option), known, flag(option))
         for role, name in roles.items():
             require_columns([name], known, flag(role))

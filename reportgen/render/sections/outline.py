@@ -8,6 +8,8 @@ from reportgen.render.sections import about, findings, groups, relationships, va
 from reportgen.report.profile import Profile
 from reportgen.report.saved import Saved
 
+UNNAMED = "table"  # what a frame is called
+
 
 def document(report: Saved, presentation: Presentation) -> Document:
     if isinstance(report, Profile):
@@ -18,9 +20,11 @@ def document(report: Saved, presentation: Presentation) -> Document:
         name, subtitle = f"{report.base.dataset.name} against {report.other.dataset.name}", "Comparison"
         sections = comparison_sections(report, presentation.summary)
     title = presentation.title or report.title
+    if name in (UNNAMED, f"{UNNAMED} against {UNNAMED}"):
+        name, subtitle = subtitle, ""
     return Document(
         title=title or name,
-        subtitle=f"{subtitle} on {name}" if title else subtitle,
+        subtitle=f"{subtitle} on {name}" if title and subtitle else subtitle,
         author=presentation.author or report.author or "",
         sections=sections[:1] if presentation.summary else sections,
     )

@@ -97,7 +97,11 @@ def over_time(line: Timeline, measure: Column, sample: Rows) -> Plot:
     sizes = np.bincount(period)
     times, means = (np.bincount(period, part / sizes[period])[sizes >= SMALLEST_GROUP] for part in (seconds, values))
     dots = grid(seconds, values, shape=(60, 24))
-    flattened = len(means) > 5 and means.max() / 2 - means.min() / 2 < (dots.y_range[1] / 2 - dots.y_range[0] / 2) / 4
+    # An axis that fits the means alone would blow up mere noise, so it needs means that follow one another.
+    height = dots.y_range[1] / 2 - dots.y_range[0] / 2
+    with np.errstate(all="ignore"):
+        levels = (means / 2 - means[:1] / 2) / height
+        flattened = len(means) > 5 and np.ptp(levels) < 0.25 and np.square(np.diff(levels)).mean() < 1.3 * levels.var()
     return Plot(
         title=f"{wording.quoted(measure.name)} over time, with the mean of each period",
         x=line.columns[0].name,
@@ -152,7 +156,8 @@ def restates_time(column: Column) -> bool:
     """A year, a month, a weekday and the like."""
     parts = words(column.name)
     dated = last_word(column.name) in _CALENDAR and (parts[0] in _CALENDAR or column.type != "continuous")
-    return (dated and "per" not in parts) or (column.is_numeric and (parts == ("t",) or _holds_years(column)))
+    dated = dated and "per" not in parts and not column.name[-1].isdigit()  # week1 and week2 hold measurements
+    return dated or (column.is_numeric and (parts == ("t",) or _holds_years(column)))
 
 
 def _seconds(rows: Rows, columns: list[Column]) -> np.ndarray:

@@ -114,7 +114,11 @@ def _cluster(table: Table, members: list[int]) -> Finding:
     columns = [pairs.numeric[member] for member in members]
     columns[:2] = input_first(table, *columns[:2])
     ranked, r = pairs.spearman.values[lead], pairs.pearson.values[lead]
-    measure = stated(r) if abs(r - ranked) < 0.1 else f"rank correlation {fixed(ranked)}"
+    measure = (
+        stated(r)
+        if abs(r - ranked) < 0.1 and abs(r) >= table.options.thresholds.correlation
+        else f"rank correlation {fixed(ranked)}"
+    )
     message = (
         f"{quoted(columns[1].name)} {'rises' if ranked > 0 else 'falls'} with {quoted(columns[0].name)} ({measure})."
     )

@@ -127,11 +127,12 @@ def _finding(table: Table, groups: list[Group]) -> Finding:
             "rows": table.collinearity.rows,
         },
         chart=Bars(
-            title="Variance inflation factor (VIF), now and after dropping",
-            labels=[name if name in after else f"{wording.shorten(name, 18)} (drop)" for name in shown],
+            title="Variance inflation factor now (in brackets: after dropping)",
+            labels=[
+                f"{wording.shorten(name, 16)} ({_vif(after[name]) if name in after else 'drop'})" for name in shown
+            ],
             values=[before[name] for name in shown],
-            second=[after.get(name, 0) for name in shown],
-            names=["now", "after"],
+            highlight=[place for place, name in enumerate(shown) if name not in after],
         ),
         consequence=round(min(0.3 + 0.08 * float(np.log10(before[worst])), 0.5), 3),
     )

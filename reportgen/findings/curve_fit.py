@@ -56,51 +56,79 @@ def basis(values: np.ndarray, ranks: np.ndarray) -> np.ndarray:
 
 def fit_curve(table: Table, first: int, second: int, strictness: float) -> Curve | None:
     """Between two of `pairs.numeric`. None unless the curve gains `strictness` times what is usually needed."""
-    pairs, rows = table.pairs, picked(table)
+    pairs, rows = table.pairs, np.sort(picked(table))
     columns = pairs.numeric[first], pairs.numeric[second]
     x, y = (usual(table, column, rows) for column in columns)
     both = np.isfinite(x) & np.isfinite(y)
     x, y, kept = x[both], y[both], rows[both]
     left_out = int(np.isfinite(pairs.ranks[first, rows] + pairs.ranks[second, rows]).sum()) - len(x)
-    values, ties = np.unique(x, return_counts=True)
-    if len(kept) < max(FEWEST_ROWS, 3 * left_out) or len(values) < 5:
+    _, codes, ties = np.unique(x, return_inverse=True, return_counts=True)
+    if len(x) < max(FEWEST_ROWS, 3 * left_out) or len(ties) < 5:
         return None
     terms, scores = basis(x, pairs.ranks[first, kept]), standardised(y)
     left = residuals(terms, scores)
-    by_line, by_curve, size = unexplained(terms[:1], scores), left @ left, min(len(terms), len(values) - 1)
+    by_line, by_curve, size = unexplained(terms[:1], scores), left @ left, min(len(terms), len(ties) - 1)
     line, curve = (1 - rest / len(x) * (len(x) - 1) / (len(x) - k - 1) for rest, k in ((by_line, 1), (by_curve, size)))
     if not curve - line >= strictness * needed_gain(line):
         return None
-    # Where each value of x stands for a group with its own y, the curve only joins up the groups.
-    if size + 5 < len(values) < len(x) / 3:
-        scatter = np.square(within(np.searchsorted(values, x), scores)).sum()
-        misfit = explained_p(1 - scatter / by_curve, len(values) - size - 1, len(x) - len(values))
-        if scatter / (len(x) - len(values)) < 0.8 * by_curve / (len(x) - size) and misfit < 1e-4 and curve < 0.97:
-            return None
-    at = np.argsort(x, kind="stable")[np.linspace(0.02 * len(x), 0.98 * len(x), _POINTS).astype(int)]
-    fitted = (scores - left)[at]
+
+    at, fitted = _path(codes, scores, left)
     shape, turns = _shape(columns[0], x[at], fitted, curve)
+    is_time, pile = restates_time(columns[0]), ties.max() / len(x) if len(ties) > 12 else 0
     # With enough freedom, a curve through a few values or a loose cloud always waves.
-    if turns > 1 and (curve < 0.45 or (len(values) < min(50, len(x) / 4) and not restates_time(columns[0]))):
+    waves = turns > 1 and (curve < 0.45 or (len(ties) < min(50, len(x) / 4) and not is_time))
+    # Two series that drift trace a curve by chance, so neighbouring rows that are alike count for less (Bartlett).
+    is_tight = curve > 0.95 or abs(pairs.spearman.values[first, second]) > 0.99
+    drift = 0 if is_time or is_tight else _smoothness(terms[0]) * _smoothness(left)
+    if waves or drift > 0.75 or (turns and pile > 0.2) or (curve < 0.97 and _joins_groups(codes, left, size)):
         return None
-    subsets = _without_pull(terms, scores)
-    if len(values) > 12 and ties.max() > 0.1 * ties.sum():
-        subsets.append(np.flatnonzero(x != values[ties.argmax()]))
+    subsets = _without_pull(terms, scores) + ([np.flatnonzero(codes != ties.argmax())] if pile > 0.1 else [])
     if not all(_still_bends(standardised(terms[:, rows]), standardised(scores[rows]), strictness) for rows in subsets):
         return None
-    # Separate clouds of points, each of them straight, also make a bend.
-    if rival := rival_grouping(table, *columns):
-        inside = np.array([within(table.sample.codes(rival)[kept] + 1, part) for part in (scores, *terms)])
-        if not unexplained(inside[1:], inside[0]) < (1 - GAIN_OF_REST / 2) * unexplained(inside[1:2], inside[0]):
-            return None
+    if (rival := rival_grouping(table, *columns)) and _is_straight_within(
+        table.sample.codes(rival)[kept], terms, scores
+    ):
+        return None
+
     stretch = (y.max() / 2 - y.min() / 2) / np.ptp(scores)
     path = np.array([x[at], np.clip((y[0] / 2 + (fitted - scores[0]) * stretch) * 2, y.min(), y.max())])
-    # Two series that drift trace a curve by chance, so neighbouring rows that are alike count for less (Bartlett).
-    drifting = np.array([terms[0], left])[:, np.argsort(kept)]
-    alike = np.prod(np.vecdot(drifting[:, 1:], drifting[:, :-1]) / np.vecdot(drifting, drifting))
-    alike = max(alike, 0) if curve < 0.95 and abs(pairs.spearman.values[first, second]) < 0.99 else 0
-    p = explained_p(1 - by_curve / by_line, size - 1, len(x) * (1 - alike) / (1 + alike) - size - 1)
+    p = explained_p(1 - by_curve / by_line, size - 1, len(x) * (1 - drift) / (1 + drift) - size - 1)
     return Curve(*columns, max(line, 0), curve, len(x), left_out, p, path, shape, turns)
+
+
+def _smoothness(centred: np.ndarray) -> float:
+    """The correlation of each value with the next, if positive."""
+    return max(float(np.nan_to_num(centred[1:] @ centred[:-1] / (centred @ centred))), 0)
+
+
+def _path(codes: np.ndarray, y: np.ndarray, left: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows at evenly spaced ranks of x, and the curve there.
+
+    What the polynomial misses nearby is added back, so that a wiggle of its own is not told as one of the data.
+    """
+    order, count = np.argsort(codes, kind="stable"), len(codes)
+    ordered, missed = codes[order], np.append(0, np.cumsum(left[order]))
+    steps = np.linspace(0.02 * count, 0.98 * count, _POINTS).astype(int)
+    start = np.searchsorted(ordered, ordered.take(steps - count // 20, mode="clip"))
+    stop = np.searchsorted(ordered, ordered.take(steps + count // 20, mode="clip"), "right")
+    trust = min(2 * _smoothness(left[order]), 1)
+    return order[steps], (y - left)[order[steps]] + trust * (missed[stop] - missed[start]) / (stop - start)
+
+
+def _joins_groups(codes: np.ndarray, left: np.ndarray, size: int) -> bool:
+    """Whether each value of x stands for a group with a y of its own, which the curve merely joins up."""
+    rows, values = len(codes), int(codes.max()) + 1
+    if not size + 5 < values < rows / 3:
+        return False
+    scatter = np.square(within(codes, left)).sum() / (left @ left)
+    misfit = explained_p(1 - scatter, values - size - 1, rows - values)
+    return bool(scatter / (rows - values) < 0.8 / (rows - size)) and misfit < 1e-4
+
+
+def _is_straight_within(groups: np.ndarray, terms: np.ndarray, y: np.ndarray) -> bool:
+    """Separate clouds of points, each of them straight, also make a bend."""
+    terms, y = np.array([within(groups + 1, term) for term in terms]), within(groups + 1, y)
+    return not unexplained(terms, y) < (1 - GAIN_OF_REST / 2) * unexplained(terms[:1], y)
 
 
 def _without_pull(terms: np.ndarray, y: np.ndarray) -> list[np.ndarray]:

@@ -34,6 +34,7 @@ class Dependence(NamedTuple):
     copies: list[Link]
     codings: list[list[Link]]  # each list joins columns that match one to one
     fixed: list[Link]
+    spelled_out: dict[Column, Column]  # the category behind a set of flags, by the result of their formula
     spare: set[Column]  # these say the same as another column, which stands for them in other findings
     related: list[tuple[Column, Column]]  # pairs that a link or a formula accounts for
 
@@ -60,9 +61,18 @@ def dependence(table: Table) -> Dependence:
         keep = min(group, key=lambda column: (column.missing, column.is_numeric, order[column]))
         codings.append([link for link in mutual if link.source is keep])
         spare.update(link.follower for link in codings[-1])
-    links += [link for link in _explained(table) if link[1:3] not in fixes]
+    links += [link for link in _explained(table) if link[1:3] not in fixes and link[2:0:-1] not in fixes]
     related += [(link.source, link.follower) for link in links]
-    return Dependence(copies, codings, [link for link in links if spare.isdisjoint(link[1:3])], spare, related)
+    # Flags that add up to 1 are told as a formula, with the category that they spell out.
+    spelled_out = {
+        equation.result: source
+        for equation in equations
+        for source in (link.source for link in links if equation.is_fixed_total and link.follower is equation.result)
+        if all((source, term) in fixes for term in equation.terms)
+    }
+    flags = {(spelled_out[e.result], column) for e in equations if e.result in spelled_out for column in e.columns}
+    fixed = [link for link in links if spare.isdisjoint(link[1:3]) and link[1:3] not in flags]
+    return Dependence(copies, codings, fixed, spelled_out, spare, related)
 
 
 def _near_copies(table: Table) -> list[Link]:
@@ -85,9 +95,14 @@ def _near_copies(table: Table) -> list[Link]:
 def _fixed(table: Table, spare: set[Column]) -> list[Link]:
     """Sorted by a column that fixes it, a follower seldom differs from its neighbour."""
     sample, rows = table.sample, picked(table)[:_ROWS]
-    labels = [c for c in table.categorical if c not in spare and 2 <= c.distinct <= len(sample) / 2][:_MOST_COLUMNS]
+    labels = [c for c in table.categorical if c not in spare and 2 <= c.distinct <= len(sample) / 2]
     numbers = [column for column in table.pairs.numeric if column not in spare]
     counts = [c for c in numbers if c.type == "discrete" and c.distinct <= min(_FEW_VALUES, len(sample) / 2)]
+    if max(len(labels), len(counts)) > _MOST_COLUMNS:
+        table.journal.limit(
+            f"Codings and hierarchies are looked for in the first {_MOST_COLUMNS} categories and counts."
+        )
+    labels = labels[:_MOST_COLUMNS]
     sources = labels + counts[:_MOST_COLUMNS]
     most = max((column.distinct for column in sources), default=0)
     followers = labels + [column for column in numbers if column.distinct <= 1.2 * most][:_MOST_COLUMNS]

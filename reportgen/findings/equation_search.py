@@ -25,6 +25,7 @@ _ROWS = 1_500
 _FEWEST_ROWS = 8
 _FEWEST_UNUSUAL = 3  # rows in which a term differs from its median
 _MOST_FLAGS = 100
+_FEW_LEVELS = 12
 _MOST_BLOCKS = 5
 _MOST_FAILURES = 10  # in one block
 _MOST_FOUND = 60
@@ -212,7 +213,9 @@ def _sparse_fit(scores: np.ndarray, most: int) -> tuple[list[int], np.ndarray]:
         rest, weakest = 1 / inverse[0, 0], int(np.abs(without).argmin())
         if rest > 0.03:
             break
-        if abs(without[weakest]) > max(rest * (1.2 + 20 / max(kept.sum() - len(members), 1)), 10 * NEGLIGIBLE):
+        # A small term counts in an exact formula. In a rounded one it may only be following the rounding.
+        floor = 10 * NEGLIGIBLE if rest < 10 * NEGLIGIBLE else min(100 * rest, 1e-6)
+        if abs(without[weakest]) > max(rest * (1.2 + 20 / max(kept.sum() - len(members), 1)), floor):
             return ([0, *sorted(members[1:])] if len(members) <= most + 1 else []), kept
         del members[weakest + 1]
     return [], kept
@@ -270,6 +273,8 @@ def _is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
     distinct = len(np.unique((np.sqrt(np.arange(2, size + 2)) @ standardised(missed.values[:, holds])).round(9)))
     if distinct < (3 if equation.is_plain and agreement.exact else size + 4):
         return False
+    if size > 2 and distinct <= max(column.distinct for column in equation.columns) <= _FEW_LEVELS:
+        return False  # one of them is a category, and the others are its flags
     if equation.result.type == "discrete" and size > 2 and not (agreement.exact or equation.is_plain):
         return False
     spread = np.abs(result - percentile(result, 0.5))[holds].mean()

@@ -125,16 +125,18 @@ def misses(equation: Equation, values: np.ndarray) -> Misses:
     if not defined.all():
         values, predicted = values[:, defined], predicted[defined]
     terms, weights, size = values[1:], np.abs(equation.weights), np.abs(values[0] - predicted)
+    magnitude = weights @ np.abs(terms) + abs(equation.constant) if equation.form == "sum" else np.abs(predicted)
+    exact = size <= _EXACT * magnitude
+    if exact.all():
+        return Misses(values, size, exact, exact, exact)
     # A count is never rounded, but the result may have been rounded to a whole number.
-    errors = np.array([0 if term.type == "discrete" else resolution(term) / 2 for term in equation.terms])
-    if equation.form == "sum":
-        magnitude, carried = weights @ np.abs(terms) + abs(equation.constant), weights @ errors
-    else:
-        magnitude = np.abs(predicted)
+    errors = weights * [0 if term.type == "discrete" else resolution(term) / 2 for term in equation.terms]
+    carried = errors.sum()
+    if equation.form != "sum":
         bases = np.abs(terms + (equation.constant if equation.form == "log" else 0))
-        carried = (weights * errors) @ np.where(bases > 0, 1 / bases, 0) * (magnitude if equation.form != "log" else 1)
+        carried = errors @ np.where(bases > 0, 1 / bases, 0) * (1 if equation.form == "log" else magnitude)
     own = resolution(equation.result) / 2 + _SINGLE_PRECISION * magnitude + equation.slack
-    return Misses(values, size, size <= _EXACT * magnitude, size <= 2 * own + carried, size <= own)
+    return Misses(values, size, exact, size <= 2 * own + carried, size <= own)
 
 
 def resolution(column: Column) -> float:

@@ -5,6 +5,7 @@ from reportgen.analyse.bins import grid
 from reportgen.analyse.pair_charts import scatter
 from reportgen.analyse.table import Table
 from reportgen.analyse.timeline import restates_time
+from reportgen.findings.dependence import dependence
 from reportgen.findings.equation_search import Formula, formulas
 from reportgen.findings.equations import Equation
 from reportgen.findings.relating import distinct_names, in_two, once
@@ -48,6 +49,10 @@ def _where_it_holds(table: Table, found: Formula) -> str:
 def _finding(table: Table, group: list[Formula]) -> Finding:
     first, results = group[0].equation, [found.equation.result.name for found in group]
     message = f"{first.written()} {_where_it_holds(table, group[0])}."
+    spelled_out = dependence(table).spelled_out
+    if first.result in spelled_out:
+        message += f" They spell out the levels of {wording.quoted(spelled_out[first.result].name)}."
+    categories = [spelled_out[found.equation.result] for found in group if found.equation.result in spelled_out]
     if rest := [found.equation.written(most=4) for found in group[1:]]:
         more = f"; and {len(rest) - 3:,} more" if len(rest) > 3 else ""
         nearly = ", in nearly every row" if any(found.agreement.share < 1 for found in group[1:]) else ""
@@ -73,7 +78,7 @@ def _finding(table: Table, group: list[Formula]) -> Finding:
     return Finding(
         kind="formula",
         severity="low" if deliberate else "medium",
-        columns=distinct_names(found.equation.columns for found in group),
+        columns=distinct_names([*(found.equation.columns for found in group), categories]),
         message=message,
         why=why,
         advice=advice,

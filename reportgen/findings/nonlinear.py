@@ -70,7 +70,7 @@ def curves(table: Table) -> list[Curve]:
             curve = fit_curve(table, places[j], places[i], _TURNED_ROUND)
         else:
             curve = fit_curve(table, places[i], places[j], 1)
-        real = curve and curve.curve >= least and convincing(curve.p, int(usable.sum()))
+        real = curve and curve.curve >= least * (1.3 if curve.turns else 1) and convincing(curve.p, int(usable.sum()))
         found[frozenset((i, j))] = curve if real else None
     return sorted(
         filter(None, found.values()),

@@ -110,7 +110,8 @@ def _bands(table: Table, links: list[Link]) -> Finding:
     (levels, _, edges, _), labels = bands(table, number, label), label.labels()
     if len(levels) == 2:
         top, start = (spelled(number, edge, exact=True) for edge in edges[0])
-        detail = f"it is {quoted(labels[levels[0]])} up to {top} and {quoted(labels[levels[1]])} from {start}"
+        top = f"at {top}" if edges[0, 0] == number.values[0] else f"up to {top}"
+        detail = f"it is {quoted(labels[levels[0]])} {top} and {quoted(labels[levels[1]])} from {start}"
     else:
         detail = f"its {len(levels):,} levels cover separate ranges"
     extent = _extent(links[0].strength, table.sample.complete)

@@ -91,6 +91,6 @@ def _without_routine(line: Timeline, gaps: np.ndarray, steps: np.ndarray) -> np.
     """Nights, weekends and winters come round again, and are no gaps. Nor is a holiday that lengthens one."""
     for cycle in (DAY, 7 * DAY, YEAR):
         apart = np.diff(line.times[gaps]) / cycle
-        if len(apart) >= 2 and (np.abs(apart - 1) < 0.2).sum() >= 0.4 * line.span / cycle:
+        if len(apart) and (np.abs(apart - 1) < 0.15).sum() >= 0.4 * line.span / cycle:
             gaps = gaps[steps[gaps] > 2 * percentile(steps[gaps], 0.5)]
     return gaps

@@ -73,7 +73,9 @@ def test_a_formula_among_more_columns_than_rows(rng):
 
 def test_flags_that_add_up_to_one(rng):
     region = rng.integers(3, size=ROWS)
-    assert equations({name: (region == at).astype(int) for at, name in enumerate("abc")}) == ["a + b + c = 1"]
+    flags = {name: (region == at).astype(int) for at, name in enumerate("abc")}
+    assert equations(flags) == ["a + b + c = 1"]
+    assert only(flags | {"side": np.array(list("nse"))[region]}).message.endswith("the levels of “side”.")
 
 
 def test_multiples_share_one_finding(rng):

@@ -50,6 +50,15 @@ def test_the_shape_of_a_curve_is_put_in_words(rng, curve, words):
     assert finding.message.startswith(f"“v” {words}")
 
 
+def test_a_short_steep_rise_is_not_told_as_a_valley():
+    x = np.arange(19.0)
+    assert "rises ever faster" in only({"x": x * 2.5, "v": np.exp(x / 2.5)}, "nonlinear").message
+
+
+def test_series_that_drift_trace_no_curves(rng):
+    assert not found({f"v{at}": rng.normal(size=300).cumsum() for at in range(8)}, "nonlinear")
+
+
 def test_a_line_through_skewed_values_is_no_curve(rng):
     x = rng.lognormal(0, 1.2, ROWS)
     assert not found({"x": x, "v": x * rng.lognormal(0, 0.3, ROWS)}, "nonlinear")

@@ -29,6 +29,7 @@ _MOST_CHARTS = 500
 # The general findings that each of ours replaces, when it names all their columns.
 _SUPERSEDES = {
     "leakage": ("formula", "redundant", "association", "nonlinear", "missing", "missing_pattern"),
+    "constant": ("constant",),
     "driver": ("association",),
     "confounding": ("reversal",),
     "interaction": ("interaction",),
@@ -51,11 +52,19 @@ def audit(table: Table, found: list[Finding]) -> Audited:
         try:
             audited = _audit(study(table, outcome(column, table.options)))
         except Unmodellable as reason:
-            audited = Audited(Audit(column=column.name, summary=str(reason)), [])
+            audited = Audited(Audit(column=column.name, summary=str(reason)), _obstacle(column, reason))
     if not audited.audit.powers:
         table.journal.limit(f"No model was fitted. {audited.audit.summary}")
     audited.findings += [general for general in found if not any(_replaces(own, general) for own in audited.findings)]
     return audited
+
+
+def _obstacle(column: Column, reason: Unmodellable) -> list[Finding]:
+    why = "The audit of the target and its baseline models were skipped."
+    finding = Finding(
+        kind=reason.kind, severity="high", columns=[column.name], message=reason.reason, why=why, advice=reason.advice
+    )
+    return [finding] if reason.kind else []
 
 
 def _replaces(own: Finding, general: Finding) -> bool:
@@ -131,9 +140,7 @@ def _add_models(audited: Audited, studied: Study, ranked: list[Predictor], leaks
 def _notes(studied: Study) -> list[str]:
     column, notes = studied.outcome.column, list(studied.outcome.notes)
     if column.missing:
-        notes.append(
-            f"{plural(column.missing, 'row')} without {quoted(column.name)} {'is' if column.missing == 1 else 'are'} left out."
-        )
+        notes.append(f"Left out for having no {quoted(column.name)}: {plural(column.missing, 'row')}.")
     if not studied.rows.complete:
         notes.append(f"The audit of {quoted(column.name)} rests on a sample of {len(studied):,} rows.")
         studied.table.journal.limit(notes[-1])

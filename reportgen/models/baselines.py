@@ -7,16 +7,18 @@ import numpy as np
 from reportgen.analyse.column import Column
 from reportgen.axes import moment
 from reportgen.models import diagnostics
+from reportgen.models.drivers import is_driver
 from reportgen.models.features import MOST_DUMMIES, MOST_VARIABLES
 from reportgen.models.ranking import Predictor
 from reportgen.models.splitting import drifting_time
-from reportgen.models.study import FEWEST_ROWS, Study, is_number
+from reportgen.models.study import Study, is_number
 from reportgen.models.validation import Validation
 from reportgen.report.audit import ModelName, Models, Scores
 from reportgen.wording import label, names, percent, plural, quoted
 
 _MOST_ROWS, _FEWEST_ROWS_KEPT, _CELLS = 5_000, 2_000, 250_000
 _LATEST = 0.25  # of the rows, on which the forward score is taken
+_FEWEST_EITHER_SIDE = 10
 _MANY_DIMENSIONS = 20
 
 
@@ -100,7 +102,7 @@ def _forward(study: Study, columns: list[Column], time: Predictor | None) -> tup
         return None, ""
     start = max(np.nanquantile(times, 1 - _LATEST, method="lower"), known[1])
     later = times >= start
-    if min(later.sum(), (~later).sum()) < FEWEST_ROWS or study.y[later].min() == study.y[later].max():
+    if min(later.sum(), (~later).sum()) < _FEWEST_EITHER_SIDE or study.y[later].min() == study.y[later].max():
         return None, ""
     when = moment(start).date().isoformat() if time.column.is_date else label(start)
     if time.column.is_date and known[-1] - known[0] < 5 * 86_400:
@@ -139,12 +141,11 @@ def _knn_troubles(study: Study, honest: list[Predictor], results: list[Scores]) 
     def behind(metric: str, margin: float) -> bool:
         return (by_name["knn"][metric] or 0) < max(metrics[metric] or 0 for metrics in by_name.values()) - margin
 
-    causes = []
-    if outcome.classes and behind("balanced_accuracy", 0.05):
-        if (rarest := outcome.counts.min() / outcome.counts.sum()) < 0.5 / len(outcome.classes):
-            causes.append(
-                f"imbalance (the rarest class has {percent(rarest)} of rows, and is outvoted by its neighbours)"
-            )
+    causes, rarest = [], outcome.counts.min() / outcome.counts.sum() if outcome.classes else 1
+    if not any(is_driver(predictor) for predictor in honest):
+        return []
+    if outcome.classes and rarest < 0.5 / len(outcome.classes) and behind("balanced_accuracy", 0.05):
+        causes.append(f"imbalance (the rarest class has {percent(rarest)} of rows, and is outvoted by its neighbours)")
     if behind(outcome.metric, 0.03):
         idle = sum(not predictor.strength.convincing or predictor.strength.explained < 0.01 for predictor in honest)
         if len(honest) / 3 <= idle < len(honest):

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, stdtr, stdtrit
 
 from reportgen.analyse.column import Column
+from reportgen.findings.evidence import chi2_p, explained_p
 from reportgen.models import glm, residuals
 from reportgen.models.bands import Z95, unit_step
 from reportgen.models.outcome import Outcome, Unmodellable
@@ -18,6 +19,9 @@ from reportgen.wording import fixed, names, number, plural, quoted
 INTERCEPT = "(intercept)"
 _MOST_SENTENCES = 6
 _FEWEST_IN_LEVEL = 3  # with fewer, the estimate would come close to showing a row
+_SEPARATED = 1e-3  # a deviance this small leaves no row in doubt
+_SEPARATES = "separates the classes"
+_DEPENDENT = "fixed by the terms above"
 _EXACT = 1e-20  # of the target's variance
 
 
@@ -33,6 +37,13 @@ def coefficient_table(study: Study, strongest_first: list[Column], leaks: Mappin
             f"{plural(rows, 'complete row')}. Choose fewer variables with --columns."
         )
     fit = (glm.logistic if outcome.classes else glm.least_squares)(design.values[:, kept], design.y)
+    leaking = np.array([coefficient.leak for coefficient in design.coefficients])
+    if outcome.classes and fit.loss < _SEPARATED and leaking.any() and not leaking.all():
+        for position in np.flatnonzero(leaking):  # beside them, no other term would have an estimate
+            design.coefficients[position].problem = _SEPARATES
+        kept = ~leaking
+        kept[kept] = glm.independent(design.values[:, kept])
+        fit = glm.logistic(design.values[:, kept], design.y)
     table = Linear(
         rows=rows, coefficients=[Coefficient(term=INTERCEPT), *design.coefficients], left_out=design.left_out
     )
@@ -42,7 +53,10 @@ def coefficient_table(study: Study, strongest_first: list[Column], leaks: Mappin
     else:
         _add_differences(table, estimated, fit, design, outcome)
     _explain_gaps(table, design, kept)
-    table.sentences = _sentences(table, design, outcome)
+    if table.p_value is None or table.p_value < 0.05:
+        table.sentences = _sentences(table, design, outcome)
+    else:
+        table.sentences = ["Together the terms explain no more than chance could, so none is singled out."]
     if not design.every_row:
         table.notes.append("These are the complete rows of a sample.")
     if study.grouping.ids:
@@ -57,6 +71,7 @@ def _add_differences(
     freedom, total = table.rows - len(estimated), design.y.var() * table.rows
     table.r2 = 1 - fit.loss / total
     table.adjusted_r2 = 1 - fit.loss / total * (table.rows - 1) / freedom
+    table.p_value = explained_p(table.r2, len(estimated) - 1, freedom)
     table.sigma = math.sqrt(fit.loss / freedom)
     if fit.loss <= _EXACT * total:
         for coefficient, estimate, error in zip(estimated, fit.estimates, fit.errors, strict=True):
@@ -73,24 +88,25 @@ def _add_odds(table: Linear, estimated: list[Coefficient], fit: glm.Fit, design:
     table.event = study.outcome.classes[position]
     if not study.outcome.is_binary:
         table.notes.append(f"This sets the largest class, {quoted(table.event)}, against all the others.")
-    if fit.loss < 1e-3:
+    if fit.loss < _SEPARATED:
         raise Unmodellable(
             f"There is no coefficient table: together the variables separate {study.outcome.event(position)} from the "
             "other rows perfectly, so the best estimates are infinite. That points to a leak, to classes that lie far "
             "apart, or to too many variables for these rows. Choose fewer with --columns."
         )
     table.log_likelihood = -fit.loss / 2
-    table.r2 = 1 + fit.loss / (2 * table.rows * (share * np.log(share) + (1 - share) * np.log1p(-share)))
+    alone = -2 * table.rows * (share * np.log(share) + (1 - share) * np.log1p(-share))  # the deviance without terms
+    table.r2, table.p_value = 1 - fit.loss / alone, chi2_p(alone - fit.loss, len(estimated) - 1)
     for coefficient, estimate, error, unbounded in zip(
         estimated, fit.estimates, fit.errors, fit.unbounded, strict=True
     ):
         if unbounded:
-            coefficient.problem = "separates the classes"
+            coefficient.problem = _SEPARATES
         else:
             estimate += design.shift * (coefficient.column is None)
             _fill(coefficient, estimate, error, Z95, 2 * ndtr(-abs(estimate / error)))
             coefficient.odds_ratio = np.exp(estimate) if coefficient.column else None
-    if separating := list(dict.fromkeys(c.column for c in estimated[1:] if c.problem)):
+    if separating := list(dict.fromkeys(c.column for c in design.coefficients if c.problem)):
         table.notes.append(
             f"Some values of {names(separating)} occur with only one class. That is separation: their estimates "
             "would be infinite, and are not shown. Merge rare levels, or check for a leak."
@@ -108,17 +124,18 @@ def _fill(coefficient: Coefficient, estimate: float, error: float, reach: float,
 
 
 def _explain_gaps(table: Linear, design: Terms, kept: np.ndarray) -> None:
-    for position, (coefficient, values) in enumerate(zip(design.coefficients, design.values.T, strict=True), 1):
-        if not kept[position - 1]:
-            coefficient.problem = "fixed by the terms above"
-        elif coefficient.level and not coefficient.problem:
-            if np.count_nonzero(values == values.max()) < _FEWEST_IN_LEVEL:
-                blank = {name: getattr(coefficient, name) for name in ("term", "column", "level", "reference", "leak")}
-                table.coefficients[position] = Coefficient(**blank, problem="too few rows")
-    if dependent := [coefficient.term for coefficient, fits in zip(design.coefficients, kept, strict=True) if not fits]:
+    for position, (term, values) in enumerate(zip(design.coefficients, design.values.T, strict=True)):
+        if term.problem:
+            continue
+        if not kept[position]:
+            term.problem = _DEPENDENT
+        elif term.level is not None and np.count_nonzero(values == values.max()) < _FEWEST_IN_LEVEL:
+            named = {name: getattr(term, name) for name in ("term", "column", "level", "reference", "leak")}
+            table.coefficients[position + 1] = Coefficient(**named, problem="too few rows")
+    if dependent := [term.term for term in design.coefficients if term.problem == _DEPENDENT]:
         table.notes.append(
-            f"{names(dependent)} can be rebuilt exactly from other terms, so {'its' if len(dependent) == 1 else 'their'} "
-            "own effect cannot be told apart (rank deficiency). The other terms carry it."
+            f"{names(dependent)} can be rebuilt exactly from other terms, which carry the effect. "
+            "That is rank deficiency: the data cannot tell such terms apart."
         )
 
 
@@ -127,8 +144,7 @@ def _sentences(table: Linear, design: Terms, outcome: Outcome) -> list[str]:
     sure = [
         (abs(c.estimate / c.std_error), c, values)
         for c, values in zip(table.coefficients[1:], design.values.T, strict=True)
-        if c.estimate and c.std_error and c.p_value is not None
-        if c.p_value < min(0.05, 0.5 / len(design.coefficients))
+        if c.estimate and c.std_error and c.p_value is not None and c.p_value < min(0.05, 0.5 / len(table.coefficients))
     ]
     sentences: dict[str | None, str] = {}
     for _, coefficient, values in sorted(sure, key=lambda found: -found[0]):

@@ -9,7 +9,7 @@ from reportgen.findings.evidence import convincing, normal_p
 from reportgen.findings.regression import correlation
 from reportgen.models import glm
 from reportgen.models.bands import unit_step
-from reportgen.models.ranking import Predictor
+from reportgen.models.ranking import Predictor, says_the_same
 from reportgen.models.study import Study
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
@@ -50,7 +50,7 @@ def confounding(study: Study, honest: list[Predictor]) -> list[Finding]:
     if not exposures:
         return []
     cases: dict[Predictor, _Case] = {}
-    confounders = usable[:_MOST_CONFOUNDERS]
+    confounders = _confounders(usable, y)
     before = np.column_stack([y, *exposures.values()])
     before -= before.mean(axis=0)
     for confounder in confounders:
@@ -67,11 +67,34 @@ def confounding(study: Study, honest: list[Predictor]) -> list[Finding]:
     while waiting and len(findings) < _MOST_FINDINGS:
         first = waiting.pop(0)
         same = [case for case in waiting if case.confounder is first.confounder]
-        # One cause is enough where nothing reverses: in related variables, most effects shrink.
+        # Among related variables most effects shrink, so that is told only once.
         if (first.reverses or not findings) and (found := _finding(study, first, same)):
             findings.append(found)
             waiting = [case for case in waiting if case not in same]
     return findings
+
+
+def _confounders(usable: list[Predictor], y: np.ndarray) -> list[Predictor]:
+    """Of several measures of one thing, the one that follows the target most plainly stands for all."""
+    families: list[list[Predictor]] = []
+    # Holding fixed what is nearly the target itself would explain everything away.
+    for predictor in [p for p in usable if p.strength.power < 0.92][: 2 * _MOST_CONFOUNDERS]:
+        alike = (f for f in families if says_the_same(f[0], predictor, 0.9) and says_the_same(predictor, f[0], 0.9))
+        if family := next(alike, None):
+            family.append(predictor)
+        else:
+            families.append([predictor])
+
+    def plainness(predictor: Predictor) -> float:
+        told = _crude(predictor, y)
+        return 0 if told is None else round(abs(correlation(told, y)), 6)
+
+    return [max(family, key=plainness) for family in families[:_MOST_CONFOUNDERS]]
+
+
+def _effect(study: Study, x: np.ndarray, y: np.ndarray) -> float:
+    """A correlation; for a rare class, as it would be if the classes were equally common."""
+    return abs(correlation(x, y)) / (2 * float(y.std()) if study.outcome.classes else 1)
 
 
 def _crude(predictor: Predictor, y: np.ndarray) -> np.ndarray | None:
@@ -85,7 +108,7 @@ def _crude(predictor: Predictor, y: np.ndarray) -> np.ndarray | None:
     if present.mean() < 0.7:
         return None
     told = np.where(present, told, told[present].mean())
-    return told if told.std() > 0 and abs(correlation(told, y)) >= _LEAST_EFFECT else None
+    return told if told.std() > 0 and _effect(predictor.study, told, y) >= _LEAST_EFFECT else None
 
 
 def _case(
@@ -103,7 +126,8 @@ def _case(
     left = float(adjusted / crude)
     if left > _VANISHED or not convincing(normal_p((1 - left) / error), tried):
         return None
-    return _Case(exposure, confounder, effect, left, left <= _REVERSED and convincing(normal_p(left / error), tried))
+    reverses = left <= _REVERSED and convincing(normal_p(left / error), tried)
+    return _Case(exposure, confounder, _effect(exposure.study, x, y), left, reverses)
 
 
 def _contrast(study: Study, case: _Case) -> tuple[np.ndarray, np.ndarray, str] | None:
@@ -137,7 +161,9 @@ def _finding(study: Study, case: _Case, same: list[_Case]) -> Finding | None:
     before, after = (float(fit.estimates[1]) for fit in fits)
     if any(fit.unbounded[1] for fit in fits) or after / before > 1.5 * _VANISHED:
         return None
-    reverses = case.reverses and after / before < 0
+    reverses = case.reverses and after / before < 0 and abs(after) > 2 * fits[1].errors[1]
+    if len(target.classes) > 2 and not reverses:
+        return None
     exposure, confounder = quoted(case.exposure.name), quoted(case.confounder.name)
     held = f"at equal {confounder}" if case.confounder.column.is_numeric else f"within each {confounder}"
     if target.classes:
@@ -157,9 +183,7 @@ def _finding(study: Study, case: _Case, same: list[_Case]) -> Finding | None:
     measure = "Odds ratio" if target.classes else f"Difference in {quoted(target.name)}"
     return Finding(
         kind="confounding",
-        severity="medium"
-        if reverses or after * before < 0 or (target.classes and (before > 1) != (after > 1))
-        else "low",
+        severity="medium" if reverses or case.effect >= 0.12 else "low",
         columns=[case.exposure.name, case.confounder.name, *others, target.name],
         message=message,
         why=f"Looking at {exposure} alone would credit it with what goes with {confounder}.",

@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.analyse.column import Column
 from reportgen.findings.evidence import convincing, normal_p
+from reportgen.findings.regression import correlation
 from reportgen.models import bands
 from reportgen.models.bands import Mean, mean_in
 from reportgen.models.patterns import spell_means
@@ -31,7 +32,9 @@ def drivers(study: Study, honest: list[Predictor]) -> list[Finding]:
     findings: list[Finding] = []
     while waiting and len(findings) < _MOST_DRIVERS:
         first, *rest = waiting
-        twins = [predictor for predictor in rest if says_the_same(first, predictor)]
+        twins = [
+            predictor for predictor in rest if says_the_same(first, predictor) and says_the_same(predictor, first, 0.5)
+        ]
         waiting = [predictor for predictor in rest if predictor not in twins]
         if first.strength.explained < honest[0].strength.explained / 10 and len(findings) >= 3:
             break
@@ -42,14 +45,14 @@ def drivers(study: Study, honest: list[Predictor]) -> list[Finding]:
 
 def _driver(study: Study, first: Predictor, twins: list[Predictor], strongest: bool) -> Finding:
     target, found = study.outcome, first.strength
-    role = "is the strongest single predictor of" if strongest else "also predicts"
+    role = "is the strongest single predictor of" if strongest else "helps to predict"
     message = f"{quoted(first.name)} {role} {quoted(target.name)} ({first.scored}): {first.pattern.words}."
     if twins:
         message += f" {names(names_of(twins))} {'says' if len(twins) == 1 else 'say'} much the same."
     advice = "Keep it as a predictor."
     if found.power >= 0.8:
         advice = "Keep it, provided that it is known at the moment of prediction."
-    if first.pattern.threshold is not None:
+    if _is_a_step(study, first):
         advice += " The effect is a step, so give a linear model the threshold as a flag."
     return Finding(
         kind="driver",
@@ -62,6 +65,15 @@ def _driver(study: Study, first: Predictor, twins: list[Predictor], strongest: b
         chart=first.pattern.chart,
         consequence=0.75 + 0.25 * found.power,
     )
+
+
+def _is_a_step(study: Study, predictor: Predictor) -> bool:
+    """Whether its threshold tells far more than a slope would."""
+    if predictor.pattern.threshold is None or len(study.outcome.classes) > 2:
+        return False
+    x = study.rows.numbers(predictor.column)
+    x, y = x[np.isfinite(x)], study.focus[1][np.isfinite(x)]
+    return correlation((x >= predictor.pattern.threshold) * 1.0, y) ** 2 >= 1.7 * correlation(x, y) ** 2
 
 
 def informative_missing(study: Study, leaking: set[Column]) -> list[Finding]:
@@ -86,7 +98,7 @@ def informative_missing(study: Study, leaking: set[Column]) -> list[Finding]:
             severity="medium",
             columns=[*(column.name for column in columns), study.outcome.name],
             message=message,
-            why="Dropping these rows would bias a model, and filling the gaps with a typical value would hide a signal.",
+            why="Dropping these rows would bias a model, and filling the gaps would hide a signal.",
             advice="Keep the rows, and give the model a flag for being missing.",
             evidence={
                 column.name: {"where_missing": gaps[column][2].value, "where_present": gaps[column][3].value}

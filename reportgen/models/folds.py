@@ -18,7 +18,7 @@ _LARGEST_GROUP = 0.3  # of all rows
 @dataclass(frozen=True)
 class Grouping:
     groups: np.ndarray  # rows with the same number share a fold
-    ids: list[Column]  # the identifiers whose repeats were kept together
+    ids: list[Column]  # the identifiers whose repeats were kept together, where those are more than a few
     copies: np.ndarray  # for each row, the earlier row whose predictors it copies, or itself
 
 
@@ -39,7 +39,7 @@ def grouping(rows: Rows, predictors: Sequence[Column], identifiers: Sequence[Col
             joined = _joined(groups, np.where(codes >= 0, codes, len(rows) + alone))
             if _can_be_dealt(joined):
                 groups = joined
-                used.append(column)
+                used += [column] * (len(np.unique(present)) < 0.99 * len(present))
     return Grouping(groups, used, copies)
 
 
@@ -71,8 +71,8 @@ def _copies(rows: Rows, predictors: Sequence[Column]) -> np.ndarray:
     for cells in frame:
         codes = dense_codes(cells) + 1
         others = np.bincount(codes)[codes] - sizes[same] + 1  # the copies themselves do not make a value common
-        expected += np.log(others / len(rows))
-    return np.where(expected < np.log(0.02), first[same], alone)
+        expected += np.log(others / len(rows)) * (codes > 0)  # gaps come together, and prove nothing
+    return np.where(expected < np.log(0.01), first[same], alone)
 
 
 def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ from reportgen.wording import quoted
 
 _MOST_VARIABLES = 20
 _MOST_TERMS = 130
+_MOST_CELLS = 1_500_000
 _MOST_FINDINGS = 3
 _FEWEST_IN_CELL = 10
 _LEAST_SHARE = 0.015  # of what the added-up effects leave unexplained
@@ -68,7 +69,7 @@ def interactions(study: Study, honest: list[Predictor]) -> list[Finding]:
 def _chosen(study: Study, honest: list[Predictor]) -> tuple[list[Predictor], list[np.ndarray]]:
     """The strongest variables that the rows can carry, without those that repeat a stronger one."""
     rarer = min(study.focus[1].sum(), (1 - study.focus[1]).sum()) if study.outcome.classes else len(study)
-    room = min(_MOST_TERMS, len(study) // 6, rarer // 2)
+    room = min(_MOST_TERMS, len(study) // 6, rarer // 2, _MOST_CELLS // len(study))
     chosen: list[Predictor] = []
     blocks = []
     for predictor in honest[: 2 * _MOST_VARIABLES]:
@@ -154,8 +155,8 @@ def _finding(study: Study, pair: _Pair) -> Finding:
         kind="interaction",
         severity="low",
         columns=[first.column.name, second.column.name, study.outcome.name],
-        message=f"The effect of {one} depends on {other}. As {one} goes from {low} to {high}, {subject} goes from "
-        f"{a} to {b} where {second.where(places[0])}, but from {c} to {d} where it is {second.level(places[1])}.",
+        message=f"The effect of {one} depends on {other}. Where {second.where(places[0])}, {subject} is {a} if {one} "
+        f"is {low}, and {b} if it is {high}. Where {second.where(places[1])}, that becomes {c} and {d}.",
         why="A model that adds up separate effects, as linear and logistic regression do, will miss this.",
         advice=f"Add a term for {one} × {other}, or use trees. Confirm it on new rows before building on it.",
         evidence={"share_of_unexplained": pair.share, "means": [mean.value for mean in means]},

@@ -1,5 +1,6 @@
 """Variables that give the target away: by formula, by being filled in, or by value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,9 +20,9 @@ from reportgen.report.findings import Finding
 from reportgen.wording import names, number, percent, plural, quoted
 
 _FEWEST_ROWS = 30
+_MOST_CANDIDATES = 30
 _SUSPECT = {"roc_auc": 0.975, "r2": 0.985}
 _SUSPECT_IF_NAMED = {"roc_auc": 0.95, "r2": 0.9}
-_LEAD = {"roc_auc": 6, "r2": 10}  # how many times further from perfect the best other variable must be
 _EARLIER = vocabulary("lag lagged prev previous prior last past baseline base pre before initial old")
 
 _WHY = (
@@ -38,6 +39,7 @@ class Leak:
     evidence: dict[str, Any]
     chart: Chart | None = None
     certain: bool = False
+    partners: Sequence[Column] = ()  # the other terms of a sum, which are harmless alone
 
     def finding(self, target: str) -> Finding:
         leaking = [column.name for column in self.columns]
@@ -50,7 +52,7 @@ class Leak:
         return Finding(
             kind="leakage",
             severity="high",
-            columns=[*leaking, target],
+            columns=[*leaking, *(column.name for column in self.partners), target],
             message=self.message,
             why=why,
             advice=advice,
@@ -96,10 +98,12 @@ def _by_formula(study: Study, known: set[Column]) -> list[Leak]:
         named = [column for column in guilty if _is_named_after(column, target)]
         guilty = named if len(named) == 1 else guilty  # price = price per m² × area is no fault of the area
         rows = "rows" if study.table.fullest.complete else "sampled rows"
-        extent = f"{percent(found.agreement.share)} of {rows}" + ", up to rounding" * (not found.agreement.exact)
+        extent = f"{'all' if found.agreement.share == 1 else percent(found.agreement.share) + ' of'} {rows}"
+        extent += ", up to rounding" * (not found.agreement.exact)
         message = f"A formula gives the target away: {equation.written(quoted)} in {extent}."
         evidence = {"equation": equation.written(str, len(equation.columns)), "share": found.agreement.share}
-        leaks.append(Leak("formula", guilty, message, evidence, certain=True))
+        partners = [term for term in equation.terms if equation.form == "sum" and term not in (*guilty, target)]
+        leaks.append(Leak("formula", guilty, message, evidence, certain=True, partners=partners))
         known = known | set(guilty)
     return leaks
 
@@ -121,12 +125,13 @@ def _events(study: Study) -> list[tuple[np.ndarray, str]]:
 
 def _by_being_filled(study: Study, known: set[Column]) -> list[Leak]:
     candidates = [c for c in study.table.columns.values() if c.missing and c.count and c is not study.outcome.column]
-    events, found = _events(study), {}
-    for column in candidates:
-        filled = ~study.rows.missing(column)
-        if column not in known and min(filled.sum(), (~filled).sum()) >= 8:
-            if betrayed := _betrayed(study, filled, events, len(candidates) * max(len(events), 1)):
-                found[column] = betrayed
+    events = _events(study)
+    betrayals = {
+        column: _betrayal(study, ~study.rows.missing(column), events, len(candidates) * max(len(events), 1))
+        for column in candidates
+        if column not in known
+    }
+    found = {column: betrayal for column, betrayal in betrayals.items() if betrayal}
     if not found:
         return []
     first, *others = sorted(found, key=lambda column: -found[column][0])
@@ -139,25 +144,23 @@ def _by_being_filled(study: Study, known: set[Column]) -> list[Leak]:
     return [Leak("filled", [first, *others], message, evidence, bands.chart(study, bands.filled_bands(study, first)))]
 
 
-def _betrayed(
+def _betrayal(
     study: Study, filled: np.ndarray, events: list[tuple[np.ndarray, str]], tried: int
 ) -> tuple[float, str] | None:
     """The balanced accuracy of guessing from the cell being filled, and what it shows."""
-    for event, spelt in events:
-        hits, rows = int(event[filled].sum()), int(filled.sum())
-        balanced = (filled[event].mean() + 1 - filled[~event].mean()) / 2
-        # Like a date of death, it may be filled in for only some of one class, and never for another.
-        one_sided = hits >= 0.995 * rows and rows >= 20 and 0.1 <= filled[event].mean() and filled.mean() <= 0.5
-        one_sided = one_sided and len(events) == 2 and binomial_p(hits, rows, event.mean()) < 1e-9
-        if (balanced >= 0.93 or one_sided) and convincing(binomial_p(hits, rows, event.mean()), tried):
-            inside, outside = (np.average(event[side], weights=study.weights[side]) for side in (filled, ~filled))
-            return (
-                balanced,
-                f"{percent(inside)} of the rows that have it have {spelt}, against {percent(outside)} of the rest",
-            )
-        if balanced <= 0.07 and len(events) > 2:
-            if convincing(binomial_p(int(event[~filled].sum()), int((~filled).sum()), event.mean()), tried):
-                return 1 - balanced, f"it is missing in {percent(1 - filled[event].mean())} of rows with {spelt}"
+    if min(filled.sum(), (~filled).sum()) < 8:
+        return None
+    for state, side in (("filled in", filled), ("empty", ~filled)):
+        for event, spelt in events:
+            hits, rows, covered = int(event[side].sum()), int(side.sum()), side[event].mean()
+            balanced, chance = (covered + 1 - side[~event].mean()) / 2, binomial_p(hits, rows, event.mean())
+            # Like a date of death, it may be filled in for only some of one class, and never for the other.
+            one_sided = side is filled and len(events) == 2 and hits >= 0.995 * rows and chance < 1e-9
+            if (balanced >= 0.93 and convincing(chance, tried)) or (
+                one_sided and covered >= 0.1 and side.mean() <= 0.5
+            ):
+                inside, outside = (percent(np.average(event[s], weights=study.weights[s])) for s in (side, ~side))
+                return balanced, f"{inside} of the rows where it is {state} have {spelt}, against {outside} of the rest"
     if not study.outcome.classes and len(study) >= _FEWEST_ROWS and correlation(filled * 1.0, study.y) ** 2 >= 0.9:
         inside, outside = (number(study.y[side].mean()) for side in (filled, ~filled))
         return 1, f"{study.outcome.subject(0)} is {inside} where it is, and {outside} where it is not"
@@ -166,37 +169,34 @@ def _betrayed(
 
 def _by_value(study: Study, ranking: list[Predictor]) -> list[Leak]:
     """Honest measurements can be very strong too, but then others are strong as well, and the classes blur."""
+    if len(study) < _FEWEST_ROWS:
+        return []
     metric, target = study.outcome.metric, study.outcome.column
-    candidates = [p for p in ranking if p.strength.convincing and p.column.type != "datetime"][:30]
+    candidates = [p for p in ranking if p.strength.convincing and p.column.type != "datetime"][:_MOST_CANDIDATES]
     closeness = {predictor: _closeness(study, predictor) for predictor in candidates}
-    suspects = [
-        predictor
-        for predictor in candidates
-        if closeness[predictor]
-        >= (_SUSPECT_IF_NAMED if _is_named_after(predictor.column, target) else _SUSPECT)[metric]
-    ]
+    named = [p for p in candidates if _is_named_after(p.column, target) and closeness[p] >= _SUSPECT_IF_NAMED[metric]]
+    reasons = {predictor: reason for predictor in candidates if (reason := _structure(study, predictor))}
+    suspects = [p for p in candidates if p in reasons or p in named or closeness[p] >= _SUSPECT[metric]]
     rival = next((predictor for predictor in ranking if predictor not in suspects), None)
-    reasons = {}
-    for predictor in candidates if len(study) >= _FEWEST_ROWS else ():
-        reason = _structure(study, predictor)
-        if not reason and predictor in suspects:
-            leads = rival is not None and 1 - rival.strength.score >= _LEAD[metric] * max(
-                1 - closeness[predictor], 0.02 * bool(study.outcome.classes)
-            )
-            restates = closeness[predictor] >= 0.999 and not (
-                study.outcome.classes and predictor.column.type == "continuous"
-            )
-            if leads or restates or _is_named_after(predictor.column, target):
-                reason = predictor.pattern.words or "it all but fixes the target"
-        if reason:
-            reasons[predictor] = reason
+    for predictor in suspects:
+        if predictor in named or _stands_out(predictor, closeness[predictor], rival):
+            reasons.setdefault(predictor, predictor.pattern.words or "it all but fixes the target")
     leaks = []
-    waiting = [predictor for predictor in candidates if predictor in reasons or predictor in suspects]
-    while first := next((predictor for predictor in waiting if predictor in reasons), None):
-        group = [first, *(p for p in waiting if p is not first and says_the_same(first, p))]
-        waiting = [predictor for predictor in waiting if predictor not in group]
-        leaks.append(_value_leak(study, group, reasons[first], rival if rival not in reasons else None))
+    while first := next((predictor for predictor in reasons if predictor in suspects), None):
+        group = [first, *(p for p in suspects if p is not first and says_the_same(first, p))]
+        suspects = [predictor for predictor in suspects if predictor not in group]
+        leaks.append(_value_leak(study, group, reasons[first], None if suspects else rival))
     return leaks
+
+
+def _stands_out(predictor: Predictor, closeness: float, rival: Predictor | None) -> bool:
+    """By being perfect, or by being far ahead of every other variable."""
+    perfect, behind = closeness >= 0.999, 0 if rival is None else 1 - rival.strength.score
+    if not predictor.study.outcome.classes:
+        return perfect or behind >= 10 * (1 - closeness)
+    if predictor.column.type == "continuous":  # a measurement can part two species perfectly
+        return behind >= (0.1 if perfect else 0.18)
+    return perfect or behind >= 0.12
 
 
 def _value_leak(study: Study, group: list[Predictor], reason: str, rival: Predictor | None) -> Leak:

@@ -91,7 +91,7 @@ def _dummy(training: Training) -> Learned:
 def _linear(training: Training) -> Learned:
     rows, terms = training.x.dense.shape
     plain = rows >= 10 * terms or (terms <= 10 and rows >= 2 * terms)
-    model = LinearRegression(tol=1e-9) if plain else RidgeCV(np.logspace(-2, 4, 7))
+    model = LinearRegression(tol=1e-4) if plain else RidgeCV(np.logspace(-2, 4, 7))
     model.fit(training.x.dense, training.y)
     return Learned(lambda x: model.predict(x.dense), "" if plain else "with a ridge penalty, as the terms are many")
 
@@ -125,6 +125,7 @@ def _boosting(training: Training) -> Learned:
         "learning_rate": (6 if rows < 1_000 else 9) / rounds,
         "max_leaf_nodes": int(np.clip(rows // 150, 4, 12)),
         "min_samples_leaf": int(np.clip(min(rows // 15, rarest), 2, 20)),
+        "max_bins": 127,
         "l2_regularization": 1.0,
         "early_stopping": False,
         "random_state": training.study.seed,
@@ -139,13 +140,16 @@ def _boosting(training: Training) -> Learned:
 
 
 def _knn(training: Training) -> Learned:
-    dense = training.x.dense
-    errors = _errors_by_k(training, dense)
+    # Shuffled, so that ties in a sorted table do not all go to its first class.
+    order = np.random.default_rng(training.study.seed).permutation(len(training.y))
+    dense = training.x.dense[order]
+    errors = _errors_by_k(training, dense, order)
     k = min(errors, key=lambda k: (round(errors[k] / (max(errors.values()) or 1), 9), -k))
     index = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(dense)
 
     def neighbours(x: Features) -> tuple[np.ndarray, np.ndarray]:
-        return index.kneighbors(x.dense)
+        distances, nearest = index.kneighbors(x.dense)
+        return distances, order[nearest]
 
     def predict(x: Features) -> np.ndarray:
         return training.at_true_shares(training.targets[neighbours(x)[1]].mean(axis=1))
@@ -153,15 +157,15 @@ def _knn(training: Training) -> Learned:
     return Learned(predict, f"k = {k}", k, errors, neighbours)
 
 
-def _errors_by_k(training: Training, dense: np.ndarray) -> dict[int, float]:
+def _errors_by_k(training: Training, dense: np.ndarray, order: np.ndarray) -> dict[int, float]:
     """Predict some training rows from the others, less those that would share their fold."""
-    probes = np.random.default_rng(training.study.seed).permutation(len(dense))[:_ROWS_TO_CHOOSE_K]
-    distances = euclidean_distances(dense[probes], dense, squared=True)
-    distances[training.groups[probes, None] == training.groups] = np.inf
-    tried = _K[_K <= max(np.isfinite(distances).sum(axis=1).min() // 2, 1)]
+    probes = order[:_ROWS_TO_CHOOSE_K]
+    distances = euclidean_distances(dense[: len(probes)], dense, squared=True)
+    distances[training.groups[probes, None] == training.groups[order]] = np.inf
+    tried = _K[: max(np.searchsorted(_K, np.isfinite(distances).sum(axis=1).min() // 2, "right"), 1)]
     nearest = np.argpartition(distances, tried[-1], axis=1)[:, : tried[-1]]
     nearest = np.take_along_axis(nearest, np.argsort(np.take_along_axis(distances, nearest, 1), kind="stable"), 1)
-    totals, y = np.cumsum(training.targets[nearest], axis=1), training.y[probes]
+    totals, y = np.cumsum(training.targets[order[nearest]], axis=1), training.y[probes]
     weights, errors = training.study.weights[training.chosen][probes], {}
     for k in tried.tolist():
         predicted = training.at_true_shares(totals[:, k - 1] / k)

@@ -15,7 +15,7 @@ from reportgen.wording import fixed, number, percent, plural, quoted
 
 FEWEST_PER_CLASS = 5
 MOST_CLASSES = 30
-LARGEST_NUMBER = 1e100  # sums of squares must stay finite
+_WIDEST = 1e70  # fourth powers of a range within this, and above its inverse, can be summed
 
 _YES = vocabulary("yes y true t positive pos present ja oui si sí sim")
 _NO = re.compile(r"(?i)^(?:no|n|not|non|none|false|f|neg|negative|absent|nein)(?:$|[\s_-])")
@@ -23,7 +23,11 @@ _CLASS_NAMES = vocabulary("target label labels class y digit outcome category")
 
 
 class Unmodellable(Exception):
-    """The message says why, to the reader of the report."""
+    """Why, and what to do, for the reader of the report. With a `kind`, it is also a finding."""
+
+    def __init__(self, reason: str, advice: str = "", kind: str = "") -> None:
+        super().__init__(f"{reason} {advice}".strip())
+        self.reason, self.advice, self.kind = reason, advice, kind
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class Outcome:
         return percent(mean) if self.classes else number(mean, spread=spread)
 
     def spell_score(self, score: float) -> str:
-        return f"{METRIC_TITLES[self.metric]} {fixed(score, 3 if 0.985 < score < 1 else 2)}"
+        return f"{METRIC_TITLES[self.metric]} {fixed(score, 3 if 0.985 < score < 0.9995 else 2)}"
 
 
 def outcome(column: Column, options: Options) -> Outcome:
@@ -82,10 +86,11 @@ def outcome(column: Column, options: Options) -> Outcome:
     if column.type == "empty":
         raise Unmodellable(f"{name} has no values, so there is nothing to predict. Choose another target.")
     if column.distinct < 2:
-        flag = f" To predict whether it is filled in, use --derive 'filled=\"{column.name}\" IS NOT NULL'."
+        flag = f"To predict whether it is filled in, use --derive 'filled=\"{column.name}\" IS NOT NULL'."
         raise Unmodellable(
-            f"{name} has the same value in every row that has one, so there is nothing to predict."
-            + (flag if column.missing else " Choose another target, or loosen any filter.")
+            f"{name} has the same value in every row that has one, so there is nothing to predict.",
+            flag if column.missing else "Choose another target, or loosen any filter.",
+            "constant",
         )
     if column.type == "datetime":
         raise Unmodellable(f"{name} holds dates or times. Use --derive to turn it into a number, such as a duration.")
@@ -95,15 +100,21 @@ def outcome(column: Column, options: Options) -> Outcome:
             "cannot be predicted. If it holds measurements or classes, say so with --type."
         )
     if not column.is_numeric:
-        return _classes(column, [])
+        return _classes(column, options, [])
     if column.name not in options.type and _numbers_classes(column):
         note = f"The {column.distinct} values of {name} are taken as classes. For a regression, make it continuous"
-        return _classes(column, [f"{note} with --type."])
-    if max(-column.values[0], column.values[-1]) > LARGEST_NUMBER:
-        raise Unmodellable(f"{name} is too large to square. Rescale it with --derive.")
+        return _classes(column, options, [f"{note} with --type."])
+    if not is_workable(column):
+        raise Unmodellable(f"The values of {name} are too large or too small to model. Rescale it with --derive.")
     few = column.type == "discrete" and column.distinct <= 12 and column.name not in options.type
     notes = [f"{name} is taken as a number. To predict it as classes, make it nominal with --type."] * few
     return Outcome(column, [], [], np.empty(0, int), np.empty(0, int), notes)
+
+
+def is_workable(column: Column) -> bool:
+    """Of a column of numbers. One that has a single value can still tell something by being missing."""
+    low, high = column.values[[0, -1]] if len(column.values) else (np.inf, np.inf)
+    return bool(max(-low, high) < _WIDEST and (low == high or high - low > 1 / _WIDEST))
 
 
 def _numbers_classes(column: Column) -> bool:
@@ -112,21 +123,23 @@ def _numbers_classes(column: Column) -> bool:
     return column.distinct <= (12 if last_word(column.name) in _CLASS_NAMES else 5)
 
 
-def _classes(column: Column, notes: list[str]) -> Outcome:
+def _classes(column: Column, options: Options, notes: list[str]) -> Outcome:
     sizes, name = column.levels["count"].to_numpy(), quoted(column.name)
     kept = np.flatnonzero(sizes >= FEWEST_PER_CLASS)
     if len(kept) < 2:
         raise Unmodellable(
             f"{name} cannot be modelled: its {'second ' * len(kept)}largest class has only "
             f"{plural(np.sort(sizes)[-1 - len(kept)], 'row')}, and scoring a model needs two classes of at least "
-            f"{FEWEST_PER_CLASS}. Collect more rows, or merge classes with --derive."
+            f"{FEWEST_PER_CLASS}.",
+            "Collect more rows, or merge classes with --derive.",
+            "imbalance",
         )
     largest = np.sort(kept[np.argsort(-sizes[kept], kind="stable")[:MOST_CLASSES]])
     if len(largest) < len(kept):
         covered = percent(sizes[largest].sum() / sizes.sum())
         notes.append(f"The {MOST_CLASSES} largest of {len(sizes):,} classes are modelled; they hold {covered} of rows.")
     labels = class_labels(column)
-    if len(largest) == 2 and not _second_is_positive(column, largest, labels):
+    if len(largest) == 2 and column.name not in options.order and not _second_is_positive(column, largest, labels):
         largest = largest[::-1]
     class_of_level = np.full(len(sizes), -1)
     class_of_level[largest] = np.arange(len(largest))
@@ -141,7 +154,7 @@ def class_labels(column: Column) -> list[str]:
 
 
 def _second_is_positive(column: Column, levels: np.ndarray, labels: list[str]) -> bool:
-    """Yes before no, the higher number or grade before the lower, and otherwise the rarer class."""
+    """Yes before no, the higher number before the lower, and otherwise the rarer class."""
     values, sizes = column.levels["value"].gather(levels), column.levels["count"].gather(levels)
     if values.dtype != pl.String:
         return bool(values[1] > values[0])
@@ -150,4 +163,4 @@ def _second_is_positive(column: Column, levels: np.ndarray, labels: list[str]) -
         return second == "1"
     if {first, second} & _YES or (bool(_NO.match(first)) != bool(_NO.match(second)) and "f" not in (first, second)):
         return second in _YES or (first not in _YES and bool(_NO.match(first)))
-    return bool(column.typing.order) or bool(sizes[1] <= sizes[0])
+    return bool(sizes[1] <= sizes[0])

@@ -12,7 +12,7 @@ from reportgen.models.study import Study
 from reportgen.report.charts import Bars
 from reportgen.wording import quoted
 
-_SHARP = 0.8  # a threshold explains at least this share of what all the bands do; on a straight slope it has 0.75
+_SHARP = 0.83  # a threshold explains at least this share of what all the bands do; on a straight slope it has 0.75
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,18 @@ def pattern(study: Study, column: Column) -> Pattern:
         cut = banding.bands(study, column, cut=threshold)
     chart, subject = banding.chart(study, cut, position), study.outcome.subject(position)
     if threshold is None:
+        if cut.labels[-2] == banding.OTHER and np.mean(cut.of_row == len(cut.labels) - 2) > 0.5:
+            subject = f"among its {column.distinct:,} levels, for example, {subject}"
         return Pattern(f"{subject} {_extremes(study, cut, position)}" if chart else "", chart)
-    numbers, values = study.rows.numbers(column), study.values(position)
-    above, below = spell_means(study, *(mean_in(study, values, s) for s in (numbers >= threshold, numbers < threshold)))
-    lower = np.unique(numbers[numbers < threshold])
+    numbers, values, name = study.rows.numbers(column), study.values(position), quoted(column.name)
+    sides = (numbers >= threshold, numbers < threshold)
+    above, below = spell_means(study, *(mean_in(study, values, side) for side in sides))
+    upper, lower = (np.unique(numbers[side]) for side in sides)
     if len(lower) == 1:
-        words = f"{below} where {quoted(column.name)} is {spell(lower[0])}, and {above} above that"
+        words = f"{below} where {name} is {spell(lower[0])}, and {above} above that"
     else:
-        words = f"{above} where {quoted(column.name)} is {spell(threshold)} or more, and {below} below that"
+        start = spell(upper[0]) if len(upper) == 1 else f"{spell(threshold)} or more"
+        words = f"{above} where {name} is {start}, and {below} below that"
     return Pattern(f"{subject} is {words}", chart, threshold)
 
 
@@ -62,17 +66,16 @@ def _threshold(study: Study, cut: Bands, position: int) -> float | None:
     best = places[gains.argmax()]
     parts = cut.of_row[order] * 2 + (np.arange(len(order)) > best)
     by_bands = (np.bincount(parts, centred) ** 2 / np.maximum(np.bincount(parts, weights), 1e-12)).sum()
-    by_missing = _missing_gain(study, numbers, values)
-    if gains.max() < _SHARP * by_bands or gains.max() <= by_missing:
+    slope = x - np.average(x, weights=weights)
+    by_line, by_missing = (slope @ centred) ** 2 / (slope**2 @ weights), _missing_gain(study, numbers, values)
+    if gains.max() < (_SHARP if len(places) > 3 else 0.95) * by_bands or gains.max() < max(by_missing, by_line):
         return None
-    # Any threshold nearby that does as well will do, and a round one is easier to remember.
-    good = np.append(gains >= 0.99 * gains.max(), False)
-    first = last = int(gains.argmax())
-    while first > 0 and good[first - 1]:
-        first -= 1
-    while good[last + 1]:
-        last += 1
-    threshold = round_between(x[places[first]], x[places[last] + 1])
+    # A round threshold nearby that does nearly as well is easier to remember.
+    for reach in (len(x) // 20, len(x) // 60, len(x) // 200, 0):
+        threshold = round_between(x[max(best - reach, 0)], x[min(best + 1 + reach, len(x) - 1)])
+        gain = gains[places == np.searchsorted(x, threshold) - 1]
+        if gain.size and gain[0] >= 0.96 * gains.max():
+            break
     return float(np.ceil(threshold)) if cut.column.is_whole else threshold
 
 
@@ -86,18 +89,25 @@ def _missing_gain(study: Study, numbers: np.ndarray, values: np.ndarray) -> floa
 
 def _extremes(study: Study, cut: Bands, position: int) -> str:
     means = means_along(study, cut, position)
-    named = {band: mean for band, mean in means.items() if cut.labels[band] != banding.OTHER}
-    if len(named) < 2:
-        named = means
-    # The surest extremes, so that a small band does not win by luck.
-    highest = max(named, key=lambda band: named[band].low)
-    lowest = min((band for band in named if band != highest), key=lambda band: named[band].high)
-    run = [band for band in named if cut.labels[band] not in (banding.MISSING, banding.OTHER)]
-    if cut.ordered and len(run) > 2 and {highest, lowest} <= set(run):
-        first, last = named[run[0]], named[run[-1]]
-        if abs(last.value - first.value) >= 0.8 * abs(named[highest].value - named[lowest].value):
-            start, end = spell_means(study, first, last)
+    named = {b: mean for b, mean in means.items() if cut.labels[b] != banding.OTHER and mean.rows >= len(study) / 100}
+    named = named if len(named) > 1 else means
+    run = {band: mean for band, mean in named.items() if cut.labels[band] not in (banding.MISSING, banding.OTHER)}
+    if cut.ordered and len(run) > 2:
+        (start, first), *_, (end, last) = run.items()
+        high, low = (run[band].value for band in _surest_ends(run))
+        if abs(last.value - first.value) >= 0.8 * abs(high - low):
+            gap = named.get(len(cut.labels) - 1)
+            spelt = spell_means(study, first, last, gap or last)
             verb = "rises" if last.value > first.value else "falls"
-            return f"{verb} from {start} where {cut.where(run[0])} to {end} where it is {cut.level(run[-1])}"
-    high, low = spell_means(study, named[highest], named[lowest])
-    return f"is {high} where {cut.where(highest)}, and {low} where it is {cut.level(lowest)}"
+            words = f"{verb} from {spelt[0]} where {cut.where(start)} to {spelt[1]} where it is {cut.level(end)}"
+            stands_out = gap is not None and (gap.low > high or gap.high < low)
+            return words + f", and is {spelt[2]} where it is missing" * stands_out
+    highest, lowest = _surest_ends(named)
+    spelt = spell_means(study, named[highest], named[lowest])
+    return f"is {spelt[0]} where {cut.where(highest)}, and {spelt[1]} where it is {cut.level(lowest)}"
+
+
+def _surest_ends(means: dict[int, Mean]) -> tuple[int, int]:
+    """The highest and the lowest band, judged so that a small one does not win by luck."""
+    highest = max(means, key=lambda band: means[band].low)
+    return highest, min((band for band in means if band != highest), key=lambda band: means[band].high)

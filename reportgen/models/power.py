@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analyse.column import Column
-from reportgen.findings.evidence import chi2_p, convincing
+from reportgen.findings.evidence import chi2_p, convincing, explained_p
 from reportgen.models.folds import FOLDS
 from reportgen.models.scores import chance_error, mean_of, roc_auc, spread_of
 from reportgen.models.study import Study, is_number
@@ -110,9 +110,12 @@ def strength(study: Study, cells: Cells, tried: int, folds: np.ndarray | None = 
     errors = [squares + (weights * (means + s) ** 2 - 2 * sums * (means + s)).sum(axis=(1, 2)) for s in shifts]
     best = int(np.argmin(np.sum(errors, axis=1)))
     explained, used = float(1 - errors[best].sum() / total), seen.any(axis=(1, 2))
-    unlikely = convincing(_p_value(study, cells), tried)
+    p_value = _p_value(study, cells)
+    unlikely = convincing(p_value, tried)
     if not study.outcome.classes:
         by_fold = 1 - errors[best][used] / weights.sum(axis=(1, 2))[used] / (total / len(study))
+        # In few rows, a good held-out fit is evidence that ranks alone cannot give.
+        unlikely = unlikely or (p_value < 0.05 and convincing(explained_p(explained, 2, len(study) - 3), tried))
         return Strength(explained, spread_of(by_fold), max(explained, 0), explained, unlikely and explained > 0)
     # A line ranks the rows perfectly across a clean threshold, even where steps fit better.
     candidates = [_aucs(shifts[at], sums, weights) for at in ({0, best} if study.outcome.is_binary else {best})]
@@ -141,20 +144,25 @@ def _aucs(shifts: np.ndarray, sums: np.ndarray, weights: np.ndarray) -> np.ndarr
 
 
 def _p_value(study: Study, cells: Cells) -> float:
-    """Kruskal and Wallis's test, or Pearson's for classes, on a coarse and on a finer cut of the variable."""
-    responses = study.ranks - study.ranks.mean(axis=0)
-    if responses.shape[1] > 1:
-        scale, freedom = np.maximum(study.ranks.mean(axis=0), 1e-12), responses.shape[1] - 1
-    else:
-        scale, freedom = responses.var(axis=0), 1
+    """Of the target's ranks or classes: by level, or along a slope and over a coarse and a finer cut of a number."""
+    rows, responses = len(study), study.ranks - study.ranks.mean(axis=0)
+    several = responses.shape[1] > 1
+    scale = np.maximum(study.ranks.mean(axis=0), 1e-12) if several else responses.var(axis=0)
     sums = _sums(cells.of_row, responses, len(cells.sizes))
     if cells.centres is None:
-        cuts = [np.where(cells.sizes >= min(5, len(study) // 10), np.arange(len(cells.sizes)), len(cells.sizes))]
+        cuts = [np.where(cells.sizes >= min(5, rows // 10), np.arange(len(cells.sizes)), len(cells.sizes))]
     else:
-        cuts = [cells.steps(count) for count in (2, 4, int(np.clip(len(study) // 50, 5, 12)))]
-    tests = []
+        cuts = [cells.steps(count) for count in (3, int(np.clip(rows // 50, 5, 12)))]
+    statistics = []
     for cut in cuts:
         sizes = np.bincount(cut, cells.sizes)
         between = _sums(cut, sums, len(sizes))[sizes > 0] ** 2 / sizes[sizes > 0, None]
-        tests.append(chi2_p(float((between / scale).sum()), (len(between) - 1) * freedom) * len(cuts))
-    return min(tests)
+        statistics.append((float((between / scale).sum()), len(between) - 1))
+    if cells.centres is not None and len(cells.sizes) > 2:
+        slope = np.append(0, cells.shares_below[1:] - 0.5)
+        statistics.append((float(((slope @ sums) ** 2 / scale).sum() / (cells.sizes @ slope**2)), 1))
+    if study.outcome.classes:
+        tests = [chi2_p(statistic, terms * (len(study.outcome.classes) - 1)) for statistic, terms in statistics]
+    else:
+        tests = [explained_p(statistic / rows, terms, rows - terms - 1) for statistic, terms in statistics]
+    return min(tests) * len(tests)

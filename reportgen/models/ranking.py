@@ -38,15 +38,19 @@ class Predictor:
             return self.cells.of_row
         return self.cells.steps(int(np.clip(len(self.study) // 12, 3, 20)))[self.cells.of_row]
 
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.maximum(np.bincount(self.steps), 1)
+
     def smooth(self, values: np.ndarray) -> np.ndarray:
         """For each row, the mean of `values` in its step."""
-        return (np.bincount(self.steps, values) / np.maximum(np.bincount(self.steps), 1))[self.steps]
+        return (np.bincount(self.steps, values) / self.sizes)[self.steps]
 
-    def accounts_for(self, values: np.ndarray) -> float:
-        """The share of their variance that its steps explain, beyond chance."""
-        spare = len(values) - np.count_nonzero(np.bincount(self.steps))
-        left = np.sum((values - self.smooth(values)) ** 2) / max(spare, 1)
-        return float(1 - left / values.var(ddof=1)) if spare > 0 and values.var() > 0 else 0
+    @cached_property
+    def told(self) -> np.ndarray:
+        """What it says about each row's target: a centred row for each of the study's responses."""
+        told = np.array([self.smooth(column) for column in self.study.ranks.T])
+        return told - told.mean(axis=1, keepdims=True)
 
 
 def ranking(study: Study) -> list[Predictor]:
@@ -59,9 +63,10 @@ def ranking(study: Study) -> list[Predictor]:
 
 def says_the_same(first: Predictor, second: Predictor, least: float = 0.75) -> bool:
     """Whether most of what `second` tells about the target can be read from `first`."""
-    study = first.study
-    told = np.array([second.smooth(column) for column in study.ranks.T])
-    return bool(np.average([first.accounts_for(one) for one in told], weights=told.var(axis=1) + 1e-30) >= least)
+    rows, total = len(first.study), np.square(second.told).sum()
+    explained = sum((np.bincount(first.steps, told) ** 2 / first.sizes).sum() for told in second.told)
+    spare = rows - len(first.sizes)  # many steps would explain anything
+    return bool(spare > 0 and total > 0 and 1 - (1 - explained / total) * (rows - 1) / spare >= least)
 
 
 def names_of(predictors: Sequence[Predictor]) -> list[str]:

@@ -8,16 +8,17 @@ from reportgen.models import bands
 from reportgen.models.bands import Bands
 from reportgen.models.folds import deal, dense_codes
 from reportgen.models.power import Cells, Strength, strength
-from reportgen.models.ranking import Predictor
+from reportgen.models.ranking import Predictor, says_the_same
 from reportgen.models.study import Study, ranks
 from reportgen.parse.names import last_word
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
 from reportgen.wording import percent, plural, quoted
 
-_TELLING = {"roc_auc": 0.7, "r2": 0.25}
+_TELLING = {"roc_auc": 0.72, "r2": 0.25}
+_SORTED = 0.6  # the power from which the order of the rows is worth a remark
 _DRIFTING = 0.01  # of the target's variance
-_COPIED = 0.03  # of the rows
+_COPIED = 0.04  # of the rows
 _MOST_IDENTIFIERS = 20
 _FIFTHS = ["first fifth", "second fifth", "third fifth", "fourth fifth", "last fifth", bands.MISSING]
 
@@ -38,7 +39,6 @@ def drifting_time(ranking: list[Predictor]) -> Predictor | None:
 def ordering(study: Study, ranking: list[Predictor]) -> list[Finding]:
     """Identifiers that predict the target by their order or by their repeats, or else the order of the rows."""
     identifiers = [column for column in study.table.columns.values() if column.type == "identifier"]
-    times = [study.rows.numbers(predictor.column) for predictor in ranking if is_time(predictor.column)]
     tried, findings = len(identifiers) + 1, []
     if study.table.options.weight:  # a weighted row would be predicted by its own repeats
         return []
@@ -46,13 +46,14 @@ def ordering(study: Study, ranking: list[Predictor]) -> list[Finding]:
     for column in identifiers[:_MOST_IDENTIFIERS]:
         codes = dense_codes(study.rows.frame[column.key])
         places = np.where(codes >= 0, codes, np.nan)
-        if not column.typing.personal and (by_order := _by_order(study, places, times, tried)):
+        if not column.typing.personal and (by_order := _by_order(study, places, ranking, tried)):
             findings.append(_identifier_finding(study, column, by_order, _fifths(study, column, places)))
         elif codes.max() + 1 <= 0.9 * np.count_nonzero(codes >= 0):
             by_repeats = strength(study, Cells.of_codes(codes), tried, alone)
             if _tells(study, by_repeats):
                 findings.append(_repeats_finding(study, column, by_repeats))
-    if not findings and (by_order := _by_order(study, study.positions.astype(float), times, tried)):
+    by_order = None if findings else _by_order(study, study.positions.astype(float), ranking, tried)
+    if by_order and by_order.power >= _SORTED:
         findings.append(_sorted_finding(study, by_order))
     return findings[:3]
 
@@ -61,17 +62,21 @@ def _tells(study: Study, found: Strength) -> bool:
     return found.convincing and found.score >= _TELLING[study.outcome.metric]
 
 
-def _by_order(study: Study, places: np.ndarray, times: list[np.ndarray], tried: int) -> Strength | None:
-    """None also where the order is only that of a date, which has its own check."""
+def _by_order(study: Study, places: np.ndarray, ranking: list[Predictor], tried: int) -> Strength | None:
+    """None also where the order only follows a date, or a variable that predicts better, such as a district."""
     present = np.isfinite(places)
     if present.mean() < 0.5:
         return None
-    for time in times:
+    for time in (study.rows.numbers(predictor.column) for predictor in ranking if is_time(predictor.column)):
         both = present & np.isfinite(time)
         if both.sum() > 2 and abs(correlation(ranks(places[both]), ranks(time[both]))) > 0.9:
             return None
-    found = strength(study, Cells.of_numbers(np.where(present, places, np.nanmedian(places))), tried)
-    return found if _tells(study, found) else None
+    cells = Cells.of_numbers(np.where(present, places, np.nanmedian(places)))
+    order = Predictor(study, study.outcome.column, cells, strength(study, cells, tried))
+    better = [predictor for predictor in ranking[:10] if predictor.strength.score > order.strength.score + 0.02]
+    if not _tells(study, order.strength) or any(says_the_same(predictor, order, 0.5) for predictor in better):
+        return None
+    return order.strength
 
 
 def _fifths(study: Study, column: Column, places: np.ndarray) -> Bars | None:
@@ -124,7 +129,7 @@ def _sorted_finding(study: Study, found: Strength) -> Finding:
         columns=[target.name],
         message=f"The rows are not in random order: position in the table predicts {quoted(target.name)} "
         f"({target.spell_score(found.score)}).",
-        why="An unshuffled split would test on rows unlike those it trained on, and a row number would leak the target.",
+        why="An unshuffled split would test on rows unlike those it trained on, and row numbers would leak.",
         advice="Shuffle before splitting. If the order is one of time or of batches, split by that instead.",
         evidence={"route": "row_order", target.metric: found.score},
         chart=chart,
@@ -138,7 +143,9 @@ def copied_rows(study: Study) -> list[Finding]:
     copied = copies != np.arange(len(copies))
     count = int((copied & (study.y[copies] == study.y)).sum())
     rows = len(study)
-    if count < 0.9 * copied.sum() or not count:
+    # Rows that are merely alike differ in their targets about as often as any two rows do.
+    differing = 1 - np.sum((np.unique(study.y, return_counts=True)[1] / rows) ** 2)
+    if not count or copied.sum() - count > 0.15 * differing * copied.sum():
         return []
     hashes = study.rows.frame.select(column.key for column in study.predictors).hash_rows()
     if not study.rows.complete and count >= 0.9 * (rows - hashes.n_unique()):

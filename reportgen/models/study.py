@@ -10,11 +10,10 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.rows import Rows
 from reportgen.analyse.table import Table
 from reportgen.models.folds import FOLDS, Grouping, deal, grouping
-from reportgen.models.outcome import LARGEST_NUMBER, Outcome, Unmodellable
+from reportgen.models.outcome import Outcome, Unmodellable, is_workable
 from reportgen.scan.sampling import ROW, ROWS_PER_RARE_CLASS, expand, lowest
 from reportgen.wording import plural, quoted
 
-FEWEST_ROWS = 2 * FOLDS
 _RARE_IN_SAMPLE = 500
 
 
@@ -110,10 +109,10 @@ def is_number(column: Column) -> bool:
 def study(table: Table, outcome: Outcome) -> Study:
     rows = _topped_up(table, outcome, _labelled(table, outcome))
     y = outcome.of(rows)
-    if len(rows) < FEWEST_ROWS:
+    if len(rows) < FOLDS:
         raise Unmodellable(
             f"{quoted(outcome.name)} has a value in only {plural(len(rows), 'row')}"
-            f"{'' if rows.complete else ' of the sample'}, and scoring a model needs at least {FEWEST_ROWS}."
+            f"{'' if rows.complete else ' of the sample'}, and scoring a model needs at least {FOLDS}."
         )
     if y.min() == y.max():
         raise Unmodellable(f"{quoted(outcome.name)} has one value in all {len(rows):,} rows that could be studied.")
@@ -169,9 +168,6 @@ def _unusable(column: Column, rows: Rows) -> str:
     cells = rows.frame[column.key]
     if column.type == "empty" or (cells.head(20).n_unique() < 2 and cells.n_unique() < 2):
         return "constant or empty"
-    if (
-        is_number(column)
-        and not np.abs(column.values[[0, -1]] if len(column.values) else np.inf).max() < LARGEST_NUMBER
-    ):
-        return "too large to square"
+    if is_number(column) and not is_workable(column):
+        return "too large or too small to compute with"
     return ""

@@ -21,19 +21,21 @@ def verdict(study: Study, honest: list[Predictor], leaks: list[str], models: Mod
     if not honest:
         return f"{without}no variable is left to predict {name}."
     if not models or not models.baselines:
-        if not is_driver(honest[0]):
+        if not honest[0].strength.convincing:
             return f"{without or 'Taken one at a time, '}no variable predicts {name} clearly better than chance."
         start = f"{without}the" if leaks else "The"
         return f"{start} best single predictor of {name} is {quoted(honest[0].name)}, with {honest[0].scored}."
-    best = next(scores for scores in models.baselines if scores.name == models.best)
-    score, chance = best.metrics[outcome.metric] or 0, 0.5 * bool(outcome.classes)
-    reached = f"{outcome.spell_score(score)} in rows that were held out, where guessing scores {fixed(chance)}"
+    best = max(models.baselines[1:], key=lambda scores: scores.metrics[outcome.metric] or 0)
+    score, chance = best.metrics[outcome.metric] or 0, "0.50" if outcome.classes else "0"
+    reached = f"{outcome.spell_score(score)} in rows that were held out, where guessing scores {chance}"
+    wide = f"There are more columns ({len(honest):,}) than rows ({len(study):,})" * (len(honest) >= len(study))
     if not _beats_chance(study, best, models):
-        few = f" With only {len(study)} rows, a real effect could be missed." * (len(study) < 100)
-        return f"{without}{name} cannot be predicted clearly better than chance: the best model has {reached}.{few}"
+        few = wide or f"There are only {len(study)} rows" * (len(study) < 100)
+        missed = f" {few}, so a real effect could be missed." * bool(few)
+        return f"{without}{name} cannot be predicted clearly better than chance: the best model has {reached}.{missed}"
     grade = next(grade for least, grade in _GRADES[outcome.metric].items() if score >= least)
     first = f"{without}{name} can be predicted {grade}: {MODEL_TITLES[best.name]} reaches {reached}."
-    return f"{first} {_caution(study, best, honest, grade)}".strip()
+    return f"{first} {f'{wide}, so that score is rough.' if wide else _caution(study, best, honest, grade)}".strip()
 
 
 def _beats_chance(study: Study, best: Scores, models: Models) -> bool:
@@ -42,7 +44,7 @@ def _beats_chance(study: Study, best: Scores, models: Models) -> bool:
     if study.outcome.classes:
         sizes = np.bincount(study.y) * min(models.rows / len(study), 1)
         return score > 0.5 + max(3.3 * chance_error(sizes), 0.02)
-    return score > max(min(error, 0.2), 6 / models.rows, 0.01)
+    return score > max(min(error, 0.2), min(6 / models.rows, 0.8), 0.01)
 
 
 def _caution(study: Study, best: Scores, honest: list[Predictor], grade: str) -> str:
@@ -50,8 +52,8 @@ def _caution(study: Study, best: Scores, honest: list[Predictor], grade: str) ->
     score, later = best.metrics[metric] or 0, best.forward.get(metric)
     if later is not None and later < score - 0.05:
         return f"Trained on earlier rows and scored on later ones, it falls to {fixed(later)}."
-    if grade == "almost perfectly":
-        return "That is rare outside easy problems, so check that every predictor is known in time."
     if len(study) < 50:
         return f"With only {len(study)} rows, that score is rough."
+    if grade == "almost perfectly":
+        return "That is rare outside easy problems, so check that every predictor is known in time."
     return f"{quoted(honest[0].name)} tells most on its own." if is_driver(honest[0]) and len(honest) > 1 else ""

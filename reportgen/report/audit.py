@@ -103,6 +103,7 @@ class Linear(Struct, kw_only=True):
     event: str | None = None  # the class whose log odds are modelled
     r2: float | None = None  # McFadden's, in a logistic regression
     adjusted_r2: float | None = None
+    p_value: float | None = None  # of all the terms together
     sigma: float | None = None
     log_likelihood: float | None = None
     coefficients: list[Coefficient]

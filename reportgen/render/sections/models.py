@@ -117,8 +117,8 @@ def _fit(linear: Linear) -> str:
     if linear.event is not None:
         return f"McFadden's pseudo-R² on these rows is {wording.fixed(linear.r2)}."
     return (
-        f"On these rows R² is {wording.fixed(linear.r2, 3)} (adjusted: {wording.fixed(linear.adjusted_r2, 3)}), and the "
-        f"residuals have a standard deviation of {wording.number(linear.sigma)}."
+        f"On these rows R² is {wording.fixed(linear.r2, 3)} (adjusted: {wording.fixed(linear.adjusted_r2, 3)}), and "
+        f"the residuals have a standard deviation of {wording.number(linear.sigma)}."
     )
 
 

@@ -37,7 +37,9 @@ def from_arrow(
 
     def batches() -> Iterator[pl.DataFrame]:
         wanted = [name for name in names if name in source.wanted] if source.wanted and not notes else None
-        return frames.regroup((convert(batch, wanted) for batch in read(wanted or None)), options)
+        step = frames.rows_per_batch(len(names), options)
+        pieces = (batch.slice(at, step) for batch in read(wanted or None) for at in range(0, len(batch), step))
+        return frames.regroup((convert(piece, wanted) for piece in pieces), options)
 
     empty = pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
     source = frames.from_batches(name, convert(empty), batches)

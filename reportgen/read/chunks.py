@@ -95,7 +95,7 @@ class ChunkParser:
                 continue
             block = block[start:]
             lines = block.count(b"\n", 0, len(block) // 32) * 32 + (b"\n" in block)
-            if (pieces := lines * self._layout.width // size) < 2:
+            if (pieces := 4 * lines * self._layout.width * _BYTES_PER_CELL // size) < 2:
                 yield block, lines
                 continue
             step = len(block) // pieces + 1

@@ -8,13 +8,14 @@ from itertools import dropwhile, groupby, islice
 from reportgen import wording
 from reportgen.errors import InputError
 from reportgen.read.header import TOP_ROWS
-from reportgen.read.kinds import NUMBER, filled, is_value, kind
+from reportgen.read.kinds import NUMBER, decimal_mark, filled, is_value, kind
 from reportgen.read.records import UNIT_SEPARATOR, Splitter, with_unit_separators
 
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}  # ties go to the first
 _RARE = ("\x01", UNIT_SEPARATOR, "::", "||", "~", "^", ":")
 _SPELLED = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _HINT = re.compile(r'"?sep=(.)"?[;,\t]*\r?\n', re.IGNORECASE)
+_WRAPPED = re.compile(r'(?m)^"((?:[^"\n]++|"")++)"(?=\r?$)')
 _NONE = "\x1e"  # for a table of one column
 _JUDGED_CELLS = 300
 
@@ -25,18 +26,20 @@ Rows = list[list[str]]
 class Dialect:
     written: str  # the separator in the file
     quote: str = '"'
+    wrapped: bool = False  # whole lines are in quotes
 
     @property
     def separator(self) -> str:
         """The separator after `prepare`."""
-        return UNIT_SEPARATOR if self.needs_preparing else self.written
+        return UNIT_SEPARATOR if self.written == " " or len(self.written.encode()) > 1 else self.written
 
     @property
     def needs_preparing(self) -> bool:
-        return self.written == " " or len(self.written.encode()) > 1
+        return self.wrapped or self.separator != self.written
 
     def prepare(self, text: str) -> str:
-        return with_unit_separators(text, self.written) if self.needs_preparing else text
+        text = _unwrap(text) if self.wrapped else text
+        return text if self.separator == self.written else with_unit_separators(text, self.written)
 
     def top(self, text: str, most: int = TOP_ROWS) -> tuple[Rows, list[int]]:
         """The first records, and how many lines come before each of them and before the rest."""
@@ -51,7 +54,8 @@ class Dialect:
     def describe(self) -> str:
         if self.written == _NONE:
             return "Read as text with one column. If it has several, name their separator with --delimiter."
-        return f"Read as text separated by {_NAMES.get(self.written) or wording.visible(repr(self.written))}."
+        name = _NAMES.get(self.written) or wording.visible(repr(self.written))
+        return f"Read as text separated by {name}{', without the quotes around whole lines' * self.wrapped}."
 
 
 def find_dialect(text: str, asked: str | None) -> tuple[Dialect, int]:
@@ -65,20 +69,31 @@ def find_dialect(text: str, asked: str | None) -> tuple[Dialect, int]:
         if not separator or set(separator) & set('"\r\n'):
             raise InputError(f"--delimiter: {asked!r} cannot separate cells. Give one such as ';' or tab.")
         return Dialect(separator, quote), skipped
+    if not hint and (inner := _wrapped_separator(text)):
+        return Dialect(inner, wrapped=True), 0
     return Dialect(hint[1] if hint else _separator(text, quote), quote), skipped
 
 
 def has_decimal_commas(rows: Rows, dialect: Dialect) -> bool:
     if dialect.written == ",":
         return False
-    cells = "\n".join(cell for row in rows[:100] for cell in row[:100])
-    commas, points = (
-        len(
-            re.findall(rf"(?m)^[^\w\n]{{0,3}}\d[\d{other} \xa0\u202f]*[{mark}](?:\d\d?|\d{{4,}})[^\w\n]{{0,3}}$", cells)
-        )
-        for mark, other in (",.", ".,")
-    )
-    return commas > points or (dialect.written == ";" and not points)
+    mark = decimal_mark(cell for row in rows[:100] for cell in row[:100])
+    return mark == "," or (dialect.written == ";" and mark is None)
+
+
+def _wrapped_separator(text: str) -> str | None:
+    """A spreadsheet that opened a file as one column saves each line, or each that needs it, in quotes."""
+    lines = [match[0] for match in islice(_WRAPPED.finditer(text), 5)]
+    for separator in ",;\t" if lines else ():
+        [first, *others] = Dialect(separator).top(_unwrap("\n".join([text[: text.find("\n")], *lines[-3:]])))[0]
+        names = len(first) > 2 and not any(cell.startswith(" ") or is_value(cell) for cell in first)
+        if names and all(len(row) == len(first) for row in others):
+            return separator
+    return None
+
+
+def _unwrap(text: str) -> str:
+    return _WRAPPED.sub(lambda match: match[1].replace('""', '"'), text)
 
 
 def _single_quoted(text: str) -> bool:

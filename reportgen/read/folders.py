@@ -30,7 +30,7 @@ def open_file(path: Path, options: Options, cleanup: ExitStack) -> Source:
     return guarded(source)
 
 
-def open_folder(folder: Path, options: Options, cleanup: ExitStack) -> Source:
+def open_folder(folder: Path, options: Options) -> Source:
     name = folder.resolve().name
     if (folder / "_delta_log").is_dir():
         raise InputError(f"{name} is a Delta table, whose files include deleted rows. Export it to Parquet first.")
@@ -42,53 +42,65 @@ def open_folder(folder: Path, options: Options, cleanup: ExitStack) -> Source:
     if not suffixes:
         raise InputError(f"There are no tables in the folder {name!r}. Give a file, or a pattern such as 'data/*.log'.")
     chosen = [path for path in paths if suffix_of(path.name) == suffixes[0]]
-    source = _open_all(name, folder, chosen, options, cleanup)
+    source = _open_all(name, folder, chosen, options)
     if others := [path.name for path in sorted(paths) if suffix_of(path.name) in suffixes[1:]]:
         source.notes.insert(0, f"Files of other formats in the folder were left out: {wording.names(others)}.")
     return source
 
 
-def open_pattern(pattern: str, options: Options, cleanup: ExitStack) -> Source:
+def open_pattern(pattern: str, options: Options) -> Source:
     root = next((parent for parent in Path(pattern).parents if not glob.has_magic(str(parent))), Path())
     matches = [Path(match) for match in glob.glob(pattern, recursive=True)]
     paths = [path for path in matches if path.is_file() and not is_clutter(path.relative_to(root).parts)]
     if not paths:
         raise InputError(f"No file matches {pattern!r}. Check the path.")
-    return _open_all(root.resolve().name or "table", root, paths, options, cleanup)
+    return _open_all(root.resolve().name or "table", root, paths, options)
 
 
-def _open_all(name: str, root: Path, paths: list[Path], options: Options, cleanup: ExitStack) -> Source:
+def _open_all(name: str, root: Path, paths: list[Path], options: Options) -> Source:
+    """Only one file is open at a time, however many there are."""
     # Spark writes an empty file for an empty partition.
     paths = sorted(path for path in paths if path.stat().st_size) or paths[:1]
-    parts = [open_file(path, options, cleanup) for path in paths]
-    keys = [_partition(path.relative_to(root), part) for path, part in zip(paths, parts, strict=True)]
-    schema, first = MergedSchema(), set(parts[0].columns)
-    for part, values in zip(parts, keys, strict=True):
+    schema, rows, commas = MergedSchema(), 0, []
+    held: Counter[str] = Counter()
+    first: set[str] = set()
+    for path, part, keys in _parts(root, paths, options):
+        first = first or set(part.columns)
         if 2 * len(first & set(part.columns)) < max(len(first), len(part.columns)):
             raise InputError(
-                f"{parts[0].name} and {part.name} have different columns, so they are not one table. "
+                f"{paths[0].name} and {path.name} have different columns, so they are not one table. "
                 "Give one file, or a pattern that matches only the parts of one table."
             )
         top = part.head() if part.head else next(part.batches())
-        schema.add(_with_keys(top, values), part.columns | dict.fromkeys(values, Declared(untyped=True)))
+        schema.add(_with_keys(top, keys), part.columns | dict.fromkeys(keys, Declared(untyped=True)))
+        held.update([*part.columns, *keys])
+        rows += part.expected_rows or 0
+        commas.append(part.decimal_comma)
     types, columns = schema.settle()
 
     def pieces() -> Iterator[pl.DataFrame]:
         wanted = {column: dtype for column, dtype in types.items() if column in (source.wanted or types)}
-        for part, values in zip(parts, keys, strict=True):
+        notes: dict[str, list[str]] = {}
+        for path, part, keys in _parts(root, paths, options):
             part.wanted = source.wanted
             for batch in part.batches():
-                yield from conform(_with_keys(batch, values), wanted, options)
-        source.notes += [note for note in _notes(parts) if note not in source.notes]
+                yield from conform(_with_keys(batch, keys), wanted, options)
+            for note in part.notes:
+                notes.setdefault(note, []).append(path.name)
+        source.notes += [note for note in _summarised(notes, len(paths)) if note not in source.notes]
 
-    source = Source(name, columns, lambda: frames.regroup(pieces(), options))
-    source.expected_rows = sum(part.expected_rows or 0 for part in parts) or None
-    source.decimal_comma = all(part.decimal_comma for part in parts)
-    source.notes.append(f"Read {wording.plural(len(parts), 'file')} as one table, in the order of their names.")
-    held = Counter(column for part, values in zip(parts, keys, strict=True) for column in (*part.columns, *values))
-    if uneven := [column for column in columns if held[column] < len(parts)]:
-        source.notes.append(f"Some files lack {wording.names(uneven)}, which count as missing there.")
-    return source
+    source = Source(name, columns, lambda: frames.regroup(pieces(), options), [], rows or None, all(commas))
+    source.notes.append(f"Read {wording.plural(len(paths), 'file')} as one table, in the order of their names.")
+    if uneven := [column for column in columns if held[column] < len(paths)]:
+        source.notes.append(f"Some files lack {wording.names(uneven)}; those cells count as missing.")
+    return guarded(source)
+
+
+def _parts(root: Path, paths: list[Path], options: Options) -> Iterator[tuple[Path, Source, dict[str, str | None]]]:
+    for path in paths:
+        with ExitStack() as cleanup:
+            part = open_file(path, options, cleanup)
+            yield path, part, _partition(path.relative_to(root), part)
 
 
 def _partition(path: Path, part: Source) -> dict[str, str | None]:
@@ -102,15 +114,9 @@ def _with_keys(batch: pl.DataFrame, values: dict[str, str | None]) -> pl.DataFra
     return batch.hstack(repeated)
 
 
-def _notes(parts: list[Source]) -> list[str]:
-    files: dict[str, list[str]] = {}
-    for part in parts:
-        for note in part.notes:
-            files.setdefault(note, []).append(part.name)
-    notes = [
-        f"{'Each file' if len(names) == len(parts) else wording.names(names, 2)}: {note}" if len(parts) > 1 else note
-        for note, names in files.items()
-    ]
+def _summarised(files: dict[str, list[str]], count: int) -> list[str]:
+    """Each note once, with the files that it is about."""
+    notes = [note if len(names) == count else f"{wording.names(names, 2)}: {note}" for note, names in files.items()]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"Profile single files to see {wording.plural(len(notes) - _MOST_NOTES, 'more note')}."]
     return notes

@@ -71,7 +71,8 @@ class Values:
                 unfinished = error.pos >= len(text) - _TAIL or error.msg.startswith("Unterminated string")
                 if unfinished and not final:
                     break
-                remedy = "The file seems cut short: get all of it." if unfinished else "Correct that line."
+                cut = unfinished and text[error.pos : error.pos + 1] not in ("]", "}")
+                remedy = "The file seems cut short: get all of it." if cut else "Correct that line."
                 line = self._line + error.lineno - 1
                 raise InputError(f"Line {line:,} is not valid JSON ({_advice(error)}). {remedy}") from None
             if not final and end > len(text) - _TAIL:  # a number may have more digits

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 NUMBER, DATE, FLAG, WORD, GAP = "number", "date", "flag", "word", ""
 
@@ -17,10 +17,14 @@ _DATE = re.compile(
     rf"|{_MONTH}\s\d\d?,?\s\d{{4}})(?:[-+\d\s:.,TZ]|[AP]M|UTC)*",
     re.IGNORECASE,
 )
+_FRACTIONS = [
+    re.compile(rf"(?m)^[^\w\n]{{0,3}}\d[\d{other} \xa0\u202f]*[{mark}](?:\d\d?|\d{{4,}})[^\w\n]{{0,3}}$")
+    for mark, other in (",.", ".,")
+]
 _DIGITS = re.compile(r"\d+")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _NOTE = re.compile(
-    r"\s*(?:[*†‡©¹²³]|#+\s|//\s|```|\x1a|[(\[]\w[)\]]\s|\(?\d[\d,]* (?:rows?|records?)\b|[^\W\d][\w .-]{0,30}:(?:\s|$)"
+    r"\s*(?:[*†‡©¹²³]|#+\s|//\s|```|[\x00\x1a]|[(\[]\w[)\]]\s|\(?\d[\d,]* (?:rows?|records?)\b|[^\W\d][\w .-]{0,30}:(?:\s|$)"
     r"|(?:sources?|notes?|footnotes?|generated|exported|printed|downloaded|copyright|confidential|end of|page \d"
     r"|last updated|quelle)\b)",
     re.IGNORECASE,
@@ -59,6 +63,13 @@ def is_note(cell: str) -> bool:
 
 def is_prose(cell: str) -> bool:
     return len(cell.split(maxsplit=_PROSE_WORDS)) >= _PROSE_WORDS
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that most cells prove to be decimal. 1,234 proves nothing."""
+    text = "\n".join(cells)
+    commas, points = (len(pattern.findall(text)) for pattern in _FRACTIONS)
+    return "," if commas > points else "." if points else None
 
 
 def column_kind(cells: Sequence[str]) -> str:

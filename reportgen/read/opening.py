@@ -81,13 +81,13 @@ def _open_named(name: str, options: Options, cleanup: ExitStack) -> Source:
         name = url[3].removeprefix("/") if scheme == "sqlite" else "/" + url[3].lstrip("/")
     name = name if os.path.exists(name) else os.path.expanduser(name)
     if os.path.isdir(name):
-        return folders.open_folder(Path(name), options, cleanup)
+        return folders.open_folder(Path(name), options)
     if os.path.exists(name):
         return folders.open_file(Path(name), options, cleanup)
     if re.search(r"(?i)password\s*=|:[^/\\]*@", name):
         raise InputError("That is neither a file nor a database URL. Write a URL like postgresql://user@host/database.")
     if glob.has_magic(name):
-        return folders.open_pattern(name, options, cleanup)
+        return folders.open_pattern(name, options)
     raise InputError(f"There is no file {name!r}. {_nearest(name)}")
 
 

@@ -25,7 +25,8 @@ _WELL_FORMED = re.compile(
     r"postgresql://(?:[^@/:?]*(?::(?P<password>[^@/]*))?@)?(?:(?:\[[^]@]*]|[^@/:?,]*)(?::\d*)?,?)*+(?:/[^@?]*)?"
     r"(?:\?\w+=.*)?"
 )
-_CONNECT_SECONDS = 15
+# Seconds. By default, a server that has vanished would be awaited for hours.
+_PATIENCE = {"connect_timeout": 15, "keepalives_idle": 30, "keepalives_interval": 10}
 _TABLES = """
     SELECT n.nspname, c.relname, pg_table_is_visible(c.oid), c.reltuples
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -96,8 +97,11 @@ def _connect(url: str) -> Any:
         raise InputError(malformed)
     try:
         given = psycopg.conninfo.conninfo_to_dict(url)
-        patient = "connect_timeout" in given or "PGCONNECT_TIMEOUT" in os.environ
-        waiting = {} if patient else {"connect_timeout": _CONNECT_SECONDS}
+        waiting = {
+            name: seconds
+            for name, seconds in _PATIENCE.items()
+            if name not in given and f"PG{name.upper()}" not in os.environ
+        }
         connection = psycopg.connect(url, client_encoding="utf8", fallback_application_name="reportgen", **waiting)
     except psycopg.OperationalError as error:
         reason = first_line(error).rpartition("failed: ")[2].removeprefix("FATAL:").strip()

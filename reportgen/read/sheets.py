@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.read.frames import from_frame, rows_per_batch
 from reportgen.read.header import TOP_ROWS, find_header
-from reportgen.read.kinds import filled
+from reportgen.read.kinds import decimal_mark, filled
 from reportgen.read.objects import EXACT_INTEGERS, text_of
 from reportgen.read.source import Declared, Source
 from reportgen.read.tidying import Tidier
@@ -37,9 +37,11 @@ def from_sheet(name: str, rows: Iterator[list[Any]], options: Options) -> Source
     tidier = Tidier(header.body.only(kept), header.written_at(kept))
     [frame] = tidier.batches(lambda: iter([frame.select(pl.nth(kept))]))
     names, notes = header.final_names(kept)
-    typed = [columns[at].restore(cells).alias(name) for at, cells, name in zip(kept, frame, names, strict=True)]
+    comma = (options.decimal or decimal_mark(cell for column in columns for cell in column.words.head(100))) == ","
+    typed = [columns[at].restore(cells, comma).alias(name) for at, cells, name in zip(kept, frame, names, strict=True)]
     untyped = {column.name: Declared(untyped=True) for column in typed if column.dtype == pl.String}
     source = from_frame(name, pl.DataFrame(typed), options, untyped)
+    source.decimal_comma = comma
     source.notes += header.notes + notes + tidier.notes()
     return source
 
@@ -57,7 +59,7 @@ class _Column:
     def __init__(self, position: int) -> None:
         self.position = position
         self.text = pl.Series(f"c{position}", dtype=pl.String)
-        self._words = self.text.clone()  # the cells that were text to begin with
+        self.words = self.text.clone()  # the cells that were text to begin with
         self._types: set[type] = set()
 
     def extend(self, cells: Sequence[Any]) -> None:
@@ -76,12 +78,14 @@ class _Column:
         else:
             text = pl.Series(list(map(_text, cells)), dtype=pl.String)
         self.text.append(text)
-        self._words.append(words.unique())
+        self.words.append(words.unique(maintain_order=True))
 
-    def restore(self, text: pl.Series) -> pl.Series:
+    def restore(self, text: pl.Series, decimal_comma: bool) -> pl.Series:
         """The cells' own type, if all that remain after notes and totals have the same."""
-        if text.is_in(self._words.implode()).any():
-            return text
+        was_text = text.is_in(self.words.implode())
+        if was_text.any():
+            # Real numbers are spelled like those that were typed in as text.
+            return text.zip_with(was_text, text.str.replace(r"^(-?\d+)\.", "${1},")) if decimal_comma else text
         return next((restore(text) for types, restore in _RESTORERS if self._types and self._types <= types), text)
 
 

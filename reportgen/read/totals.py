@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from reportgen.read.body import Body, Row
-from reportgen.read.kinds import GAP, NUMBER, WORD, kind
+from reportgen.read.kinds import GAP, NUMBER, WORD, decimal_mark, kind
 
 _TOTAL = (
     r"(?:(?:grand|sub|overall|zwischen|sous)[- ]?)?"
@@ -42,7 +42,7 @@ def find_totals(
     if not candidates or len(candidates) > min(_MOST_SUBTOTALS, frame.height * 0.6):
         return [], 0
 
-    comma = _has_decimal_commas(body, numeric)
+    comma = decimal_mark(cell for at in numeric for cell in body.cells[at]) == ","
     values = _numbers(frame, numeric, comma)
     data = np.ones(frame.height, bool)
     data[candidates] = False
@@ -119,10 +119,6 @@ def _agrees(row: Numbers, expected: Numbers, counts: NDArray[np.int64], slack: f
         rounding = np.where(row == np.round(row), 0.5 * (expected != np.round(expected)), 0.051)
         close = given & (counts > 1) & (np.abs(row - expected) <= rounding + slack * np.abs(expected))
     return bool(close.any() and 2 * close.sum() >= min(given.sum(), 4))
-
-
-def _has_decimal_commas(body: Body, numeric: Sequence[int]) -> bool:
-    return any(re.search(r",(\d\d?|\d{4,})\D*$", cell) for at in numeric for cell in body.cells[at])
 
 
 def _numbers(frame: pl.DataFrame, positions: Sequence[int], comma: bool) -> Numbers:

@@ -40,6 +40,11 @@ def test_a_mixed_column_is_text_that_keeps_every_digit(workbook):
     assert table.columns["x"].untyped
 
 
+def test_real_numbers_follow_the_decimal_commas_of_those_stored_as_text(workbook):
+    table = read(workbook(data=[["x", "y"], ["3,5", "1.200"], [1.234, "2.400"], ["4,25", "900"]]))
+    assert (table["x"], table.decimal_comma) == (["3,5", "1,234", "4,25"], True)
+
+
 def test_dates_times_durations_and_booleans(workbook):
     rows = [
         (dt.date(2024, 1, 31), dt.datetime(2024, 1, 31), dt.time(9, 30), dt.timedelta(hours=36), True),

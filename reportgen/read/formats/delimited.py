@@ -27,9 +27,10 @@ _HEAD_ROWS = 2000
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"[\x00\x02-\x08\x0e-\x19]")
 _NOT_TABLES = {
-    b"\x80": "It is a Python pickle, which could run code if it were opened. Save the table as Parquet or CSV.",
-    b"%PDF-": "It is a PDF document, not a table. Give the file that the table came from.",
-    b"version https://git-lfs": "It is a Git LFS pointer, not the data. Fetch the data with git lfs pull.",
+    rb"\x80[\x02-\x05]": "a Python pickle, which could run code if it were opened. Save the table as Parquet or CSV.",
+    rb"%PDF-": "a PDF document, not a table. Give the file that the table came from.",
+    rb"version https://git-lfs": "a Git LFS pointer, not the data. Fetch the data with git lfs pull.",
+    rb"(?s).{257}ustar[\0 ]": "a tar archive. Unpack it and give the table in it.",
 }
 
 
@@ -59,8 +60,8 @@ def read(file: File, options: Options) -> Source:
 def _top(text: Text) -> str:
     """Whole lines from the start of the file."""
     for signature, message in _NOT_TABLES.items():
-        if text.file.start.startswith(signature) and (signature != b"\x80" or text.file.start[1:2] < b"\x06"):
-            raise InputError(message)
+        if re.match(signature, text.file.start):
+            raise InputError(f"It is {message}")
     parts, lines, size, complete = [], 0, 0, True
     with closing(text.blocks(_TOP_BYTES)) as blocks:
         for block in blocks:

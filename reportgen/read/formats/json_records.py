@@ -18,6 +18,7 @@ from reportgen.read.files import File
 from reportgen.read.formats import Format
 from reportgen.read.header import TOP_ROWS, find_header
 from reportgen.read.json_values import Values
+from reportgen.read.kinds import decimal_mark
 from reportgen.read.merging import from_parts
 from reportgen.read.names import unique_names
 from reportgen.read.objects import text_of
@@ -51,6 +52,8 @@ def read(file: File, options: Options) -> Source:
     flattener = _Flattener()
     parts = (part for records in _as_records(chain(first, groups), options, notes) for part in flattener.parts(records))
     source = from_parts(file.name, parts, options)
+    cells = (cell for record in first[0][:100] if isinstance(record, dict) for cell in record.values())
+    source.decimal_comma = decimal_mark(cell for cell in cells if isinstance(cell, str)) == ","
     return flattener.named(source, [*text.notes, *notes])
 
 

@@ -13,7 +13,7 @@ from reportgen.clusters import remarks
 from reportgen.clusters.agreement import against_target, hierarchy
 from reportgen.clusters.features import choose_features
 from reportgen.clusters.partition import Partition
-from reportgen.clusters.placing import Placement, Placer
+from reportgen.clusters.placing import Placement, Placer, place_all
 from reportgen.clusters.portraits import Portraits
 from reportgen.clusters.search import search
 from reportgen.clusters.space import Space
@@ -21,7 +21,6 @@ from reportgen.clusters.structure import separation
 from reportgen.errors import InputError
 from reportgen.report.clusters import Clusters, Labels
 from reportgen.report.findings import Finding
-from reportgen.scan.sampling import ROW
 
 # Silhouettes, trees and medoids all need the distance between every two rows.
 MOST_ROWS = 3_000
@@ -89,9 +88,8 @@ def _space(table: Table) -> Space | None:
 def _describe(table: Table, space: Space) -> Clustered:
     options, rows = table.options, table.fullest
     found, curves = search(space)
-    strays = np.setdiff1d(space.positions, found.space.positions[~found.in_tiny])
-    placer = Placer(found, table.sample.frame[ROW].to_numpy()[strays])
-    placed, scale = placer.place(rows), table.rows / len(rows)
+    placer, placed = place_all(table, space, found)
+    found, scale = placer.found, table.rows / len(rows)
     portraits = Portraits(
         found, table.sample, [column for column in table.categorical if column.name != options.target]
     )

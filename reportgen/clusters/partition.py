@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from reportgen.clusters.space import Space
 
 TINY = 2  # a cluster of up to this many rows is a matter of outliers
+_MOST_MOVES = 200
 
 
 @dataclass(eq=False)
@@ -95,6 +97,26 @@ def settle(space: Space, centres: np.ndarray) -> Partition:
         offsets[(space.distances[medoids] == 0).any(axis=0)] = np.inf
         medoids.append(int(offsets.argmin()))
     return Partition(space, space.points[_swap(space.distances, medoids)])
+
+
+def polish(found: Partition) -> Partition:
+    """Hartigan's moves of single rows, as R makes them. They escape many optima in which Lloyd's steps stop."""
+    points, labels, centres = found.space.points, found.labels.copy(), found.averages(found.space.points)
+    sizes, rows = found.sizes.astype(float), np.arange(len(labels))
+    squares = cdist(points, centres, "sqeuclidean")
+    for _ in range(_MOST_MOVES):
+        saved = np.where(sizes > 1, sizes / np.maximum(sizes - 1, 1), 0)[labels] * squares[rows, labels]
+        gains = saved[:, None] - sizes / (sizes + 1) * squares
+        gains[rows, labels] = 0
+        row, new = np.unravel_index(gains.argmax(), gains.shape)
+        if gains[row, new] <= 1e-9 * saved[row]:
+            break
+        for cluster, step in ((labels[row], -1), (new, 1)):
+            sizes[cluster] += step
+            centres[cluster] += step * (points[row] - centres[cluster]) / sizes[cluster]
+            squares[:, cluster] = cdist(points, centres[None, cluster], "sqeuclidean")[:, 0]
+        labels[row] = new
+    return settle(found.space, centres)
 
 
 def _build(distances: np.ndarray, k: int) -> list[int]:

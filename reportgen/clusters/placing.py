@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analyse.rows import Rows
+from reportgen.analyse.table import Table
 from reportgen.clusters.partition import Partition
+from reportgen.clusters.space import Space
 from reportgen.scan.sampling import ROW
 
 
@@ -29,3 +31,16 @@ class Placer:
             clusters, reach = space.nearest(points, self.found.centres)
         outlying = (reach > self.found.fences[clusters]) | np.isin(rows.frame[ROW].to_numpy(), self.strays)
         return Placement(clusters, reach, outlying, points)
+
+
+def place_all(table: Table, whole: Space, found: Partition) -> tuple[Placer, Placement]:
+    """Number the clusters by their size in the table. `whole` still has the rows that were set aside."""
+    # Where most rows are in clusters of one or two, those are not the odd ones out.
+    ordinary = ~found.in_tiny | (found.in_tiny.mean() > 0.5)
+    strays = table.sample.frame[ROW].to_numpy()[np.setdiff1d(whole.positions, found.space.positions[ordinary])]
+    placed = Placer(found, strays).place(table.fullest)
+    if not table.options.centers:
+        order = np.lexsort((found.centres[:, 0], -np.bincount(placed.clusters + 1, minlength=found.k + 1)[1:]))
+        found = Partition(found.space, found.centres[order])
+        placed.clusters = np.append(np.argsort(order), -1)[placed.clusters]
+    return Placer(found, strays), placed

@@ -13,6 +13,7 @@ from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.analyse.pair_plot import MOST_COLUMNS, pair_plot
 from reportgen.analyse.rows import Rows
 from reportgen.clusters.partition import Partition
+from reportgen.findings.telling import is_year
 from reportgen.report.charts import Distribution, Histogram
 from reportgen.report.clusters import Map
 from reportgen.report.pair_plot import PairPlot
@@ -76,7 +77,7 @@ class Portraits:
         return sentences
 
     def _traits(self, cluster: int, centre: np.ndarray) -> list[str]:
-        space, deviations, traits = self.found.space, self._deviations[cluster], []
+        space, deviations, traits = self.found.space, self._deviations[cluster], list[str]()
         for position in np.argsort(-np.abs(deviations).round(9), kind="stable"):
             deviation, column = deviations[position], space.features.used[position].column
             if abs(deviation) < _NOTABLE or len(traits) == _MOST_TRAITS:
@@ -84,7 +85,7 @@ class Portraits:
             if not column.is_categorical or self.found.space.options.centers:
                 overall = space.origin[position]
                 own, usual = (
-                    wording.number(mean, spread=abs(centre[position] - overall), grouped=abs(mean) >= 1e4)
+                    wording.number(mean, spread=abs(centre[position] - overall), grouped=not is_year(column))
                     for mean in (centre[position], overall)
                 )
                 degree = ("very " if abs(deviation) >= 2 else "") + ("high" if deviation > 0 else "low")

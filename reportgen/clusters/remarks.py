@@ -28,7 +28,7 @@ def summary(portraits: Portraits, structure: Structure) -> str:
         "clear": f"The rows fall into {k} clearly separate groups, which differ most in {along}.",
         "partial": f"The rows form {k} clusters that are only partly separate, and differ most in {along}.",
         "none": f"No real structure was found: the {k} clusters are slices of one cloud, cut mainly along {along}.",
-        "untested": f"The {k} clusters differ most in {along}, but have too few rows to show whether they are real groups.",
+        "untested": f"The {k} clusters differ most in {along}, but are too small to tell whether they are real.",
     }[structure]
 
 
@@ -52,11 +52,17 @@ def method_notes(found: Partition, curves: Curves | None, structure: Structure) 
         )
     if curves:
         peak = int(np.nanargmax(np.array(curves.silhouette, float))) + 1
-        choice = (
-            "The number of clusters was given" if isinstance(options.clusters, int) else f"{curves.best} was chosen"
-        )
+        choice = "The number of clusters was given"
+        if not isinstance(options.clusters, int):
+            reason = (
+                ""
+                if curves.best in (peak, curves.elbow)
+                else ", which better follows the gaps between the rows and avoids tiny clusters"
+            )
+            choice = f"The report uses {curves.best}{reason}"
         notes.append(
-            f"Among 2 to {curves.k[-1]} clusters, the silhouette peaks at {peak} and the elbow is at {curves.elbow}. {choice}."
+            f"Among 2 to {curves.k[-1]} clusters, the silhouette peaks at {peak} "
+            f"and the elbow is at {curves.elbow}. {choice}."
         )
     if structure != "untested":
         notes.append("Clusters count as separate where the rows thin out along the line between their centres.")
@@ -66,12 +72,15 @@ def method_notes(found: Partition, curves: Curves | None, structure: Structure) 
 def structure_finding(clusters: Clusters, portraits: Portraits) -> list[Finding]:
     if clusters.structure not in ("clear", "partial"):
         return []
+    degree = "clearly" if clusters.structure == "clear" else "partly"
+    sizes = wording.listing([f"{size:,}" for size in clusters.sizes], 6)
     return [
         Finding(
             kind="clusters",
             severity="low",
             columns=telling_columns(portraits),
-            message=f"{clusters.summary[:-1]} (silhouette {wording.fixed(clusters.silhouette)}).",
+            message=f"There are {clusters.k} {degree} separate groups, of {sizes} rows "
+            f"(silhouette {wording.fixed(clusters.silhouette)}).",
             why="An average over separate groups may describe none of them.",
             advice="Analyse the groups apart. --flags writes each row's cluster.",
             evidence={"k": clusters.k, "silhouette": clusters.silhouette, "structure": clusters.structure},

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.clusters.partition import Partition, partition, settle
+from reportgen.clusters.partition import Partition, partition, polish, settle
 from reportgen.clusters.space import Space
 from reportgen.clusters.structure import separation
 from reportgen.errors import InputError
@@ -14,7 +14,7 @@ MOST_TRIED = 10
 _STRAYS_FROM = 50  # in fewer rows than this, two can be a group
 _MOST_STRAYS = 0.1  # of the rows
 _MOST_ROUNDS = 8
-_NEARLY, _FAIRLY = 0.9, 0.8  # of the best silhouette
+_NEARLY, _ROUGHLY = 0.9, 0.75  # of the best silhouette
 
 
 def search(space: Space) -> tuple[Partition, Curves | None]:
@@ -31,8 +31,7 @@ def search(space: Space) -> tuple[Partition, Curves | None]:
         space = _without_distant_strays(space, fewest)
         curves, tried = _curves(space)
         found = _without_strays(space, curves.best, fewest, tried[curves.best - 1])
-    largest_first = np.lexsort((found.centres[:, 0], -found.sizes))
-    return Partition(found.space, found.centres[largest_first]), curves if len(curves.k) > 2 else None
+    return found, curves if len(curves.k) > 2 else None
 
 
 def _check(space: Space, k: int, option: str) -> None:
@@ -73,7 +72,7 @@ def _without_strays(space: Space, k: int, fewest: float, rival: Partition | None
             found = first  # k is too large for these rows, which makes small clusters ordinary
             break
         found = partition(rest, k, _starts(rest, 50))
-    return settle(found.space, found.centres) if space.by_means else found
+    return polish(found) if space.by_means else found
 
 
 def _without_distant_strays(space: Space, fewest: float) -> Space:
@@ -98,7 +97,7 @@ def _most_tried(space: Space) -> int:
 
 def _curves(space: Space) -> tuple[Curves, list[Partition]]:
     counts = np.arange(1, _most_tried(space) + 1)
-    tried = [partition(space, k, _starts(space, 10) if k > 1 else 1) for k in counts.tolist()]
+    tried = [partition(space, k, _starts(space, 20) if k > 1 else 1) for k in counts.tolist()]
     costs, silhouettes = np.array([(found.cost, found.silhouette) for found in tried]).T
     # The elbow lies furthest below the straight line between the curve's ends.
     elbow = int((np.linspace(costs[0], costs[-1], len(costs)) - costs).argmax())
@@ -119,11 +118,15 @@ def _best(tried: list[Partition], elbow: int) -> int:
     best = int(np.argmax(scores))
 
     def is_clear(position: int) -> bool:
-        return scores[position] > 0 and separation(tried[position]).structure == "clear"
+        return scores[position] > 0 and separation(tried[position]) == ("clear", tried[position].k)
 
     # It favours merging groups that are neighbours,
-    if elbow > best and (scores[elbow] >= _NEARLY * scores[best] > 0 or is_clear(elbow)):
+    peak = scores[best]
+    finer = (position for position in range(len(tried) - 1, best, -1) if scores[position] >= _ROUGHLY * peak)
+    if (clear := next(filter(is_clear, finer), None)) is not None:
+        return clear
+    if elbow > best and scores[elbow] >= _NEARLY * peak > 0:
         best = elbow
     # and cutting a group that scaling has stretched.
     whole = separation(tried[best]).islands - 1
-    return whole if whole < best and scores[whole] >= _FAIRLY * scores[best] and is_clear(whole) else best
+    return whole if whole < best and scores[whole] >= _ROUGHLY * peak and is_clear(whole) else best

@@ -74,4 +74,5 @@ class Space:
         for position, centre in enumerate(centres if partial.any() else ()):
             offsets = np.where(lacking[partial], 0, points[partial] - centre)
             distances[partial, position] = np.linalg.norm(offsets, _NORMS[self.options.distance], axis=1)
-        return np.where(lacking.all(axis=1), -1, distances.argmin(axis=1)), distances.min(axis=1)
+        ranks = np.lexsort(centres.T)  # so that a tie falls the same way however the centres are numbered
+        return np.where(lacking.all(axis=1), -1, ranks[distances[:, ranks].argmin(axis=1)]), distances.min(axis=1)

@@ -30,7 +30,7 @@ _PLACES = np.linspace(-0.5, 1.5, 17)  # along the line from one centre, at 0, to
 
 class Separation(NamedTuple):
     structure: Structure
-    islands: int = 1  # sets of clusters with a gap all round them
+    islands: int = 1  # sets of clusters with a proven gap all round them
 
 
 def separation(found: Partition) -> Separation:
@@ -51,7 +51,7 @@ def separation(found: Partition) -> Separation:
         all_deep &= any(depth < _NEARLY_EMPTY and p < _LEVEL_AMONG_GROUPS for depth, p in valleys)
     islands = connected_components(touching[np.ix_(proper, proper)], directed=False)[0]
     if all_deep and found.silhouette >= (_LEAST_SILHOUETTE if islands > 1 else _STRONG_SILHOUETTE):
-        return Separation("clear", len(proper))
+        return Separation("clear", islands)
     if islands > 1:
         return Separation("partial", islands)
     too_small = found.silhouette >= _FAIR_SILHOUETTE and np.median(found.sizes) < _FEWEST_ROWS / 2

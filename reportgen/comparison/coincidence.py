@@ -105,7 +105,8 @@ def disguise(base: np.ndarray, other: np.ndarray, columns: list[Column]) -> int 
 
     def matched(hashes: np.ndarray) -> Matched:
         distinct, places = np.unique(hashes, return_inverse=True)
-        return Matched(*(np.bincount(places[side], minlength=len(distinct)) for side in (~in_other, in_other)))
+        first, second = (np.bincount(places[side], minlength=len(distinct)) for side in (~in_other, in_other))
+        return Matched(first, second)
 
     best, most = None, 1.5 * matched(totals).rows
     for position, column in enumerate(columns):

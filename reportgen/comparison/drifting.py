@@ -132,7 +132,7 @@ def _gaps(setting: Setting, measured: Measured) -> Finding:
     severity: Severity = "high" if after - before >= _MANY_ROWS else "medium"
     if change < setting.options.thresholds.missing or (shift.name == setting.options.target and after == 1):
         severity = "low"
-    cause = f" Of the gaps, {unreadable:,} are cells that could not be read." if unreadable else ""
+    cause = f" Of those, {unreadable:,} are cells that could not be read." if unreadable else ""
     return Finding(
         kind="drift",
         severity=severity,
@@ -140,9 +140,9 @@ def _gaps(setting: Setting, measured: Measured) -> Finding:
         message=f"{wording.quoted(shift.name)} is missing in {wording.percent(after)} of the rows of {other}, "
         f"against {wording.percent(before)} in {base}.{cause}",
         why="A change in what is missing usually means a change in how the data is collected or joined.",
-        advice="Trace the gaps to their source before you fill them in."
+        advice="Trace the missing values to their source before you fill them in."
         if after > before
-        else "Check that the gaps were not filled with a default value.",
+        else "Check that missing values were not filled with a default value.",
         evidence={"missing": shift.missing},
         chart=Bars(
             title=f"Rows that lack {wording.quoted(shift.name)}",

@@ -13,6 +13,7 @@ from reportgen.comparison.measures import level_counts
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import DATES, Side
 from reportgen.findings.evidence import chi2_p, convincing, normal_p
+from reportgen.findings.telling import is_year
 from reportgen.report.charts import Bars
 from reportgen.report.comparison import Driver
 from reportgen.report.findings import Finding
@@ -82,7 +83,8 @@ def _groups(setting: Setting, tables: tuple[Table, Table], name: str) -> tuple[l
         pooled = np.sort(np.concatenate(values))
         pooled = pooled[np.isfinite(pooled)]
         cuts = np.unique(pooled[np.arange(1, _BANDS) * len(pooled) // _BANDS] if len(pooled) else [0])
-        spelt = [wording.number(cut, spread=float(np.ptp(cuts)) / 10, grouped=abs(cut) >= 1e4) for cut in cuts]
+        grouped = not is_year(tables[0].columns[name])
+        spelt = [wording.number(cut, spread=float(np.ptp(cuts)) / 10, grouped=grouped) for cut in cuts]
         labels = [f"up to {spelt[0]}", *(f"{low} to {high}" for low, high in pairwise(spelt)), f"over {spelt[-1]}"]
         return [*labels, "(missing)"], [
             np.where(np.isnan(some), len(labels), np.searchsorted(cuts, some)) for some in values
@@ -203,9 +205,10 @@ def driver_findings(setting: Setting, target: str, found: list[Driver]) -> Itera
             kind="driver",
             severity="high" if max(before, after) >= 0.3 else "medium",
             columns=[driver.name, target],
-            message=f"The relation of {wording.quoted(driver.name)} to the target, {wording.quoted(target)}, has {_how(driver)}: "
-            f"its strength is {wording.fixed(before)} in {base} and {wording.fixed(after)} in {other}.",
-            why=f"A model fitted to {base} will apply the old relation, even where the variable itself looks unchanged.",
+            message=f"The relation of {wording.quoted(driver.name)} to the target, {wording.quoted(target)}, "
+            f"has {_how(driver)}: its strength is {wording.fixed(before)} in {base} "
+            f"and {wording.fixed(after)} in {other}.",
+            why=f"A model fitted to {base} will apply the old relation, even if the variable itself looks the same.",
             advice="Check that both columns still mean the same. If they do, refit on recent rows.",
             evidence={"strength": driver.strength},
             chart=driver.chart,

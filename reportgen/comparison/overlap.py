@@ -118,7 +118,7 @@ def overlap_findings(setting: Setting, found: Overlap) -> Iterator[Finding]:
         severity="high" if share >= _MANY else "medium" if found.rows >= 10 else "low",
         columns=[],
         message=message,
-        why="A model scored on rows that it was fitted to looks better than it is, and totals over both count them twice.",
+        why="A model scored on rows that it was fitted to looks better than it is, and joint totals count them twice.",
         advice="Remove them from one table, or drop duplicates before splitting. "
         "If one table is a later copy of the other, this is expected: use --silence shared_rows.",
         evidence={"rows": found.rows, "share": share, "expected": found.expected},

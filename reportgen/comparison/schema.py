@@ -76,7 +76,8 @@ def schema_findings(setting: Setting, found: Schema) -> Iterator[Finding]:
             kind="schema_change",
             severity="high",
             columns=[*found.renamed, *found.renamed.values()],
-            message=f"{wording.plural(len(pairs), 'column seems', 'columns seem')} to be renamed in {other}: {wording.listing(pairs)}.",
+            message=f"{wording.plural(len(pairs), 'column seems', 'columns seem')} to be renamed in {other}: "
+            f"{wording.listing(pairs)}.",
             why="Code that uses the old names will fail, and their values were not compared here.",
             advice="Restore the names, then compare again.",
             evidence={"renamed": found.renamed},
@@ -110,7 +111,8 @@ def schema_findings(setting: Setting, found: Schema) -> Iterator[Finding]:
             kind="schema_change",
             severity="high",
             columns=[column.name],
-            message=f"{wording.quoted(column.name)} holds {column.kinds[0]} in {base}, but {column.kinds[1]} in {other}.",
+            message=f"{wording.quoted(column.name)} holds {column.kinds[0]} in {base}, "
+            f"but {column.kinds[1]} in {other}.",
             why="Code that expects one kind of value will fail on the other, or misread it.",
             advice=f"Find what changed in the export, and convert the column.{as_numbers}",
             evidence={"base": column.kinds[0], "other": column.kinds[1]},

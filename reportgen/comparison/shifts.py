@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analyse.column import CATEGORICAL
 from reportgen.comparison.levels import only_in
 from reportgen.comparison.measures import Gap, g_test_p, level_counts, level_drift, ordered_drift
 from reportgen.comparison.overlays import overlaid, side_by_side
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import TEXT, Values
 from reportgen.comparison.units import Rescaling, rescaling
+from reportgen.options import CATEGORICAL
 from reportgen.report.comparison import Shift
 from reportgen.report.variables import NumberStats
 
@@ -57,7 +57,7 @@ def measure(setting: Setting, name: str, retyped: bool) -> Measured:
     elif not (before.count and after.count):
         shift.note = "It has no values to compare in one table, or in both."
     elif before.private or after.private:
-        shift.note = "Its values are private, so only its gaps were compared."
+        shift.note = "Its values are private, so only its share of missing values was compared."
     else:
         _compare_values(setting, measured)
     return measured

@@ -43,7 +43,7 @@ def curve_figures(curves: Curves, k: int, method: str) -> list[Figure]:
             k,
             "Mean silhouette",
             "Silhouette by number of clusters",
-            "Near 1, rows are much closer to their own cluster than to the next; near 0, they lie between clusters.",
+            "Higher is better. The orange dot marks the number of clusters in this report.",
         ),
         _curve(
             dict(zip(curves.k, left, strict=True)),
@@ -62,7 +62,7 @@ def _curve(points: dict[int, float], k: int, axis: str, title: str, note: str) -
         if k in points:
             axes.plot(k, points[k], "o", color=colour(1), markersize=10, clip_on=False)
         low, high = min(0, *points.values()), max(0.1, *points.values()) * 1.05
-        set_ticks(axes.yaxis, low, high, 5)
+        set_ticks(axes.yaxis, low, high)
         axes.set(xticks=list(points), ylim=(low, high), xlabel="Clusters", ylabel=axis)
         axes.grid(axis="y")
         return drawing.finish(title, note)

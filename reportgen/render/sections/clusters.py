@@ -5,8 +5,10 @@ from reportgen.render.charts import figure
 from reportgen.render.document import Block, Bullets, Cell, Facts, Gallery, Heading, Section, Table, Text
 from reportgen.render.figures.clusters import curve_figures, dendrogram_figure, linkage_name, map_figure
 from reportgen.render.figures.pair_plot import pair_plot_figure
+from reportgen.render.sections.statistics import Speller
 from reportgen.report.clusters import Clusters, Hierarchy, Labels
 from reportgen.report.profile import Profile
+from reportgen.report.variables import NumberStats, Variable
 
 _MOST_VARIABLES = 20
 _SIDE_BY_SIDE = 8  # more columns than this would not fit a printed page
@@ -24,7 +26,7 @@ def cluster_sections(profile: Profile) -> list[Section]:
     blocks: list[Block] = [Text(clusters.summary, "lead"), Facts(facts, prominent=True), *_overview(clusters)]
     blocks += [map_figure(clusters.map)] if clusters.map else []
     blocks += [figure(clusters.histogram)] if clusters.histogram else []
-    blocks += [Heading("Centres"), *_centres(clusters)]
+    blocks += [Heading("Centres"), *_centres(clusters, {variable.name: variable for variable in profile.variables})]
     if clusters.pair_plot:
         blocks.append(pair_plot_figure(clusters.pair_plot, "The variables that best tell the clusters apart"))
     blocks += _labels(clusters.labels) if clusters.labels else []
@@ -47,18 +49,19 @@ def _overview(clusters: Clusters) -> list[Block]:
         for position, size in enumerate(clusters.sizes)
     ]
     units = "standard deviations" if clusters.scale == "standard" else "the variables' own units"
-    note = (
-        f"RMSE is the typical distance from a row to its centre, in {units}. The silhouette runs from −1 to 1: "
-        "the higher, the closer rows are to their own cluster than to the next."
-    )
+    note = f"Here RMSE is the typical distance from a row to its centre, in {units}."
     return [
-        Bullets([f"Cluster {position + 1}: {text}" for position, text in enumerate(clusters.descriptions)]),
+        Bullets([f"Cluster {position + 1}. {text}" for position, text in enumerate(clusters.descriptions)]),
         Table(["Cluster", "Rows", "Share", "RMSE", "Silhouette"], rows),
         Text(note, "note"),
     ]
 
 
-def _centres(clusters: Clusters) -> list[Block]:
+def _plain(mean: float | None) -> str:
+    return wording.number(mean, 4)
+
+
+def _centres(clusters: Clusters, variables: dict[str, Variable]) -> list[Block]:
     telling = sorted(range(len(clusters.columns)), key=lambda at: -clusters.importance[at])[:_MOST_VARIABLES]
     blocks: list[Block] = []
     for start in range(0, clusters.k, _SIDE_BY_SIDE):
@@ -66,16 +69,14 @@ def _centres(clusters: Clusters) -> list[Block]:
         rows: list[list[str | Cell]] = []
         for at in telling:
             means = [clusters.means[at], *(centre[at] if centre else None for centre in centres)]
-            known = [mean for mean in means if mean is not None]
-            spread, share = max(known) - min(known), min(clusters.importance[at], 1)
-            cells = [
-                wording.number(mean, 4, spread=spread if share > 0.001 else None, grouped=abs(known[0]) >= 1e4)
-                for mean in means
-            ]
+            variable, share = variables.get(clusters.columns[at]), min(clusters.importance[at], 1)
+            stats = variable.stats if variable else None
+            spell = Speller(variable, stats).value if variable and isinstance(stats, NumberStats) else _plain
+            cells = map(spell, means)
             rows.append([wording.shorten(clusters.columns[at], 40), *cells, Cell(wording.percent(share), bar=share)])
         numbers = [f"Cluster {start + position + 1}" for position in range(len(centres))]
         blocks.append(Table(["Variable", "All rows", *numbers, "Explained"], rows))
-    note = "Means in the variables' own units. “Explained” is the share of a variable's variance that lies between clusters."
+    note = "Means in their own units. “Explained” is the share of a variable's variance that lies between clusters."
     if len(telling) < len(clusters.columns):
         note += f" These are the top {len(telling)} of {len(clusters.columns):,}; the JSON report has all."
     return [*blocks, Text(note, "note")]
@@ -117,4 +118,4 @@ def _hierarchy(tree: Hierarchy, clusters: Clusters) -> list[Block]:
 
 
 def _rand(index: float) -> str:
-    return f"The adjusted Rand index is {wording.fixed(index)}, where 0 is chance and 1 is full agreement."
+    return f"The adjusted Rand index is {wording.fixed(index)}."

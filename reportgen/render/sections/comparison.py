@@ -1,19 +1,18 @@
 """What changed between two tables."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 from reportgen import wording
 from reportgen.render.charts import figure
-from reportgen.render.document import Block, Bullets, Card, Cell, Facts, Heading, Keys, Section, Table, Text
+from reportgen.render.document import Block, Bullets, Card, Cell, Facts, Heading, Keys, Links, Section, Table, Text
 from reportgen.render.sections.about import dataset_notes
-from reportgen.render.sections.findings import finding_id, finding_sections, plus_minus
+from reportgen.render.sections.findings import finding_links, finding_sections, plus_minus
 from reportgen.render.sections.statistics import counts, main_facts
 from reportgen.report.comparison import Changes, Levels, Shift
 from reportgen.report.variables import Variable
 
 _MOST_CARDS = 300
-_MOST_FACTS = ("Missing", "Distinct", "Mean", "Std deviation", "Minimum", "Median", "Maximum", "First", "Last")
+_FACTS = ("Missing", "Distinct", "Mean", "Std deviation", "Minimum", "Median", "Maximum", "First", "Last")
 
 
 def comparison_sections(changes: Changes, brief: bool) -> list[Section]:
@@ -22,12 +21,7 @@ def comparison_sections(changes: Changes, brief: bool) -> list[Section]:
     opening = finding_sections(_opening(changes), changes.findings, ids)
     if brief:
         return opening
-    links: dict[str, list[Cell]] = defaultdict(list)
-    for position, finding in enumerate(changes.findings):
-        for name in finding.columns:
-            links[name].append(
-                Cell(f"Finding {position + 1}: {wording.shorten(finding.message, 200)}", finding_id(position))
-            )
+    links = finding_links(changes.findings)
     base, other = ({variable.name: variable for variable in side.variables} for side in (changes.base, changes.other))
     keys: list[Keys] = [
         {"name": s.name, "type": base[s.name].type, "missing": round(s.missing[1], 6), "findings": len(links[s.name])}
@@ -100,13 +94,12 @@ def _ranking(changes: Changes, ids: Mapping[str, str], keys: list[Keys]) -> Sect
         name = Cell(wording.shorten(shift.name), ids.get(shift.name, ""))
         rows.append([name, _status(shift, shift.name in leveled), *sizes, missing])
     note = (
-        "The most changed come first. Distance runs from 0 to 1: for numbers and dates it is KS, the largest gap "
-        "between cumulative shares; for categories it is total variation, the share of rows that would have to change "
-        "level. A variable has drifted only if the change is both large enough to matter and too large for chance, "
+        "The most changed come first. Distance is KS for numbers and dates, and total variation for categories. "
+        "A variable has drifted only if the change is both large enough to matter and too large for chance, "
         "given the number of variables tested."
     )
     table = Table(["Variable", "Change", "PSI", "Distance", "p-value", "Missing"], rows, text_columns=2, keys=keys)
-    return Section("drift", "Drift", [Text(note, "note"), table], searchable=True)
+    return Section("drift", "Drift", [Text(note), table], searchable=True)
 
 
 def _status(shift: Shift, levels: bool) -> str:
@@ -124,10 +117,10 @@ def _card(
     rows = [
         [fact, before.get(fact, wording.UNDEFINED), after.get(fact, wording.UNDEFINED)]
         for fact in before | after
-        if fact in _MOST_FACTS
+        if fact in _FACTS
     ]
     left: list[Block] = [Table(["Statistic", *_headers(changes)], rows)]
-    below: list[Block] = [Bullets(links[:5])] if links else []
+    below: list[Block] = [Links("Findings", links)] if links else []
     levels = [
         _levels(found, name)
         for found, name in ((shift.new_levels, changes.names[1]), (shift.vanished_levels, changes.names[0]))
@@ -154,13 +147,14 @@ def _shared_rows(changes: Changes) -> Section | None:
     if overlap.rows:
         text = (
             f"Of the rows of {other}, {overlap.rows:,}{plus_minus(overlap.error)} "
-            f"({wording.percent(overlap.rows / changes.other.dataset.rows)}) also {'occurs' if overlap.rows == 1 else 'occur'} in {base}. "
+            f"({wording.percent(overlap.rows / changes.other.dataset.rows)}) "
+            f"also {'occurs' if overlap.rows == 1 else 'occur'} in {base}. "
             f"Judging by how often rows repeat within {base}, about {overlap.expected:,.0f} would anyway. "
             + ("These are copies, not coincidences." if overlap.beyond_chance else "A random split could do the same.")
         )
     note = f"Rows were matched on {wording.plural(overlap.compared, 'column')}."
     if overlap.ignored:
-        note += f" Left out, as the target, an id, or a column that differs throughout: {wording.names(overlap.ignored, 8)}."
+        note += f" Left out as the target, an id, or changed throughout: {wording.names(overlap.ignored, 8)}."
     return Section("shared-rows", "Rows in both", [Text(text), Text(note, "note")])
 
 

@@ -74,6 +74,8 @@ def timeline(table: Table) -> Timeline | None:
     seconds = np.where((low <= seconds) & (seconds <= high), seconds, np.nan)
     if inside.sum() < _FEWEST_TIMES or np.isfinite(seconds).sum() < _FEWEST_TIMES:
         return None
+    if not table.sample.complete:
+        table.journal.limit(f"Means over time come from a random {len(table.sample):,} rows.")
     calendar = [column for column in table.numeric + table.categorical if column in columns or restates_time(column)]
     others = {*calendar, *(coordinates(table) or ())}
     measures = [column for column in table.pairs.numeric if column not in others]

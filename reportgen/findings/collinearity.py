@@ -14,10 +14,12 @@ from reportgen.findings.evidence import convincing, explained_p
 from reportgen.findings.regression import forward, precision, unexplained
 from reportgen.findings.relating import connected, in_two, once, picked, standardised, stated, time_axis
 from reportgen.findings.rules import rule
+from reportgen.findings.telling import itemised
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
 
 _MOST_PARTNERS = 6
+_ALIKE = 0.9  # a correlation that joins two groups
 _MOST_BARS = 8
 
 
@@ -49,7 +51,8 @@ def collinear_groups(table: Table) -> list[Group]:
         return []
     after = _after_dropping(inverse, limit)
     groups, line = [], time_axis(table)
-    for members in connected(links):
+    alike = (np.abs(correlations) >= _ALIKE) & (before >= limit)
+    for members in connected([*links, *((link[0], *np.flatnonzero(alike[link[0]])[:20].tolist()) for link in links)]):
         worst = [link for link in links if link[0] in members and before[link[0]] >= limit * np.sqrt(by_chance)]
         # A single measure that overlaps with the calendar is a trend.
         if line and sum(columns[place] not in line.calendar for place in members) < 2:
@@ -102,8 +105,8 @@ def _finding(table: Table, groups: list[Group]) -> Finding:
             f": the other numbers explain {wording.percent(1 - 1 / before[worst])} of the variation in "
             f"{wording.quoted(worst)} (VIF {_vif(before[worst])})."
         )
-    if rest := [wording.names(names_of(group.columns), 3) for group in groups[1:]]:
-        message += f" So do {'; '.join(rest[:2])}" + (f"; and {len(rest) - 2:,} more groups." if rest[2:] else ".")
+    if groups[1:]:
+        message += f" So do {itemised(groups[1:], lambda group: wording.names(names_of(group.columns), 3), 2)}."
     if drop and after:
         advice = (
             f"Before reading coefficients, drop {wording.names(drop)}: the highest VIF among the rest is then "

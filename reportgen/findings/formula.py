@@ -10,6 +10,7 @@ from reportgen.findings.equation_search import Formula, formulas
 from reportgen.findings.equations import Equation
 from reportgen.findings.relating import distinct_names, in_two, once
 from reportgen.findings.rules import rule
+from reportgen.findings.telling import itemised
 from reportgen.report.charts import Line, Plot
 from reportgen.report.findings import Finding
 
@@ -54,9 +55,8 @@ def _finding(table: Table, group: list[Formula]) -> Finding:
         message += f" They spell out the levels of {wording.quoted(spelled_out[first.result].name)}."
     categories = [spelled_out[found.equation.result] for found in group if found.equation.result in spelled_out]
     if rest := [found.equation.written(most=4) for found in group[1:]]:
-        more = f"; and {len(rest) - 3:,} more" if len(rest) > 3 else ""
         nearly = ", in nearly every row" if any(found.agreement.share < 1 for found in group[1:]) else ""
-        message += f" Likewise{nearly}: {'; '.join(rest[:3])}{more}."
+        message += f" Likewise{nearly}: {itemised(rest, str)}."
     is_linear = any(found.equation.form == "sum" for found in group)
     if first.is_fixed_total and not rest:
         why = "When one part rises the others must fall, and a regression on all of them has no single solution."

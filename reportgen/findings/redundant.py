@@ -68,7 +68,7 @@ def _codings(table: Table, groups: list[list[Link]]) -> Finding:
     extent = _extent(min(link.strength for link in groups[0]), table.sample.complete)
     message = f"{sets[0]} match one to one {extent}: they name the same {groups[0][0].source.distinct:,} groups."
     if sets[1:]:
-        message += f" So do {'; '.join(sets[1:3])}" + (f"; and {len(sets) - 3:,} more sets." if sets[3:] else ".")
+        message += f" So do {itemised(sets[1:], str, 2)}."
     return _finding(
         table,
         links,

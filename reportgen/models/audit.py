@@ -14,7 +14,7 @@ from reportgen.models.interactions import interactions
 from reportgen.models.leaks import find_leaks
 from reportgen.models.outcome import Unmodellable, outcome
 from reportgen.models.quiet import quietly
-from reportgen.models.ranking import Predictor, ranking, says_the_same
+from reportgen.models.ranking import Predictor, best_numbers, ranking
 from reportgen.models.study import Study, study
 from reportgen.models.verdict import verdict
 from reportgen.report.audit import Audit, Models, Power, Route
@@ -173,12 +173,7 @@ def _power(predictor: Predictor, leaks: Mapping[Column, Route], described: bool)
 
 def _pair_plot(studied: Study, honest: list[Predictor]) -> PairPlot | None:
     """A numeric target is coloured by its thirds."""
-    numbers = [p for p in honest if p.column.is_numeric and p.column.distinct > 2][: 3 * MOST_COLUMNS]
-    unlike: list[Predictor] = []
-    for predictor in numbers:
-        if len(unlike) < MOST_COLUMNS and not any(says_the_same(other, predictor, 0.9) for other in unlike):
-            unlike.append(predictor)
-    columns = [predictor.column for predictor in (unlike if len(unlike) > 1 else numbers)]
+    columns = [predictor.column for predictor in best_numbers(honest, MOST_COLUMNS)]
     if studied.outcome.classes:
         return pair_plot(studied.rows, columns, studied.y, studied.outcome.classes)
     thirds = bands.bands(studied, studied.outcome.column, 3)

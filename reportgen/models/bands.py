@@ -94,6 +94,8 @@ def _levels(study: Study, column: Column, most: int) -> Bands:
     sizes = np.bincount(codes[codes >= 0], minlength=1)
     shown = np.sort(np.argsort(-sizes, kind="stable")[: most - (np.count_nonzero(sizes) > most)])
     shown = shown[sizes[shown] >= SMALLEST_GROUP]
+    if sizes[shown].sum() < sizes.sum() / 5 and np.mean(codes < 0) >= _PILE:  # only being filled in is common enough
+        return filled_bands(study, column)
     place = np.append(np.full(len(sizes), len(shown)), len(shown) + 1)
     place[shown] = np.arange(len(shown))
     names = column.labels(int(shown.max(initial=0)) + 1)

@@ -9,7 +9,7 @@ from reportgen.axes import moment
 from reportgen.models import diagnostics
 from reportgen.models.drivers import is_driver
 from reportgen.models.features import MOST_DUMMIES, MOST_VARIABLES
-from reportgen.models.ranking import Predictor
+from reportgen.models.ranking import Predictor, best_numbers
 from reportgen.models.splitting import drifting_time
 from reportgen.models.study import Study, is_number
 from reportgen.models.validation import Validation
@@ -34,7 +34,7 @@ def baselines(study: Study, ranking: list[Predictor], leaking: Collection[Column
     honest = [predictor for predictor in ranking if predictor.column not in leaking]
     columns = [predictor.column for predictor in honest]
     validation = Validation(study, columns)
-    with_leaks = Validation(study, [p.column for p in ranking]) if len(honest) < len(ranking) else None
+    with_leaks = Validation(study, [*columns, *leaking]) if leaking else None
     forward, split = _forward(study, columns, drifting_time(honest))
     results = []
     for name in validation.names:
@@ -79,7 +79,7 @@ def _add_figures(
     if study.outcome.classes:
         models.confusion = diagnostics.confusion(validation, shown)
         if len(numbers) >= 2:
-            models.boundary = diagnostics.boundary(study, [predictor.column for predictor in numbers[:2]])
+            models.boundary = diagnostics.boundary(study, [predictor.column for predictor in best_numbers(honest, 2)])
     else:
         models.predicted = diagnostics.predicted_against_actual(validation, shown)
     models.drawn_model, models.error_by_k = shown, diagnostics.error_by_k(validation)

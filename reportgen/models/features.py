@@ -18,9 +18,14 @@ _FURTHEST = 1e6  # standard deviations
 
 
 def raw_matrix(rows: Rows, columns: Sequence[Column]) -> np.ndarray:
-    """Numbers with NaN for missing, and for a category the position of its level from 1, with 0 for missing."""
-    values = [rows.numbers(column) if is_number(column) else rows.codes(column) + 1 for column in columns]
-    return np.array(values, float).reshape(len(columns), len(rows)).T
+    return np.array([_raw(rows, column) for column in columns], float).reshape(len(columns), len(rows)).T
+
+
+def _raw(rows: Rows, column: Column) -> np.ndarray:
+    """Numbers with NaN for missing, or the position of each level from 1, with 0 for missing."""
+    if column.private:  # only as a leak, by being filled in
+        return np.where(rows.missing(column), np.nan if is_number(column) else 0, 1)
+    return rows.numbers(column) if is_number(column) else rows.codes(column) + 1
 
 
 @dataclass(frozen=True)

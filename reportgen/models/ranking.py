@@ -69,5 +69,17 @@ def says_the_same(first: Predictor, second: Predictor, least: float = 0.75) -> b
     return bool(spare > 0 and total > 0 and 1 - (1 - explained / total) * (rows - 1) / spare >= least)
 
 
+def best_numbers(predictors: Sequence[Predictor], wanted: int) -> list[Predictor]:
+    """To plot: those with enough values to spread along an axis, and none that repeats a stronger one."""
+    numbers = [predictor for predictor in predictors if predictor.column.is_numeric and predictor.column.distinct > 2]
+    spread = [predictor for predictor in numbers if predictor.column.distinct > 6]
+    numbers = (spread if len(spread) > 1 else numbers)[: 3 * wanted]
+    unlike: list[Predictor] = []
+    for predictor in numbers:
+        if len(unlike) < wanted and not any(says_the_same(other, predictor, 0.9) for other in unlike):
+            unlike.append(predictor)
+    return unlike if len(unlike) > 1 else numbers[:wanted]
+
+
 def names_of(predictors: Sequence[Predictor]) -> list[str]:
     return [predictor.name for predictor in predictors]

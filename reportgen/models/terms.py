@@ -97,14 +97,15 @@ def _coded(rows: Rows, column: Column, complete: np.ndarray) -> list[tuple[Coeff
     if column.is_numeric:
         values = rows.numbers(column)[complete]
         return [(Coefficient(term=column.name, column=column.name), values)] if np.ptp(values) else []
-    codes, labels, held = rows.codes(column)[complete], column.labels(), column.levels["value"]
-    levels = np.unique(codes).tolist()
-    if held.dtype != pl.String and not column.typing.order:
-        levels.sort(key=held.__getitem__)
+    codes, labels = rows.codes(column)[complete], column.labels()
+    levels, numbers = np.unique(codes).tolist(), pl.Series(labels).cast(pl.Float64, strict=False)
+    is_coded = not numbers.has_nulls() and not column.typing.order
+    if is_coded:
+        levels.sort(key=numbers.__getitem__)
     found = [(_term(column, labels[level], labels[levels[0]]), codes == level) for level in levels[1:]]
-    if found and column.distinct == 2 and held.dtype == pl.Float64 and held[levels[1]] - held[levels[0]] == 1:
+    if found and is_coded and len(labels) == 2 and numbers[levels[1]] - numbers[levels[0]] == 1:
         found[0][0].term = column.name  # a flag of 0 and 1 is its own term, as in any other program
-        return [(found[0][0], rows.numbers(column)[complete])]
+        return [(found[0][0], numbers.to_numpy()[codes])]
     return found
 
 

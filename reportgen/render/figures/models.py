@@ -3,6 +3,7 @@
 from itertools import groupby
 
 import numpy as np
+import seaborn
 from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -54,6 +55,10 @@ def _label(axes: Axes, x: str, y: str) -> None:
     axes.set(xlabel=fit(x, 340), ylabel=fit(y, 210))
 
 
+def _curve(axes: Axes, x: list[float], y: list[float], **style: object) -> None:
+    seaborn.lineplot(x=x, y=y, ax=axes, estimator=None, errorbar=None, sort=False, **style)
+
+
 def _scatter(axes: Axes, grids: list[Grid], x: str, y: str) -> None:
     dots(axes, grids, [colour(position) for position in range(len(grids))])
     _label(axes, x, y)
@@ -65,7 +70,7 @@ def _roc(models: Models) -> Figure:
         drawing.axes.plot([0, 1], [0, 1], **_GUIDE)
         for position, scores in enumerate(curves):
             assert scores.roc
-            drawing.axes.plot(scores.roc.x, scores.roc.y, color=colour(position), clip_on=False)
+            _curve(drawing.axes, scores.roc.x, scores.roc.y, color=colour(position), clip_on=False)
         drawing.axes.set(xlim=(0, 1), ylim=(0, 1))
         _label(drawing.axes, "False positive rate", "True positive rate")
         drawing.legend([MODEL_TITLES[scores.name] for scores in curves], [colour(at) for at in range(len(curves))])
@@ -131,7 +136,7 @@ def _single(single: SingleFit, target: str) -> Figure:
 def _error_by_k(errors: Line, models: Models) -> Figure:
     with canvas() as drawing:
         axes, places, best = drawing.axes, np.arange(len(errors.x)), int(np.argmin(errors.y))
-        axes.plot(places, errors.y, "o-", color=colour(0), markersize=4)
+        _curve(axes, places.tolist(), errors.y, color=colour(0), marker="o", markersize=4, markeredgewidth=0)
         axes.plot(best, errors.y[best], "o", color=colour(1), markersize=8)
         _label(axes, "Neighbours, k", "Share misclassified" if models.task == "classification" else "RMSE")
         axes.set_xticks(places, [wording.number(k) for k in errors.x])
@@ -161,8 +166,6 @@ def _boundary(boundary: Boundary) -> Figure:
 def _importance(models: Models) -> Figure:
     shown = models.importance
     with canvas(height=max(120, 56 + 20 * len(shown))) as drawing:
-        import seaborn
-
         axes, places, drops = drawing.axes, np.arange(len(shown)), [one.drop for one in shown]
         seaborn.barplot(x=drops, y=places, orient="y", ax=axes, color=colour(0), saturation=1, errorbar=None, width=0.7)
         axes.errorbar(drops, places, xerr=[one.spread for one in shown], fmt="none", color=COLOURS["ink"], elinewidth=1)

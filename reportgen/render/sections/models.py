@@ -30,11 +30,11 @@ def baseline_section(models: Models, audit: Audit) -> Section:
     blocks: list[Block] = [Text(start), Table(["Model", *(_title(metric) for metric in metrics)], rows)]
     about = "After ± is the standard deviation across folds."
     if audit.positive is not None:
-        about += f" PR-AUC, precision, recall and F1 are for {wording.quoted(audit.positive)}, called from 50% on."
+        about += f" PR-AUC, precision, recall and F1 are for {wording.quoted(audit.positive)}."
     elif audit.classes:
         about += " All but accuracy are means over the classes."
-    settings = [f"{MODEL_TITLES[scores.name]}: {scores.settings}" for scores in models.baselines if scores.settings]
-    blocks += [Text(f"{about} Settings are, for {'; '.join(settings)}.", "note"), *_other_scores(models)]
+    settings = [f"{_name(scores)}: {scores.settings}" for scores in models.baselines if scores.settings]
+    blocks += [Text(f"{about} {'. '.join(settings)}.", "note"), *_other_scores(models)]
     return Section("baselines", "Baselines", [*blocks, Bullets(models.notes), Gallery(model_figures(models))])
 
 

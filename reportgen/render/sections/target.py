@@ -96,4 +96,4 @@ def _ranking(audit: Audit, ids: Mapping[str, str]) -> list[Block]:
 
 def _remark(power: Power) -> str:
     leak = f"Suspected leak, {_LEAKS[power.leak]}. " if power.leak else ""
-    return leak + (power.pattern if power.convincing or leak else "No more than chance could give.")
+    return leak + (power.pattern if power.convincing or leak else "Not clearly better than chance.")

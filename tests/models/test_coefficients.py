@@ -1,0 +1,112 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from statsmodels.stats.diagnostic import het_breuschpagan, linear_reset
+from statsmodels.stats.stattools import jarque_bera
+
+import reportgen
+
+
+def table(source, target="y", **options):
+    linear = reportgen.profile(source, target=target, **options).models.linear
+    return linear, {term.term: term for term in linear.coefficients}
+
+
+@pytest.mark.parametrize("coding", ["numeric", "factors"])
+def test_logistic_regression_of_the_heart_data_matches_r(shared, coding):
+    expected = json.loads((shared / "data/r_reference.json").read_text())["sets"]["heart"]["glm"][coding]
+    types = dict.fromkeys(["cp", "restecg", "slope", "thal"], "nominal" if coding == "factors" else "discrete")
+    linear, terms = table(
+        shared / "data/heart_cleveland.csv", "disease", derive={"disease": "num > 0"}, exclude=["num"], type=types
+    )
+    assert (linear.rows, linear.event, len(terms)) == (expected["n"], "true", len(expected["coefficients"]))
+    assert linear.log_likelihood == pytest.approx(expected["log_likelihood"])
+    for name, in_r in expected["coefficients"].items():
+        term = terms["(intercept)" if name == "(Intercept)" else name.replace("factor(", "").replace(")", "=")]
+        assert term.estimate == pytest.approx(in_r["estimate"], rel=1e-6)
+        # R takes its standard errors from the step before its last.
+        assert (term.std_error, term.p_value) == pytest.approx((in_r["se"], in_r["p"]), rel=1e-3)
+
+
+def test_least_squares_and_its_checks_match_statsmodels(random):
+    x, group = random.uniform(1, 9, 150), random.choice(["a", "b", "c"], 150, p=[0.2, 0.6, 0.2])
+    frame = pd.DataFrame({"x": x, "group": group, "y": x**2 + 3 * (group == "a") + x * random.normal(size=150)})
+    linear, terms = table(frame)
+    design = pd.DataFrame({"(intercept)": 1.0, "x": x, "group=a": group == "a", "group=c": group == "c"}).astype(float)
+    fit = sm.OLS(frame["y"], design).fit()
+    for name, term in terms.items():
+        expected = (fit.params[name], fit.bse[name], fit.pvalues[name], *fit.conf_int().loc[name])
+        assert (term.estimate, term.std_error, term.p_value, term.low, term.high) == pytest.approx(expected)
+    assert terms["group=a"].reference == "b"
+    assert (linear.r2, linear.adjusted_r2) == pytest.approx((fit.rsquared, fit.rsquared_adj))
+    assert [check.p_value for check in linear.checks] == pytest.approx(
+        [
+            float(linear_reset(fit, 3, use_f=True).pvalue),
+            het_breuschpagan(fit.resid, sm.add_constant(fit.fittedvalues))[1],
+            jarque_bera(fit.resid)[1],
+        ],
+        rel=1e-5,
+        abs=0,
+    )
+    assert not linear.checks[0].holds
+    assert linear.sentences[0].startswith(f"Each 1 more in “x” goes with {fit.params['x']:.3g} more in “y”")
+
+
+def test_well_behaved_residuals_pass_every_check(random):
+    x = random.normal(size=300)
+    linear, _ = table(pd.DataFrame({"x": x, "y": x + random.normal(size=300)}))
+    assert [check.holds for check in linear.checks] == [True] * 3
+
+
+def test_six_rows_are_enough_for_a_line():
+    # By hand: Sxy = 15.5 and Sxx = 17.5.
+    _, terms = table(pd.DataFrame({"x": np.arange(6) + 0.5, "y": np.array([1, 3, 2, 5, 4, 6]) + 0.5}))
+    assert terms["x"].estimate == pytest.approx(15.5 / 17.5)
+
+
+def test_rank_is_judged_on_scaled_columns(random):
+    a, b, c = random.normal(size=(3, 100))
+    frame = pd.DataFrame({"a": a, "b": b, "total": a + b, "tiny": c * 1e-12, "y": a + c + random.normal(size=100)})
+    linear, terms = table(frame)
+    assert terms["total"].estimate is None
+    assert "rank deficiency" in " ".join(linear.notes)
+    assert terms["tiny"].estimate == pytest.approx(1e12, rel=0.3)
+
+
+def test_a_level_with_one_class_is_explained_and_spares_the_other_terms(random):
+    x, group = random.normal(size=300), random.choice(["usual", "sure"], 300, p=[0.9, 0.1])
+    frame = pd.DataFrame({"x": x, "group": group, "y": (x + random.logistic(size=300) > 0) | (group == "sure")})
+    linear, terms = table(frame)
+    usual = frame[group == "usual"]
+    limit = sm.Logit(usual["y"], sm.add_constant(usual["x"])).fit(disp=False)
+    assert (terms["group=sure"].estimate, terms["group=sure"].problem) == (None, "separates the classes")
+    assert (terms["x"].estimate, terms["x"].std_error) == pytest.approx((limit.params["x"], limit.bse["x"]), rel=1e-5)
+    assert terms["x"].odds_ratio == pytest.approx(np.exp(limit.params["x"]), rel=1e-5)
+    assert "separation" in " ".join(linear.notes)
+
+
+def test_complete_separation_prints_no_numbers(random):
+    a, b = random.normal(size=(2, 200))
+    models = reportgen.profile(pd.DataFrame({"a": a, "b": b, "y": a + b > 0}), target="y").models
+    assert models.linear is None
+    assert "separate" in models.linear_note
+
+
+def test_a_leak_stays_in_the_table_marked(random):
+    x, score = random.normal(size=(2, 200))
+    score += x
+    _, terms = table(pd.DataFrame({"x": x, "score": score, "y": score > 0}))
+    assert (terms["score"].leak, terms["score"].estimate) == (True, None)
+    assert not terms["x"].leak
+    assert terms["x"].estimate > 0
+
+
+def test_a_predictor_that_would_cost_most_rows_is_named(random):
+    x, sparse, y = random.normal(size=(3, 200))
+    sparse[50:], x[:10] = np.nan, np.nan
+    linear, terms = table(pd.DataFrame({"x": x, "sparse": sparse, "y": y}))
+    assert (linear.rows, list(terms)) == (190, ["(intercept)", "x"])
+    assert linear.left_out == {"sparse": "missing in 75% of rows"}

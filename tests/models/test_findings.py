@@ -1,0 +1,173 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+
+ROWS = 600
+KINDS = ("leakage", "driver", "confounding", "interaction", "informative_missing", "imbalance")
+
+
+def audit(columns, **options):
+    return reportgen.profile(pd.DataFrame(columns), target="y", no_models=True, **options)
+
+
+def found(report, kind):
+    return [finding for finding in report.findings if finding.kind == kind and "y" in finding.columns]
+
+
+@pytest.fixture
+def honest(random):
+    x, noise = random.normal(size=(2, ROWS))
+    return {"x": x, "noise": noise, "y": x + random.normal(size=ROWS)}
+
+
+@pytest.fixture
+def classes(honest):
+    return honest | {"y": np.where(honest["y"] > 0, "yes", "no")}
+
+
+@pytest.mark.parametrize(
+    ("route", "make"),
+    [
+        ("value", lambda yes, random: np.where(yes, random.exponential(50, ROWS).round(2), 0)),
+        ("value", lambda yes, random: np.where(yes ^ (random.random(ROWS) < 0.01), "closed", "open")),
+        ("value", lambda yes, random: yes + random.normal(0, 0.2, ROWS)),
+        ("filled", lambda yes, random: np.where(yes, random.normal(size=ROWS), np.nan)),
+        ("filled", lambda yes, random: np.where(yes & (random.random(ROWS) < 0.3), "moved away", None)),
+    ],
+)
+def test_a_leak_of_a_class(classes, random, route, make):
+    report = audit(classes | {"later": make(classes["y"] == "yes", random)})
+    [leak] = found(report, "leakage")
+    assert (leak.columns, leak.severity, leak.evidence["route"]) == (["later", "y"], "high", route)
+    assert [finding.columns for finding in found(report, "driver")] == [["x", "y"]]
+    assert "Without “later”" in report.target.summary
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda y, random: y + random.normal(0, 0.1, ROWS),
+        lambda y, random: np.exp(3 * y),
+        lambda y, random: np.array(["low", "middle", "high"])[np.digitize(y, [-1, 1])],
+    ],
+)
+def test_a_leak_of_a_number(honest, random, make):
+    assert audit(honest | {"later": make(honest["y"], random)}).target.leaks == ["later"]
+
+
+def test_a_formula_makes_one_finding(random):
+    a, b = random.integers(0, 900, (2, ROWS))
+    report = audit({"a": a, "b": b, "other": random.normal(size=ROWS), "y": a + b})
+    [leak] = found(report, "leakage")
+    assert "“y” = “a” + “b” in all rows" in leak.message
+    assert report.target.leaks == ["a", "b"]
+    assert not found(report, "formula")
+
+
+def test_the_source_of_a_derived_target_is_a_leak(random):
+    report = audit({"a": random.normal(size=ROWS), "b": random.normal(size=ROWS)}, derive={"y": "abs(a) > 1"})
+    assert report.target.leaks == ["a"]
+
+
+def test_strong_measurements_are_drivers(penguins):
+    report = reportgen.profile(penguins, target="gentoo", derive={"gentoo": "species = 'Gentoo'"}, no_models=True)
+    assert report.target.leaks == ["species"]
+    assert {power.name: power.score for power in report.target.powers}["flipper_length_mm"] > 0.98
+
+
+def test_sorted_rows_leak_only_through_an_identifier(classes):
+    frame = pd.DataFrame(classes).sort_values("y", ignore_index=True)
+    plain, numbered = audit(frame), audit(frame.assign(id=range(1, ROWS + 1)))
+    assert not found(plain, "leakage")
+    assert [finding.evidence["route"] for finding in found(plain, "trend")] == ["row_order"]
+    assert [finding.columns for finding in found(numbered, "leakage")] == [["id", "y"]]
+
+
+def test_copies_leak_but_rows_that_are_merely_alike_do_not(classes, random):
+    frame = pd.DataFrame(classes)
+    [leak] = found(audit(pd.concat([frame, frame.sample(100, random_state=0)])), "leakage")
+    assert leak.evidence["duplicates"] == 100
+    alike = {name: random.choice(["p", "q", "r"], ROWS) for name in "abc"}
+    assert not found(audit(alike | {"y": classes["y"]}), "leakage")
+
+
+def test_a_threshold_is_put_in_words():
+    calls = np.tile(np.repeat(np.arange(8), 10), 10)
+    tenth = np.arange(800) % 10
+    report = audit(
+        pd.DataFrame({"calls": calls, "y": tenth < np.where(calls >= 4, 5, 1)}).sample(frac=1, random_state=1)
+    )
+    [driver] = found(report, "driver")
+    assert "is 50% where “calls” is 4 or more, and 10% below that" in driver.message
+
+
+def test_curves_and_gaps_count_as_power(random):
+    curve, gappy, noise = random.normal(size=(3, ROWS))
+    gappy[random.random(ROWS) < 0.5] = np.nan
+    y = curve**2 + 2 * np.isnan(gappy)  # variances of 2 and 1
+    report = audit({"noise": noise, "gappy": gappy, "curve": curve, "y": y})
+    scores = {power.name: power.score for power in report.target.powers}
+    assert list(scores) == ["curve", "gappy", "noise"]
+    assert scores == pytest.approx({"curve": 2 / 3, "gappy": 1 / 3, "noise": 0}, abs=0.09)
+    assert [finding.columns for finding in found(report, "informative_missing")] == [["gappy", "y"]]
+
+
+def test_a_card_gives_zero_its_own_band_and_wilson_intervals(classes, random):
+    from statsmodels.stats.proportion import proportion_confint
+
+    spend = np.where(random.random(ROWS) < 0.3, 0, random.exponential(40, ROWS))
+    report = audit(classes | {"spend": spend})
+    chart = next(power.chart for power in report.target.powers if power.name == "spend")
+    yes = classes["y"][spend == 0] == "yes"
+    assert chart.labels[0] == "0"
+    assert chart.labels[1].startswith("above 0")
+    assert chart.values[0] == pytest.approx(yes.mean())
+    assert chart.intervals[0] == pytest.approx(proportion_confint(yes.sum(), len(yes), method="wilson"))
+    assert "Rate of “y” = “yes”, by “spend”" in report.to_html()
+
+
+def test_a_categorical_confounder_under_weights(shared):
+    report = reportgen.profile(shared / "data/ucb_admissions.csv", target="Admit", weight="Freq", no_models=True)
+    [finding] = [finding for finding in report.findings if finding.kind == "confounding"]
+    assert finding.columns[:2] == ["Gender", "Dept"]
+    assert (finding.evidence["before"], finding.evidence["after"]) == pytest.approx((1.84, 0.90), abs=0.005)
+
+
+def test_a_numeric_confounder_reverses_a_slope(random):
+    size = random.normal(size=ROWS)
+    rooms = size + random.normal(size=ROWS)
+    [finding] = found(
+        audit({"size": size, "rooms": rooms, "y": 6 * size - rooms + 2 * random.normal(size=ROWS)}), "confounding"
+    )
+    assert finding.columns[:2] == ["rooms", "size"]
+    assert (finding.evidence["before"], finding.evidence["after"]) == pytest.approx((2, -1), abs=0.3)
+
+
+def test_an_interaction_is_found_without_any_effect_alone(random):
+    a, b, c = random.normal(size=(3, ROWS))
+    [finding] = found(audit({"a": a, "b": b, "c": c, "y": a * b + random.normal(size=ROWS) > 0}), "interaction")
+    assert set(finding.columns) == {"a", "b", "y"}
+
+
+def test_effects_that_add_or_multiply_are_no_interaction(random):
+    a, b = random.normal(size=(2, 3_000))
+    for y in (a + b + random.normal(size=3_000), np.exp((a + b + random.normal(size=3_000)) / 2)):
+        assert not [f for f in found(audit({"a": a, "b": b, "y": y}), "interaction") if "effect of" in f.message]
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_noise_raises_nothing(seed):
+    random, rows = np.random.default_rng(seed), [60, 300, 2_000][seed % 3]
+    columns = {f"n{i}": random.lognormal(size=rows) for i in range(6)}
+    columns |= {f"c{i}": random.choice([*"abcd", None], rows) for i in range(4)}
+    y = [random.lognormal(size=rows), random.random(rows) < 0.4, random.choice([*"xyz"], rows)][seed // 3]
+    report = audit(columns | {"y": y})
+    assert not [finding for kind in KINDS for finding in found(report, kind)]
+
+
+def test_imbalance_and_the_need_of_a_transformation(honest):
+    [finding] = found(audit(honest | {"y": np.arange(ROWS) % 10 == 0}), "imbalance")
+    assert "10% of rows (60)" in finding.message
+    assert "After log" in audit(honest | {"y": np.exp(honest["y"])}).target.shape

@@ -15,7 +15,7 @@ from reportgen.scan.moments import safe_scale
 _FEW = 0.02  # up to this share of rows, a gap of _WIDE will do
 _MOST = 0.1  # and up to this, one of _VERY_WIDE; more rows are a group of their own
 _WIDE, _VERY_WIDE = 0.65, 2.0  # in widths of the range of the other values
-_CHANCE, _CHANCE_IF_NARROW = 1e-4, 1e-7  # narrow is less than one width
+_CHANCE, _CHANCE_IF_NARROW = 1e-4, 1e-7  # narrow is under 0.9 widths
 _TIMES, _MANY_TIMES = 3, 10  # the same two gaps as ratios, at the end of a long tail
 _NEIGHBOURS = 50
 _FEWEST_OTHERS = 8
@@ -58,8 +58,16 @@ def _is_cut_off(apart: Values, others: Values, high: bool, needed: float, scale:
     far_side = others.at(_FEW if high else 1 - _FEW)[0]
     gap, width = abs(nearest / scale - edge / scale), abs(edge / scale - far_side / scale)
     step = max(others.resolution / scale, 1e-300)
-    wide_as_ratio = not high and edge > 0 and nearest < edge / 4 and (far_side < 10 * edge or nearest < 0)
+    wide_as_ratio = (
+        not high
+        and edge > 0
+        and nearest < edge / 4
+        and (far_side < 10 * edge or (nearest < 0 and others.skewness > 0.5))
+    )
     if gap < 4 * step or (gap < needed * width and not wide_as_ratio):
+        return False
+    narrow = gap < 0.9 * width and not wide_as_ratio
+    if narrow and apart.rows > 10 * len(apart):  # a slip does not repeat so often
         return False
     # Rounded values tie by chance. Other ties are one measurement on many rows, which is no more evidence than one.
     rounded = len(others) * step >= width / 3
@@ -70,7 +78,7 @@ def _is_cut_off(apart: Values, others: Values, high: bool, needed: float, scale:
     else:
         neighbours = (others.values[::-1] if high else others.values)[: count + 1] / scale
     by_chance = _chance(neighbours, nearest / scale, len(apart), step)
-    most_chance = _CHANCE if gap >= 0.9 * width or wide_as_ratio else _CHANCE_IF_NARROW
+    most_chance = _CHANCE_IF_NARROW if narrow else _CHANCE
     if by_chance >= most_chance:
         return False
     sign = 1 if high else -1

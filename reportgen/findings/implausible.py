@@ -9,6 +9,7 @@ from reportgen import wording
 from reportgen.analyse.column import Column
 from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
+from reportgen.findings.meanings import is_position
 from reportgen.findings.rules import rule
 from reportgen.findings.suspects import Screened, screened, screened_dates
 from reportgen.findings.telling import (
@@ -29,6 +30,7 @@ from reportgen.wording import quoted
 
 KIND = "implausible_values"
 
+_MANY = 0.002  # of the rows
 _DISTORTING = 1.5  # times the standard deviation without the errors
 
 
@@ -38,12 +40,12 @@ def values_cut_off(table: Table) -> Iterator[Finding]:
     suspects = [one for one in suspects if is_wanted(table, KIND, one.column)]
     if not suspects:
         return
-    suspects.sort(key=lambda one: -_inflation(one))
+    suspects.sort(key=lambda one: (not _is_grave(one), -_inflation(one)))
     first, column = suspects[0], suspects[0].column
     labels = _labels(table, suspects)
     yield Finding(
         kind=KIND,
-        severity="high" if _inflation(first) >= _DISTORTING else "medium",
+        severity="high" if _is_grave(first) else "medium",
         columns=[one.column.name for one in suspects],
         message=f"{itemised(suspects, _clause)}.{naming(labels)}",
         why="Values so far from all others are often typing errors, other units or a different kind of case. "
@@ -127,6 +129,16 @@ def _with_errors(one: Screened) -> Values:
 
 def _inflation(one: Screened) -> float:
     return min(_with_errors(one).std / one.rest.std, 1e9) if one.rest.std > 0 else 1.0
+
+
+def _is_grave(one: Screened) -> bool:
+    """They distort the spread, or are many and of another order of magnitude; and they cannot well be real."""
+    rest, rows = one.rest, sum(part.rows for part in one.errors)
+    giant = rest.skewness > 1 and all(rest.high < part.low < 10 * rest.high for part in one.errors)
+    if giant or is_position(one.column):
+        return False
+    other_order = any(0 < 10 * part.high <= rest.low or part.low >= 10 * rest.high > 0 for part in one.errors)
+    return _inflation(one) >= _DISTORTING or (other_order and rows >= max(3, _MANY * rest.rows))
 
 
 def _effect(one: Screened) -> str:

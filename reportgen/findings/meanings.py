@@ -50,6 +50,13 @@ def is_position(column: Column) -> bool:
     return any(word in _COORDINATES or word in ("year", "yr", "month", "day", "date", "hour") for word in parts)
 
 
+def is_clock_time(column: Column) -> bool:
+    """Hours and minutes written as one number, such as 1435. A lone time at night is no error."""
+    values = column.values
+    fits = len(values) >= 30 and values[0] >= 0 and 1200 <= values[-1] <= 2400 and column.is_whole
+    return bool(fits and (values % 100 < 60).all())
+
+
 def possible_range(column: Column) -> tuple[float, float]:
     parts = _plain_words(column)
     last = "".join(parts[-1:])

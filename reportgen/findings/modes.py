@@ -177,11 +177,13 @@ def _explanations(table: Table, found: list[_Modes]) -> list[Column | None]:
         numbers = table.sample.matrix([modes.column for modes in tried])
         sides = np.array([np.searchsorted(modes.valleys, numbers[:, at]) for at, modes in enumerate(tried)]).T
         ratio = table.pairs.explained(np.where(np.isnan(numbers), np.nan, sides))
-        scores = (np.nan_to_num(ratio.adjusted) ** 2 - 0.02 * ratio.levels).round(9)
+        scores = (np.nan_to_num(ratio.adjusted) ** 2 - np.minimum(0.02 * ratio.levels, 0.3)).round(9)
         for at, best in enumerate(scores.argmax(axis=0)):
             category = table.pairs.categorical[best]
             # A category made by cutting the column would explain any chance dip at the cut.
-            sound = tried[at].certainty >= _SURE or _groups_overlap(numbers[:, at], table.sample.codes(category))
+            sound = tried[at].certainty >= _SURE or (
+                category.distinct <= 12 and _groups_overlap(numbers[:, at], table.sample.codes(category))
+            )
             if scores[best, at] >= _EXPLAINS - 0.04 and sound:
                 categories[at] = category
     return categories

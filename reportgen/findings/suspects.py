@@ -10,7 +10,7 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.findings.cut_off import cut_off
 from reportgen.findings.evidence import binomial_p
-from reportgen.findings.meanings import possible_range
+from reportgen.findings.meanings import is_clock_time, possible_range
 from reportgen.findings.remembered import once_per_table
 from reportgen.findings.values import Values
 from reportgen.findings.zeros import Verdict, false_zeros
@@ -72,7 +72,8 @@ def screened(table: Table) -> dict[Column, Screened]:
     for one in columns.values():
         if not one.column.recounted:  # approximate counts gather on some values
             one.piles = one.set_aside(_is_piled(one.rest, high=False), _is_piled(one.rest, high=True))
-        one.errors = one.set_aside(*map(max, cut_off(one.rest), _impossible(one.column, one.rest)))
+        if not is_clock_time(one.column):
+            one.errors = one.set_aside(*map(max, cut_off(one.rest), _impossible(one.column, one.rest)))
     for one in [one for one in columns.values() if one.errors][:20]:
         if not one.swapped_with and (other := _swapped_with(table, one, columns)):
             one.swapped_with, other.swapped_with = other.column, one.column

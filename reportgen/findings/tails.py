@@ -137,7 +137,8 @@ def _skewed(table: Table) -> list[_Skewed]:
             low, high = few.position((ends, 1 - ends)).tolist()
             inner = few.without(low, len(few) - 1 - high)
             # A tail is still there without its last few rows. Otherwise they are outliers.
-            if math.copysign(1, skewness) * inner.skewness >= _STILL_SKEWED + error or not _far(one, skewed=False):
+            still_skewed = math.copysign(1, skewness) * inner.skewness >= _STILL_SKEWED + error
+            if still_skewed or not (far := _far(one, skewed=False)) or far.is_tail:
                 found.append(_Skewed(one, skewness))
     return sorted(found, key=lambda item: -round(abs(item.skewness), 9))
 
@@ -201,6 +202,12 @@ class _Far(Struct):
     parts: list[Values]
     inner: Values
     inflation: float
+
+    @property
+    def is_tail(self) -> bool:
+        """Many values that follow on from the others without a break."""
+        inner, many = self.inner, max(self.parts, key=lambda part: part.rows)
+        return many.rows > 10 and max(many.low - inner.high, inner.low - many.high) < 0.1 * (inner.high - inner.low)
 
 
 def _far(one: Screened, skewed: bool) -> _Far | None:

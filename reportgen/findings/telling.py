@@ -69,8 +69,8 @@ def spelled(column: Column, value: float, exact: bool = False) -> str:
 
 
 def is_year(column: Column) -> bool:
-    middle = column.values[len(column.values) // 2]
-    return bool(1500 <= middle <= 2200 and column.values[len(column.values) * 3 // 4] < 2200 and column.is_whole)
+    low, high = (column.values[len(column.values) * tenths // 10] for tenths in (1, 8))
+    return bool(low >= 1500 and high <= 2200 and column.is_whole)
 
 
 def span(column: Column, values: Values) -> str:

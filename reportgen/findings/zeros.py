@@ -33,11 +33,8 @@ def false_zeros(table: Table, values: dict[Column, Values]) -> dict[Column, Verd
         unmeasured = (table.sample.matrix(sure) == 0).any(axis=1)
         for column in apart:
             zero = table.sample.numbers(column) == 0
-            alike = (
-                column in verdicts
-                or near[column] <= _CLEAR
-                or (unmeasured.sum() >= 10 and zero[unmeasured].mean() >= 0.9)
-            )
+            along = unmeasured.sum() >= 10 and zero[unmeasured].mean() >= max(0.6, 1.5 * zero.mean())
+            alike = along or is_never_zero(column)
             if alike and column not in real and not is_often_zero(column) and zero.mean() <= 0.6:
                 verdicts[column] = "false"
     return {column: verdicts[column] for column in apart if column in verdicts}
@@ -54,7 +51,7 @@ def _verdict(column: Column, every: Values, near: float) -> Verdict | None:
     if share <= _RARE:
         return "false" if not is_often_zero(column) else "doubtful" if others.low >= median / 6 else None
     if share <= 0.35 and others.low >= median / 3 and not is_often_zero(column):
-        return "false" if others.low >= median / 2 else "doubtful"
+        return "false" if others.low >= median / 2 and one_sd_below >= 0.8 * median else "doubtful"
     return None
 
 
@@ -64,7 +61,7 @@ def _share_near_zero(column: Column, every: Values) -> float:
         return 1.0
     others = every.without(1)
     [median] = others.at(0.5)
-    if others.low < 2 * others.resolution and not is_never_zero(column):
+    if others.low < 2 * others.resolution:
         return 1.0
     zeros, next_to_zero = int(every.counts[0]), int(others.rows_below(median / 8))
     return int(others.rows_below(median / 3)) / others.rows if zeros > next_to_zero else 1.0

@@ -87,3 +87,9 @@ def test_silencing_one_column_keeps_the_others_in_its_finding():
     rng = np.random.default_rng(0)
     table = {name: rng.gamma(1, 10, 2000) for name in "uvw"}
     assert sorted(only(table, silence=["skew:v"]).columns) == ["u", "w"]
+
+
+def test_many_far_values_that_run_on_from_the_rest_are_a_tail():
+    table = clean(3000)
+    table["b"][:70] = 100 + np.random.default_rng(0).exponential(90, 70)
+    assert only(table).kind == "skew"

@@ -149,3 +149,14 @@ def test_an_end_before_its_start():
     ends = [start + timedelta(-4 if row in (9, 80) else 1 + row % 7) for row, start in enumerate(starts)]
     finding = only(frame(clean()).with_columns(sent=pl.Series(starts), arrived=pl.Series(ends)))
     assert finding.message.startswith("“arrived” comes before “sent” in 2 rows")
+
+
+def test_several_values_of_another_order_of_magnitude_are_high():
+    table = clean(1000)
+    table["e"][:5] = [0.2, 0.5, 0.5, 0.7, 0.8]
+    assert only(table).severity == "high"
+
+
+def test_a_lone_time_at_night_is_no_error():
+    minutes = np.append(np.random.default_rng(0).integers(720, 1200, 499), 66)
+    assert not found(clean() | {"v": minutes // 60 * 100 + minutes % 60}, "implausible_values")

@@ -150,7 +150,7 @@ def _holds_years(column: Column) -> bool:
     parts, first, last = words(column.name), column.values[0], column.values[-1]
     named = not _YEARS.isdisjoint(parts)
     if first >= 1500 and last <= 2200:
-        return named or parts in (("time",), ("date",), ("season",))
+        return named or "year" in "".join(parts) or parts in (("time",), ("date",), ("season",))
     return named and parts[-1] in _YEARS and "per" not in parts and column.is_whole and first >= 50 and last <= 99
 
 

@@ -132,6 +132,8 @@ def _in_measure(cycle: Cycle, cell: np.ndarray, measure: Column, values: np.ndar
 def _in_rows(line: Timeline, cycle: Cycle) -> Pattern | None:
     if line.step > 1.1 * cycle.seconds and (np.diff(line.times) < 1.15 * line.step).mean() > 0.7:
         return None  # a quarterly table has its rows in four of the months
+    if line.step > 0.9 * cycle.seconds and line.counts.min() == line.counts.max():
+        return None  # a row for each working day is a schedule, not a pattern
     length, cell = len(cycle.phases), cycle.cells(line.times)
     counts = np.bincount(cell - cell[0], line.counts) * line.scale
     cells = np.arange(cell[0], cell[-1] + 1)

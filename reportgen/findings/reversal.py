@@ -158,6 +158,8 @@ def _gap_turns(found: Reversal, tried: int) -> bool:
     )
     if not confounded or found.pooled * found.within >= 0 or (fitted.correlations * found.pooled < 0).mean() < 0.6:
         return False
+    if correlation_p(found.pooled, rows) > 0.01 and (fitted.correlations * found.pooled > 0).any():
+        return False  # a gap that may be chance must turn in every group
     if fitted.y.is_numeric:
         return min(abs(found.pooled), abs(found.within)) >= _POOLED and convincing(found.p, tried)
     gaps = np.array([found.pooled, found.pooled - fitted.xy.sum() / fitted.xx.sum()]) * fitted.in_units

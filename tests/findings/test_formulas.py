@@ -38,6 +38,19 @@ def test_a_formula_is_given_with_its_equation(rng, compute, equation):
     assert equations({"a": a, "b": b, "c": c, "d": compute(a, b, c)}) == [equation]
 
 
+def test_a_conversion_over_a_narrow_range_gets_no_constant(rng):
+    inches = rng.integers(69, 88, ROWS) + rng.choice([0, 0.5], ROWS)
+    assert equations({"a": inches, "b": (inches * 0.0254).round(2)}) == ["b = 0.0254 × a"]
+
+
+def test_smooth_growth_and_an_omitted_rare_level_are_no_formulas(rng):
+    start, rate, level = rng.lognormal(12, 1, ROWS), rng.normal(1.01, 0.01, ROWS), rng.integers(50, size=ROWS)
+    columns = {f"v{step}": (start * rate**step * rng.normal(1, 3e-4, ROWS)).round() for step in range(4)}
+    assert not equations(
+        columns | {name: ((level % 3 == at) & (level > 0)).astype(int) for at, name in enumerate("abc")}
+    )
+
+
 def test_broken_rows_are_counted_and_the_pair_is_told_once(rng):
     a, b = rng.integers(0, 900, ROWS), rng.integers(0, 60, ROWS)
     total = a + b

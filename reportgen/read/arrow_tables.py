@@ -47,7 +47,7 @@ def from_arrow(
     if top is not None:
         source.head = lambda: normalise(convert(top))[0]
     ordered = {name: at for name, at in zip(names, kept, strict=True) if getattr(schema.field(at).type, "ordered", 0)}
-    first = next(iter(read(None)), None) if ordered and top is None else top
+    first: Any = next(iter(read(None)), None) if ordered and top is None else top
     for column, position in ordered.items() if first is not None else ():
         levels = normalise(from_arrow_column(first.column(position).dictionary).to_frame())[0].to_series()
         if levels.dtype == pl.String:

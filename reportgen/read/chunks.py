@@ -85,7 +85,7 @@ class ChunkParser:
             yield self._parse(self._header + rest.removesuffix(b"\n") + b"\n", final=True)[0]
 
     def _blocks(self, size: int) -> Iterator[tuple[bytes, int]]:
-        """The text below the header, in blocks that stay in the processor's cache, and about how many lines end in each."""
+        """The text below the header in small blocks, and about how many lines end in each."""
         skip = self._layout.skipped_lines
         for block in self._text.blocks(min(size // 8, _BLOCK_BYTES)):
             start = 0

@@ -1,6 +1,7 @@
 """A file's bytes, wherever they are: on disk, compressed, in an archive or on standard input."""
 
 import io
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator
@@ -57,7 +58,8 @@ def from_path(path: Path, cleanup: ExitStack, name: str | None = None) -> File:
     if not path.is_file():  # a pipe
         with path.open("rb") as stream:
             return from_stream(path.name, stream, cleanup)
-    return File(name or path.name, lambda: path.open("rb"), path.stat().st_size, cleanup, path.absolute())
+    name = name or os.fsencode(path.name).decode(errors="replace")  # names on disk need not be valid text
+    return File(name, lambda: path.open("rb"), path.stat().st_size, cleanup, path.absolute())
 
 
 def from_stream(name: str, stream: IO[bytes], cleanup: ExitStack) -> File:

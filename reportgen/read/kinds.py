@@ -24,7 +24,8 @@ _FRACTIONS = [
 _DIGITS = re.compile(r"\d+")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _NOTE = re.compile(
-    r"\s*(?:[*†‡©¹²³]|#+\s|//\s|```|[\x00\x1a]|[(\[]\w[)\]]\s|\(?\d[\d,]* (?:rows?|records?)\b|[^\W\d][\w .-]{0,30}:(?:\s|$)"
+    r"\s*(?:[*†‡©¹²³]|#+\s|//\s|```|[\x00\x1a]|[(\[]\w[)\]]\s|\(?\d[\d,]* (?:rows?|records?)\b"
+    r"|[^\W\d][\w .-]{0,30}:(?:\s|$)"
     r"|(?:sources?|notes?|footnotes?|generated|exported|printed|downloaded|copyright|confidential|end of|page \d"
     r"|last updated|quelle)\b)",
     re.IGNORECASE,

@@ -11,7 +11,9 @@ def unique_names(written: Sequence[str | None]) -> tuple[list[str], list[str]]:
     limits.check_columns(len(written))
     taken = {name for name in written if name}
     copies: dict[str, int] = {}
-    names, invented, repeated = [], [], []
+    names: list[str] = []
+    invented: list[str] = []
+    repeated: list[str] = []
     for position, given in enumerate(written, 1):
         if given and given.strip() and given not in copies:
             copies[given] = 1

@@ -146,10 +146,9 @@ def _selection(connection: Any, options: Options) -> tuple[str, str, int | None]
     from psycopg import sql
 
     if options.query is not None:
-        if options.table is not None:
-            raise InputError("--table and --query both choose the rows. Give only one of them.")
         return "query", re.sub(r";[\s;]*(?:--.*\s*)*\Z", "", options.query), None
-    listed, accepted = [], {}
+    listed = []
+    accepted: dict[str, tuple[str, str, float]] = {}
     for schema, table, visible, rows in connection.execute(_TABLES):
         spellings = [table] * visible + [f"{schema}.{table}", f'{schema}."{table}"', f'"{schema}"."{table}"']
         listed.append(spellings[0])

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 # Stands in for separators that are not one byte.
 UNIT_SEPARATOR = "\x1f"
+_UNEVEN_SPACES = ("  ", "\t", "\n ", " \n", " \r")
 
 
 class Splitter:
@@ -67,16 +67,14 @@ class Splitter:
         return self.separator.join(cell and quote + cell.replace(quote, 2 * quote) + quote for cell in cells) + "\n"
 
 
-@cache
-def _outside_quotes(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf'((?<![^\s|:;,~^])"[^"]*")|{pattern}')
-
-
 def with_unit_separators(text: str, separator: str) -> str:
     """For a separator of several bytes. A space stands for any run of spaces and tabs."""
+    if '"' not in text and (separator != " " or not any(run in f"\n{text}\n" for run in _UNEVEN_SPACES)):
+        return text.replace(separator, UNIT_SEPARATOR)
     if separator == " ":
         text = re.sub(r"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)", "", text)
     pattern = r"[ \t]+" if separator == " " else re.escape(separator)
     if '"' not in text:
         return re.sub(pattern, UNIT_SEPARATOR, text)
-    return _outside_quotes(pattern).sub(lambda match: match[1] or UNIT_SEPARATOR, text)
+    quoted = rf'((?<![^\s{re.escape(separator)}])"[^"]*")'
+    return re.sub(f"{quoted}|{pattern}", lambda match: match[1] or UNIT_SEPARATOR, text)

@@ -17,6 +17,7 @@ from reportgen.read.objects import EXACT_INTEGERS, text_of
 from reportgen.read.source import Declared, Source
 from reportgen.read.tidying import Tidier
 
+_BLOCK_ROWS = 4096  # few enough to stay in the processor's cache while they are turned into columns
 _MOMENT = "%Y-%m-%d %H:%M:%S%.f"
 
 
@@ -27,11 +28,14 @@ def from_sheet(name: str, rows: Iterator[list[Any]], options: Options) -> Source
         raise InputError("The top of the sheet is empty: there is no data. Choose another with --sheet.")
     header = find_header(text, options.header)
     columns = [_Column(position) for position in range(len(top[0]))]
-    data, step = _without_blank_runs(chain(top[header.first_row :], rows)), rows_per_batch(len(columns), options)
+    data, step = (
+        _without_blank_runs(chain(top[header.first_row :], rows)),
+        min(rows_per_batch(len(columns), options), _BLOCK_ROWS),
+    )
     while block := list(islice(data, step)):
         for column in columns:
             column.extend(list(map(itemgetter(column.position), block)))
-    frame = pl.DataFrame([column.text for column in columns])
+    frame = pl.DataFrame([column.text for column in columns]).rechunk()
 
     kept = header.used_columns(frame.width, lambda doubted: [frame.to_series(at).count() > 0 for at in doubted])
     tidier = Tidier(header.body.only(kept), header.written_at(kept))

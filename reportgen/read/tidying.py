@@ -1,7 +1,7 @@
 """Leaving out, and counting, the rows of a text file or a sheet that are not data."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import polars as pl
@@ -9,7 +9,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.read.body import Body, Row
 from reportgen.read.header import is_rule
-from reportgen.read.kinds import GAP, WORD, filled, is_note, is_prose, kind
+from reportgen.read.kinds import GAP, WORD, extent, filled, is_note, is_prose, kind
 from reportgen.read.totals import find_totals
 
 _FOOTER_ROWS = 100
@@ -97,7 +97,7 @@ class Tidier:
         blanks, end = set(blank), frame.height
         if frame.width == 1:
             blanks -= set((frame.to_series() == "").arg_true())
-        for at in islice((at for at in blank if at + 1 not in blanks and at + 2 < end), _FOOTER_ROWS):
+        for at in islice((at for at in blank if not {at + 1, at + 2} & blanks and at + 2 < end), _FOOTER_ROWS):
             if at and self._starts_a_table(frame.row(at + 1)):
                 counts["table"], end = sum(row not in blanks for row in range(at, end)), at
                 break
@@ -120,7 +120,7 @@ class Tidier:
             return False
         fit = body.fit(row)
         words = all(kind(cell) == WORD for cell in names) and len(set(names)) == len(names)
-        return words and fit.clashes >= 2 and not is_note(names[0])
+        return words and fit.clashes >= max(2, sum(at < extent(row) for at in body.patterned)) and not is_note(names[0])
 
     def _is_data(self, row: Row, above: Row) -> bool:
         cells = filled(row)
@@ -139,7 +139,7 @@ class Tidier:
         alike = sum(is_note(cell) or is_prose(cell) for cell in self._body.cells[position])
         return self._body.kinds[position] == WORD and alike > max(3, len(self._body.cells[position]) / 5)
 
-    def _first_note(self, rows: list[Row]) -> int:
+    def _first_note(self, rows: Sequence[Row]) -> int:
         """The rows are nearly empty. Those above the first that reads like a note are records with gaps."""
         starts = {at: _first_filled(row) for at, row in enumerate(rows) if filled(row)}
         misplaced = {

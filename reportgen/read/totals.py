@@ -15,7 +15,8 @@ _TOTAL = (
     r"(?:totals?|totaal|totale|totalt|totaux|sum|summe|summa|suma|somme|gesamt(?:summe|ergebnis)?|insgesamt)"
     r"|razem|итого|всего|合计|总计|合計|합계"
 )
-_OTHER = r"average|avg|mean|median|min|max|minimum|maximum|count|std|sd|all|overall|mittelwert|moyenne"
+_AVERAGE = r"average|avg|mean|mittelwert|moyenne|all|overall"
+_OTHER = rf"{_AVERAGE}|median|min|max|minimum|maximum|count|std|sd"
 _SUMMARY = rf"(?i)^\W*(?:(?:{_TOTAL})(?:\W.{{0,30}})?|.{{1,40}}\s(?:sub)?total\W*|(?:{_OTHER})\W*)$"
 _LABEL_COLUMNS = 3
 _LAST_ROWS = 8
@@ -27,7 +28,7 @@ Numbers = NDArray[np.float64]
 def find_totals(
     frame: pl.DataFrame, body: Body, earlier: Callable[[], Iterable[pl.DataFrame]] | None
 ) -> tuple[list[int], int]:
-    """The rows of a table's last batch that are summaries, and how many at its end only look like one.
+    """The rows of a table's last batch that are summaries, and how many are labelled so but are kept.
 
     A label alone is not enough: Total is also a company, and Max a name. `earlier` reads the batches before this one,
     if there are any; subtotals are looked for only where there are none.
@@ -55,22 +56,30 @@ def find_totals(
     found, doubtful, previous = [], 0, -1
     for at in candidates:
         row, since = frame.row(at), values[previous + 1 : at]
+        label = _label(row).lower()
         adds_all = _agrees(values[at], sums, counts)
         adds_group = _agrees(values[at], np.nansum(since, axis=0), np.isfinite(since).sum(axis=0))
-        if at not in labelled:
+        below, misplaced = at > last_data, bool(label) and _out_of_place(row, body)
+        if not label:
             summary = adds_all and counts.max() > 3
-        elif _is_a_level(frame, candidates, at, last_data) and not _out_of_place(row, body):
+        elif not re.search(_TOTAL, label):
+            averages = re.search(_AVERAGE, label) and _agrees(values[at], sums / counts.clip(1), counts, slack=0)
+            among_summaries = misplaced and frame.height - last_data > 2
+            summary = (label in ("all", "overall") and adds_all) or (below and bool(averages or among_summaries))
+        elif _is_a_level(frame, candidates, at, last_data) and not misplaced:
             summary, doubtful = False, doubtful + adds_group
         else:
-            averages = at > last_data and _agrees(values[at], sums / counts.clip(1), counts, slack=0)
-            alone = len(since) == 1  # the subtotal of a group of one proves nothing by its sum
-            summary = adds_all or adds_group or ((at > last_data or alone) and _out_of_place(row, body))
-            summary |= averages and any(re.match(r"(?i)\W*(av|mean|mit|moy|all|overall)", cell or "") for cell in row)
-            doubtful += not summary and at > last_data and any(re.search(_TOTAL, (c or "").lower()) for c in row)
+            # The subtotal of a group of one proves nothing by its sum.
+            summary = adds_all or adds_group or (misplaced and (below or len(since) == 1))
+            doubtful += below and not summary
         if summary:
             found.append(at)
         previous = at
     return found, doubtful
+
+
+def _label(row: Row) -> str:
+    return next((cell.strip() for cell in row if cell and is_total(cell)), "")
 
 
 def is_total(cell: str | None) -> bool:
@@ -106,10 +115,12 @@ def _out_of_place(row: Row, body: Body) -> bool:
 
 def _is_a_level(frame: pl.DataFrame, candidates: Sequence[int], at: int, last_data: int) -> bool:
     """As in Male, Female, Total for each year: such rows are part of the table's design."""
-    label = next((cell for cell in frame.row(at) if cell and is_total(cell)), "")
+    label = _label(frame.row(at))
     if re.search(r"(?i)sub|zwischen|sous", label):
         return False
-    return any(other != at and min(at, other) < last_data and label in frame.row(other) for other in candidates[:20])
+    return any(
+        other != at and min(at, other) < last_data and label == _label(frame.row(other)) for other in candidates[:20]
+    )
 
 
 def _agrees(row: Numbers, expected: Numbers, counts: NDArray[np.int64], slack: float = 0.002) -> bool:

@@ -61,6 +61,7 @@ def test_sqlite_tables_are_chosen_and_quoted(sqlite):
     assert read(path, table="doubled")["x"] == [2, 4]
     assert read(path, table="empty").rows == []
     assert read(path, query="SELECT 1 AS a, 2 AS a").names == ["a", "a_2"]
+    assert "only one" in refusal(path, table="empty", query="SELECT 1")
     assert "Did you mean 'empty'" in refusal(path, table="emty")
 
 

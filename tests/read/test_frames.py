@@ -165,7 +165,7 @@ def test_polars_frames_and_queries():
 
 def test_a_duckdb_relation():
     duckdb = pytest.importorskip("duckdb")
-    query = "SELECT i, i AS i, sum(i) OVER () AS total, INTERVAL 2 DAY AS span, [i] AS list FROM range(5000) t(i) ORDER BY 1"
+    query = "SELECT i, i AS i, sum(i) OVER () AS total, INTERVAL 2 DAY AS span, [i] AS list FROM range(5000) t(i)"
     with duckdb.connect() as connection:
         table = read(connection.sql(query), memory="1MB")
     assert table.rows[-1] == (4999, 4999, str(4999 * 2500), dt.timedelta(days=2), "[4999]")

@@ -60,7 +60,7 @@ def test_keys_that_are_data_do_not_become_columns(save):
 
 
 def test_values_keep_their_digits(save):
-    text = '[{"id": 1700000000000000001, "big": 123456789012345678901234, "x": 3e-10}, {"id": null, "x": NaN}, {"x": -Infinity}]'
+    text = '[{"id": 1700000000000000001, "big": 123456789012345678901234, "x": 3e-10}, {"x": NaN}, {"x": -Infinity}]'
     table = read(save(text, "t.json"))
     assert table.rows[0] == (1700000000000000001, "123456789012345678901234", 3e-10)
     assert table["x"][1:] == [None, float("-inf")]

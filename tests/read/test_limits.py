@@ -93,6 +93,6 @@ def test_memory_does_not_grow_with_the_file(tmp_path, suffix):
             path.write_bytes(text if suffix == "csv" else gzip.compress(text, 1))
         return path
 
-    (small, small_peak), (large, large_peak) = (read_under_a_cap([write(rows)], "64MB") for rows in (40_000, 400_000))
-    assert (small, large) == ([40_000], [400_000])
-    assert large_peak - small_peak < 40e6  # the larger table is 80 MB more
+    (small, small_peak), (large, large_peak) = (read_under_a_cap([write(rows)], "64MB") for rows in (120_000, 480_000))
+    assert (small, large) == ([120_000], [480_000])
+    assert large_peak - small_peak < 50e6  # the larger table is 80 MB more

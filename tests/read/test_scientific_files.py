@@ -114,6 +114,13 @@ def test_pandas_table_layout_is_read_without_unpickling(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_booleans_stored_as_bit_fields(tmp_path):
+    with h5py.File(tmp_path / "t.h5", "w") as store:
+        flags = h5py.h5d.create(store.id, b"flags", h5py.h5t.STD_B8BE, h5py.h5s.create_simple((2,)))
+        flags.write(h5py.h5s.ALL, h5py.h5s.ALL, np.array([1, 0], "u1"), mtype=h5py.h5t.STD_B8BE)
+    assert read(tmp_path / "t.h5")["flags"] == [1, 0]
+
+
 def test_pickled_data_is_refused(tmp_path):
     with h5py.File(tmp_path / "t.h5", "w") as store:
         block = store.create_dataset("df/block0_values", (1,), h5py.vlen_dtype("u1"))

@@ -132,6 +132,7 @@ def test_an_odd_record_is_kept_wherever_it_is(save, line, place):
         "sample,400,410,420\na,1,7,3\nb,4,2,6\nc,9,8,1\n",
         "id,2024-01-01,2024-02-01\n1,5,6\n2,7,8\n",
         "x1,x2\n1,2\n",
+        "name,team,score\nAnn,red,1\nBo,red,2\nMax,blue,3\nCy,blue,5\nDi,red,4\nMin,,7\n",
         "colour,shade\n#ff0000,#aa0000\n#00ff00,#00aa00\n",
         "Q1,Q2\nA1,A2\nA2,A1\nA1,A1\n",
         "a,b,c,d,e,f\n1,,,,,\n,2,,,,\n,,3,,,\n",

@@ -73,6 +73,16 @@ def test_a_label_merged_down_belongs_to_each_row(workbook):
     assert read(path)["region"] == ["North", "North", "South", None]
 
 
+def test_a_header_of_two_rows_with_merged_cells(workbook):
+    def merge(book):
+        for cells in ("A1:A2", "B1:C1", "D1:E1"):
+            book["data"].merge_cells(cells)
+
+    rows = [["city", "Men", None, "Women"], [None, "n", "age", "n", "age"], *([c, 1, 2, 3, 5] for c in "abcd")]
+    table = read(workbook(merge, data=rows))
+    assert (table.names, len(table.rows)) == (["city", "Men n", "Men age", "Women n", "Women age"], 4)
+
+
 def test_a_type_may_change_in_a_late_block(workbook):
     table = read(workbook(data=[["a", "b"], *([n, n] for n in range(2500)), [0.5, "x"]]), memory="1MB")
     assert table.rows == [*((float(n), str(n)) for n in range(2500)), (0.5, "x")]

@@ -48,3 +48,5 @@ def refuse_picking(options: Options, allowed: tuple[str, ...], title: str) -> No
         if name not in allowed and getattr(options, name) is not None:
             remedy = f"Use {flag(allowed[0])}." if allowed else "Use --where." if name == "query" else "Leave it out."
             raise InputError(f"{flag(name)} does not apply to {title}. {remedy}")
+    if options.table is not None and options.query is not None and "sheet" not in allowed:
+        raise InputError("--table and --query both choose the rows. Give only one of them.")

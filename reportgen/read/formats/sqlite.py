@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -33,9 +32,7 @@ _TABLES = (
 def read(file: File, options: Options) -> Source:
     import sqlite3
 
-    if options.query is not None and options.table is not None:
-        raise InputError("--table and --query both choose the rows. Give only one of them.")
-    with closing(sqlite3.connect(_read_only(file.on_disk()), uri=True)) as connection:
+    with closing(sqlite3.connect(file.on_disk().as_uri() + "?mode=ro", uri=True)) as connection:
         connection.text_factory = text_of
         tables = dict(connection.execute(_TABLES))
 
@@ -63,10 +60,6 @@ def read(file: File, options: Options) -> Source:
         source = from_parts(file.name, _parts(cursor, names, declared or [""] * len(names), options), options)
     source.notes += notes + renames
     return source
-
-
-def _read_only(path: Path) -> str:
-    return path.as_uri() + "?mode=ro"
 
 
 def _quoted(name: str) -> str:

@@ -1,6 +1,9 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
@@ -16,7 +19,8 @@ _COMPOUND, _ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 _ZIPPED_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
 _FIRST_MEMBERS = (b"[Content_Types].xml", b"_rels/", b"xl/", b"docProps/", b"mimetype", b"META-INF/manifest")
 _JUDGED_ROWS = 200
-_TAIL_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]+)\d+:\1\d')
 
 
 def is_workbook(file: File) -> bool:
@@ -71,8 +75,8 @@ def read(file: File, options: Options) -> Source:
     return source
 
 
-def _check_archive(path: Any) -> bool:
-    """Whether any cells are merged. Asking calamine would have it parse each sheet a second time."""
+def _check_archive(path: Path) -> bool:
+    """Whether any cells are merged down. Asking calamine would have it parse each sheet a second time."""
     import zipfile
 
     with zipfile.ZipFile(path) as archive:
@@ -82,8 +86,8 @@ def _check_archive(path: Any) -> bool:
         for member in members:
             if member.filename.startswith("xl/worksheets/") and member.filename.endswith(".xml"):
                 with archive.open(member) as stream:
-                    while not merged and (block := stream.read(_TAIL_BYTES)):
-                        merged = b"mergeCell " in block
+                    while not merged and (block := stream.read(_BLOCK_BYTES)):
+                        merged = b"mergeCell " in block and bool(_MERGED_DOWN.search(block))
         return merged
 
 
@@ -93,21 +97,23 @@ def _filled_cells(sheet: Any) -> float:
 
 
 def _rows(sheet: Any, merged: bool) -> Iterator[list[Any]]:
-    """A label that is merged down several rows belongs to each of them, but is stored only in the first."""
     top, left = sheet.start
     spans: dict[int, list[tuple[int, int]]] = {}
     for (row, column), (last_row, last_column) in (sheet.merged_cell_ranges or ()) if merged else ():
         if column == last_column and 0 <= column - left < sheet.width:
             spans.setdefault(row, []).append((column - left, last_row))
-    open_spans: list[tuple[int, int, Any]] = []
-    for number, cells in enumerate(sheet.iter_rows()):
-        if open_spans:
-            open_spans = [span for span in open_spans if span[1] >= number]
-            for column, _, value in open_spans if cells.count("") < len(cells) else ():
-                cells[column] = value
-        open_spans += [(column, last_row, cells[column]) for column, last_row in spans.get(number, ())]
-        if number >= top:
-            yield cells
+    return islice(_unmerged(sheet.iter_rows(), spans) if spans else sheet.iter_rows(), top, None)
+
+
+def _unmerged(rows: Iterator[list[Any]], spans: dict[int, list[tuple[int, int]]]) -> Iterator[list[Any]]:
+    """A label that is merged down several rows belongs to each of them, but is stored only in the first."""
+    reaching: list[tuple[int, int, Any]] = []
+    for number, cells in enumerate(rows):
+        reaching = [span for span in reaching if span[1] >= number]
+        for column, _, value in reaching if cells.count("") < len(cells) else ():
+            cells[column] = value
+        reaching += [(column, last_row, cells[column]) for column, last_row in spans.get(number, ())]
+        yield cells
 
 
 FORMAT = Format("a workbook", (*_ZIPPED_SUFFIXES, ".xls"), read, is_workbook, picked_by=("sheet",))

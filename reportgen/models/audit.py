@@ -158,7 +158,7 @@ def _no_predictor(studied: Study) -> str:
 
 
 def _power(predictor: Predictor, leaks: Mapping[Column, Route], described: bool) -> Power:
-    found, words = predictor.strength, predictor.pattern.words if described else ""
+    found, words = predictor.strength, predictor.pattern.brief if described else ""
     return Power(
         name=predictor.name,
         score=found.score,

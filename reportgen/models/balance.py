@@ -19,7 +19,7 @@ def distribution(table: Table, outcome: Outcome) -> Chart | None:
     name = quoted(outcome.name)
     if not outcome.classes:
         bins = table.variables[outcome.name].histogram
-        return bins and Distribution(title=f"Distribution of {name}", axis=outcome.name, histograms=[bins])
+        return Distribution(title=f"Distribution of {name}", axis=outcome.name, histograms=[bins]) if bins else None
     shown = np.sort(np.argsort(-outcome.counts, kind="stable")[:_MOST_BARS])
     return Bars(
         title=f"Share of each class of {name}" if len(shown) == len(outcome.classes) else f"Largest classes of {name}",

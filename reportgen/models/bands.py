@@ -84,7 +84,7 @@ def bands(study: Study, column: Column, most: int = 8, cut: float | None = None)
         edges = np.array(starts[1:-1])
     else:
         edges = _edges(present, count, most, cut)
-        labels = _range_labels(present, edges, column.is_whole)
+        labels = _range_labels(column, present, edges)
     of_row = np.where(np.isfinite(values), np.searchsorted(edges, values, "right"), len(labels))
     return Bands(column, of_row, [*labels, MISSING], ordered=True)
 
@@ -151,26 +151,29 @@ def unit_step(values: np.ndarray) -> float:
     return float(step if np.nansum(values % 1) else max(step, 1))
 
 
-def spell(value: float) -> str:
-    """A boundary in full. Years are written without a comma."""
-    return number(0 if abs(value) < 1e-300 else value, 12, grouped=abs(value) >= 1e4)
+def is_year(column: Column) -> bool:
+    return bool(column.is_whole and column.values[0] >= 1500 and column.values[-1] <= 2200)
 
 
-def _range_labels(present: np.ndarray, edges: np.ndarray, whole: bool) -> list[str]:
-    labels = []
+def spell(column: Column, boundary: float) -> str:
+    return number(0 if abs(boundary) < 1e-300 else boundary, 12, grouped=not is_year(column))
+
+
+def _range_labels(column: Column, present: np.ndarray, edges: np.ndarray) -> list[str]:
+    labels, whole = [], column.is_whole
     stops = [0, *np.searchsorted(present, edges), len(present)]
     for (start, stop), (low, high) in zip(pairwise(stops), pairwise([None, *edges, None]), strict=True):
         above_zero = low is not None and 0 < low < 1e-300
         if whole:
             low, high, above_zero = low and np.ceil(low), high and np.ceil(high), False
         if present[start] == present[stop - 1] and (whole or stop - start >= SMALLEST_GROUP):
-            labels.append(spell(present[start]))
+            labels.append(spell(column, present[start]))
         elif low is None or high is None:
-            top = "any value" if low is None else "above 0" if above_zero else f"{spell(low)} or more"
-            labels.append(top if high is None else f"under {spell(high)}")
+            top = "any value" if low is None else "above 0" if above_zero else f"{spell(column, low)} or more"
+            labels.append(top if high is None else f"under {spell(column, high)}")
         else:
-            end = spell(high - 1) if whole else f"under {spell(high)}"
-            labels.append(f"above 0, {end}" if above_zero else f"{spell(low)} to {end}")
+            end = spell(column, high - 1) if whole else f"under {spell(column, high)}"
+            labels.append(f"above 0, {end}" if above_zero else f"{spell(column, low)} to {end}")
     return labels
 
 
@@ -187,7 +190,7 @@ def telling_class(study: Study, cut: Bands) -> int:
 def means_along(study: Study, cut: Bands, position: int) -> dict[int, Mean]:
     """For the bands that are large enough to show."""
     values, sizes = study.values(position), np.bincount(cut.of_row)
-    return {band: mean_in(study, values, cut.of_row == band) for band in np.flatnonzero(sizes >= SMALLEST_GROUP)}
+    return {b: mean_in(study, values, cut.of_row == b) for b, size in enumerate(sizes) if size >= SMALLEST_GROUP}
 
 
 def chart(study: Study, cut: Bands, position: int | None = None) -> Bars | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 from scipy.special import ndtr, stdtr, stdtrit
@@ -25,8 +26,22 @@ _DEPENDENT = "fixed by the terms above"
 _EXACT = 1e-20  # of the target's variance
 
 
+class _Separated(Unmodellable):
+    """Another class may still have a table."""
+
+
 def coefficient_table(study: Study, strongest_first: list[Column], leaks: Mapping[Column, Route]) -> Linear:
-    design, outcome = terms(study, strongest_first, leaks), study.outcome
+    """Of several classes, it is about the largest that the variables do not set apart perfectly."""
+    several = len(study.outcome.classes) > 2
+    *earlier, last = np.argsort(-study.outcome.counts, kind="stable")[:3].tolist() if several else [study.focus[0]]
+    for position in earlier:
+        with suppress(_Separated):
+            return _table(study, terms(study, strongest_first, leaks, position), position)
+    return _table(study, terms(study, strongest_first, leaks, last), last)
+
+
+def _table(study: Study, design: Terms, position: int) -> Linear:
+    outcome = study.outcome
     rows, count = design.values.shape
     if not count:
         raise Unmodellable("There is no coefficient table, as no variable is complete and simple enough for one.")
@@ -39,17 +54,17 @@ def coefficient_table(study: Study, strongest_first: list[Column], leaks: Mappin
     fit = (glm.logistic if outcome.classes else glm.least_squares)(design.values[:, kept], design.y)
     leaking = np.array([coefficient.leak for coefficient in design.coefficients])
     if outcome.classes and fit.loss < _SEPARATED and leaking.any() and not leaking.all():
-        for position in np.flatnonzero(leaking):  # beside them, no other term would have an estimate
-            design.coefficients[position].problem = _SEPARATES
+        for term in np.flatnonzero(leaking):  # beside them, no other term would have an estimate
+            design.coefficients[term].problem = _SEPARATES
         kept = ~leaking
         kept[kept] = glm.independent(design.values[:, kept])
         fit = glm.logistic(design.values[:, kept], design.y)
     table = Linear(
         rows=rows, coefficients=[Coefficient(term=INTERCEPT), *design.coefficients], left_out=design.left_out
     )
-    estimated = [table.coefficients[position] for position in np.flatnonzero([True, *kept])]
+    estimated = [table.coefficients[term] for term in np.flatnonzero([True, *kept])]
     if outcome.classes:
-        _add_odds(table, estimated, fit, design, study)
+        _add_odds(table, estimated, fit, design, outcome, position)
     else:
         _add_differences(table, estimated, fit, design, outcome)
     _explain_gaps(table, design, kept)
@@ -83,14 +98,16 @@ def _add_differences(
     residuals.add_checks(table, design.y, fit.fitted, design.values, freedom)
 
 
-def _add_odds(table: Linear, estimated: list[Coefficient], fit: glm.Fit, design: Terms, study: Study) -> None:
-    share, position = design.y.mean(), study.focus[0]
-    table.event = study.outcome.classes[position]
-    if not study.outcome.is_binary:
-        table.notes.append(f"This sets the largest class, {quoted(table.event)}, against all the others.")
+def _add_odds(
+    table: Linear, estimated: list[Coefficient], fit: glm.Fit, design: Terms, outcome: Outcome, position: int
+) -> None:
+    share = design.y.mean()
+    table.event = outcome.classes[position]
+    if not outcome.is_binary:
+        table.notes.append(f"This sets one class, {quoted(table.event)}, against all the others.")
     if fit.loss < _SEPARATED:
-        raise Unmodellable(
-            f"There is no coefficient table: together the variables separate {study.outcome.event(position)} from the "
+        raise _Separated(
+            f"There is no coefficient table: together the variables separate {outcome.event(position)} from the "
             "other rows perfectly, so the best estimates are infinite. That points to a leak, to classes that lie far "
             "apart, or to too many variables for these rows. Choose fewer with --columns."
         )

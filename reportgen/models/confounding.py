@@ -166,12 +166,10 @@ def _finding(study: Study, case: _Case, same: list[_Case]) -> Finding | None:
         return None
     exposure, confounder = quoted(case.exposure.name), quoted(case.confounder.name)
     held = f"at equal {confounder}" if case.confounder.column.is_numeric else f"within each {confounder}"
+    against = comparison.replace(" than for ", " against ")
     if target.classes:
         before, after = np.exp([before, after]).tolist()
-        comparison = comparison.replace(" than for ", " against ")
-        effects = (
-            f"the odds ratio of {target.event(position)} {comparison} is {fixed(before)} overall, but {fixed(after)}"
-        )
+        effects = f"the odds ratio of {target.event(position)} {against} is {fixed(before)} overall, but {fixed(after)}"
     else:
         first, second = (f"{number(abs(value))} {'higher' if value > 0 else 'lower'}" for value in (before, after))
         effects = f"{quoted(target.name)} is {first} {comparison} overall, but {second}"
@@ -187,8 +185,8 @@ def _finding(study: Study, case: _Case, same: list[_Case]) -> Finding | None:
         columns=[case.exposure.name, case.confounder.name, *others, target.name],
         message=message,
         why=f"Looking at {exposure} alone would credit it with what goes with {confounder}.",
-        advice=f"Hold {confounder} fixed when judging {exposure}, unless {confounder} is itself a result of it.",
+        advice=f"Hold {confounder} fixed when judging {exposure}, unless it is a result of {exposure}.",
         evidence={"measure": "odds_ratio" if target.classes else "difference", "before": before, "after": after},
-        chart=Bars(title=f"{measure} {comparison}", labels=["overall", held], values=[before, after], highlight=[1]),
+        chart=Bars(title=f"{measure} {against}", labels=["overall", held], values=[before, after], highlight=[1]),
         consequence=0.75 if reverses else 0.7,
     )

@@ -34,9 +34,13 @@ class _Scaled:
         return change @ estimates, np.linalg.norm(change @ root, axis=1)
 
 
+def _triangle(columns: np.ndarray) -> np.ndarray:
+    return np.asarray(np.linalg.qr(columns, mode="r"))
+
+
 def independent(terms: np.ndarray) -> np.ndarray:
     """Which terms vary, and are not a sum of those before them."""
-    triangle = np.linalg.qr(_Scaled(terms).columns, mode="r")
+    triangle = _triangle(_Scaled(terms).columns)
     basis, kept = np.zeros((len(triangle), terms.shape[1])), np.zeros(terms.shape[1], bool)
     for position, column in enumerate(triangle.T):
         for _ in range(2):  # once leaves too much rounding error
@@ -49,7 +53,7 @@ def independent(terms: np.ndarray) -> np.ndarray:
 def least_squares(terms: np.ndarray, y: np.ndarray) -> Fit:
     """The terms must be independent, and fewer than the rows less one."""
     scaled, (rows, count) = _Scaled(terms), terms.shape
-    triangle = np.linalg.qr(np.column_stack([scaled.columns, y - y.mean()]), mode="r")
+    triangle = _triangle(np.column_stack([scaled.columns, y - y.mean()]))
     root = np.zeros((count + 1, count + 1))
     root[0, 0], root[1:, 1:] = rows**-0.5, np.linalg.inv(triangle[:count, :count])
     slopes = np.linalg.solve(triangle[:count, :count], triangle[:count, count])
@@ -71,7 +75,8 @@ def logistic(terms: np.ndarray, y: np.ndarray, *, penalty: float = 1e-16, precis
         return float(2 * np.logaddexp(0, (1 - 2 * y) * (design @ estimates)).sum())
 
     estimates = np.append(np.log(y.mean() / (1 - y.mean())), np.zeros(terms.shape[1]))
-    loss, roots = deviance(estimates), []
+    loss = deviance(estimates)
+    roots: list[np.ndarray] = []  # of the covariance, at the start and now
     for _ in range(_MOST_STEPS):
         fitted = expit(design @ estimates)
         weighted = design * np.sqrt(fitted * (1 - fitted))[:, None]

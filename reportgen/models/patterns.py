@@ -1,6 +1,7 @@
 """How the target moves along one variable, in words."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -17,32 +18,37 @@ _SHARP = 0.83  # a threshold explains at least this share of what all the bands 
 
 @dataclass(frozen=True)
 class Pattern:
-    words: str  # a clause, or nothing where no two bands are large enough
-    chart: Bars | None
+    words: str = ""  # a clause, or nothing where no two bands are large enough
+    brief: str = ""  # the same for a table, which names the variable and the target elsewhere
+    chart: Bars | None = None
     threshold: float | None = None
 
 
 def pattern(study: Study, column: Column) -> Pattern:
-    cut = banding.bands(study, column)
+    cut, outcome = banding.bands(study, column), study.outcome
     position = banding.telling_class(study, cut)
     threshold = _threshold(study, cut, position) if column.is_numeric else None
     if threshold is not None:
         cut = banding.bands(study, column, cut=threshold)
-    chart, subject = banding.chart(study, cut, position), study.outcome.subject(position)
-    if threshold is None:
-        if cut.labels[-2] == banding.OTHER and np.mean(cut.of_row == len(cut.labels) - 2) > 0.5:
-            subject = f"among its {column.distinct:,} levels, for example, {subject}"
-        return Pattern(f"{subject} {_extremes(study, cut, position)}" if chart else "", chart)
+    if (chart := banding.chart(study, cut, position)) is None:
+        return Pattern()
+    told = _extremes(study, cut, position) if threshold is None else _step(study, column, threshold, position)
+    brief = told.replace(f"where {quoted(column.name)} is", "where it is", 1)
+    brief = f"{quoted(outcome.classes[position])} {brief}" if len(outcome.classes) > 2 else brief.removeprefix("is ")
+    is_example = cut.labels[-2] == banding.OTHER and np.mean(cut.of_row == len(cut.labels) - 2) > 0.5
+    start = f"among its {column.distinct:,} levels, for example, " * bool(is_example)
+    return Pattern(f"{start}{outcome.subject(position)} {told}", start + brief, chart, threshold)
+
+
+def _step(study: Study, column: Column, threshold: float, position: int) -> str:
     numbers, values, name = study.rows.numbers(column), study.values(position), quoted(column.name)
     sides = (numbers >= threshold, numbers < threshold)
     above, below = spell_means(study, *(mean_in(study, values, side) for side in sides))
     upper, lower = (np.unique(numbers[side]) for side in sides)
     if len(lower) == 1:
-        words = f"{below} where {name} is {spell(lower[0])}, and {above} above that"
-    else:
-        start = spell(upper[0]) if len(upper) == 1 else f"{spell(threshold)} or more"
-        words = f"{above} where {name} is {start}, and {below} below that"
-    return Pattern(f"{subject} is {words}", chart, threshold)
+        return f"is {below} where {name} is {spell(column, lower[0])}, and {above} above that"
+    start = spell(column, upper[0]) if len(upper) == 1 else f"{spell(column, threshold)} or more"
+    return f"is {above} where {name} is {start}, and {below} below that"
 
 
 def spell_means(study: Study, *means: Mean) -> list[str]:
@@ -95,7 +101,9 @@ def _extremes(study: Study, cut: Bands, position: int) -> str:
     if cut.ordered and len(run) > 2:
         (start, first), *_, (end, last) = run.items()
         high, low = (run[band].value for band in _surest_ends(run))
-        if abs(last.value - first.value) >= 0.8 * abs(high - low):
+        climb = list(run.values())[:: 1 if last.value > first.value else -1]
+        turns = any(later.high < earlier.low for earlier, later in combinations(climb, 2))
+        if abs(last.value - first.value) >= 0.8 * abs(high - low) and not turns:
             gap = named.get(len(cut.labels) - 1)
             spelt = spell_means(study, first, last, gap or last)
             verb = "rises" if last.value > first.value else "falls"

@@ -25,7 +25,7 @@ _FIFTHS = ["first fifth", "second fifth", "third fifth", "fourth fifth", "last f
 
 def is_time(column: Column) -> bool:
     if column.is_numeric and last_word(column.name) in ("year", "yr"):
-        return bool(column.values[0] >= 1500 and column.values[-1] <= 2200 and column.distinct >= 4)
+        return bands.is_year(column) and column.distinct >= 4
     return column.is_date
 
 

@@ -28,13 +28,13 @@ class Terms:
     shift: float  # of the log odds, from a topped-up sample to the whole table
 
 
-def terms(study: Study, strongest_first: list[Column], leaks: Mapping[Column, Route]) -> Terms:
-    """A column that leaks by being filled in enters as that fact alone."""
+def terms(study: Study, strongest_first: list[Column], leaks: Mapping[Column, Route], position: int) -> Terms:
+    """For the class at `position`, if any. A column that leaks by being filled in enters as that fact alone."""
     flags = [column for column, route in leaks.items() if route == "filled"]
-    chosen, left_out = _choose(study, [column for column in strongest_first if column not in flags])
+    chosen, left_out = _choose(study, [column for column in strongest_first if column not in flags], position)
     count = len(flags) + sum(1 if column.is_numeric else column.distinct - 1 for column in chosen)
     most_rows = max(int(_WORK[study.outcome.task] / max(count, 4) ** 2), 3_000)
-    table, position = study.table, study.focus[0]
+    table = study.table
     if not study.rows.complete and table.fullest.complete and table.rows <= min(most_rows, 500_000):
         rows, shift = with_target(table.fullest, study.outcome), 0.0
     else:
@@ -66,7 +66,7 @@ def _present(rows: Rows, column: Column) -> np.ndarray:
     return np.isfinite(rows.numbers(column)) if column.is_numeric else rows.codes(column) >= 0
 
 
-def _choose(study: Study, columns: list[Column]) -> tuple[set[Column], dict[str, str]]:
+def _choose(study: Study, columns: list[Column], position: int) -> tuple[set[Column], dict[str, str]]:
     left_out, usable, room = {}, [], _MOST_TERMS
     for column in columns:
         needs = 1 if column.is_numeric else column.distinct - 1
@@ -83,7 +83,7 @@ def _choose(study: Study, columns: list[Column]) -> tuple[set[Column], dict[str,
     for column in sorted(usable, key=lambda column: column.missing):
         present = _present(study.rows, column)
         remaining = complete & present
-        keeps_classes = not study.outcome.classes or 0 < study.focus[1][remaining].sum() < remaining.sum()
+        keeps_classes = not study.outcome.classes or 0 < study.values(position)[remaining].sum() < remaining.sum()
         if remaining.mean() >= _LEAST_COMPLETE and keeps_classes:
             chosen.add(column)
             complete = remaining

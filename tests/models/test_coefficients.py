@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ def test_logistic_regression_of_the_heart_data_matches_r(shared, coding):
     assert (linear.rows, linear.event, len(terms)) == (expected["n"], "true", len(expected["coefficients"]))
     assert linear.log_likelihood == pytest.approx(expected["log_likelihood"])
     for name, in_r in expected["coefficients"].items():
-        term = terms["(intercept)" if name == "(Intercept)" else name.replace("factor(", "").replace(")", "=")]
+        term = terms[re.sub(r"factor\((\w+)\)(\d)", r"\1=\2.0", name.lower())]  # the file writes 2 as 2.0
         assert term.estimate == pytest.approx(in_r["estimate"], rel=1e-6)
         # R takes its standard errors from the step before its last.
         assert (term.std_error, term.p_value) == pytest.approx((in_r["se"], in_r["p"]), rel=1e-3)

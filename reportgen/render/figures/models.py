@@ -1,6 +1,8 @@
 """The figures of the baseline models, drawn from their saved numbers."""
 
+from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import seaborn
@@ -16,7 +18,7 @@ from reportgen.report.audit import MAIN_METRIC, METRIC_TITLES, MODEL_TITLES, Bou
 from reportgen.report.charts import Grid, Line
 
 _MOST_CLASSES = 10
-_GUIDE = {"color": COLOURS["muted"], "linewidth": 1, "linestyle": (0, (4, 3))}
+_GUIDE: dict[str, Any] = {"color": COLOURS["muted"], "linewidth": 1, "linestyle": (0, (4, 3))}
 
 
 def model_figures(models: Models) -> list[Figure]:
@@ -55,7 +57,7 @@ def _label(axes: Axes, x: str, y: str) -> None:
     axes.set(xlabel=fit(x, 340), ylabel=fit(y, 210))
 
 
-def _curve(axes: Axes, x: list[float], y: list[float], **style: object) -> None:
+def _curve(axes: Axes, x: Sequence[float], y: Sequence[float], **style: object) -> None:
     seaborn.lineplot(x=x, y=y, ax=axes, estimator=None, errorbar=None, sort=False, **style)
 
 
@@ -92,7 +94,7 @@ def _confusion(confusion: Confusion, model: str) -> Figure:
                 text = f"{count:,}" + f"\n{wording.percent(share)}" * (len(shown) <= 4)
                 axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", in_layout=False)
         places, labels = np.arange(len(shown)) + 0.5, [fit(confusion.labels[at], 80) for at in shown]
-        axes.set_xticks(places, labels, **({"rotation": 40, "ha": "right"} if len(shown) > 3 else {}))
+        axes.set_xticks(places, labels, rotation=40 * (len(shown) > 3), ha="right" if len(shown) > 3 else "center")
         axes.set_yticks(places, labels)
         axes.set(xlim=(0, len(shown)), ylim=(len(shown), 0), xlabel="Predicted", ylabel="Actual")
         axes.spines[:].set_visible(False)

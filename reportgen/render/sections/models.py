@@ -35,7 +35,7 @@ def baseline_section(models: Models, audit: Audit) -> Section:
         about += " All but accuracy are means over the classes."
     settings = [f"{_name(scores)}: {scores.settings}" for scores in models.baselines if scores.settings]
     blocks += [Text(f"{about} {'. '.join(settings)}.", "note"), *_other_scores(models)]
-    return Section("baselines", "Baselines", [*blocks, Bullets(models.notes), Gallery(model_figures(models))])
+    return Section("baselines", "Baselines", [*blocks, Text(" ".join(models.notes)), Gallery(model_figures(models))])
 
 
 def _name(scores: Scores) -> str:
@@ -50,8 +50,14 @@ def _title(metric: str) -> str:
 def _score(scores: Scores, metric: str) -> str:
     value, spread = scores.metrics[metric], scores.spread.get(metric)
     if metric in _IN_UNITS:
-        return f"{wording.number(value)} ± {wording.number(spread, 2)}"
+        return f"{_rounded(value, 3)} ± {_rounded(spread, 2)}"
     return f"{wording.fixed(value)} ± {wording.fixed(spread)}"
+
+
+def _rounded(value: float | None, digits: int) -> str:
+    if value is not None and value >= 1e7:  # as squared errors soon are
+        return f"{value:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
+    return wording.number(value and float(f"{value:.{digits}g}"), digits)
 
 
 def _other_scores(models: Models) -> list[Block]:

@@ -19,7 +19,7 @@ _LEAKS = {"value": "by value", "filled": "by being filled in", "formula": "by fo
 def target_sections(profile: Profile) -> list[Section]:
     audit = profile.target
     assert audit
-    blocks: list[Block] = [Text(audit.summary, "lead")]
+    blocks: list[Block] = [Text(audit.summary)]
     blocks += (
         [Gallery([figure(audit.distribution, audit.shape), *_warnings(profile, audit)])] if audit.distribution else []
     )
@@ -81,7 +81,11 @@ def _ranking(audit: Audit, ids: Mapping[str, str]) -> list[Block]:
         ]
         for power in audit.powers[:_MOST_LISTED]
     ]
-    headers = ["Variable", "What it shows", _metric(audit)]
+    target = wording.quoted(audit.column)
+    shown = (
+        f"Rate of {target} = {wording.quoted(audit.positive)}" if audit.positive is not None else f"Mean of {target}"
+    )
+    headers = ["Variable", "Rate of the class that it tells best" if len(audit.classes) > 2 else shown, _metric(audit)]
     blocks: list[Block] = [Heading("Each variable on its own"), Table(headers, rows[:_MOST_OPEN], text_columns=2)]
     if rest := rows[_MOST_OPEN:]:
         title = f"The next {len(rest):,} of {len(audit.powers):,} variables"

@@ -62,7 +62,7 @@ def dependence(table: Table) -> Dependence:
         codings.append([link for link in mutual if link.source is keep])
         spare.update(link.follower for link in codings[-1])
     links += [link for link in _explained(table) if link[1:3] not in fixes and link[2:0:-1] not in fixes]
-    related += [(link.source, link.follower) for link in links]
+    related += [(link.source, link.follower) for link in links + copies]
     # Flags that add up to 1 are told as a formula, with the category that they spell out.
     spelled_out = {
         equation.result: source

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analyse.column import Column
-from reportgen.findings.equations import LEAST_SHARE, Equation, misses, shortest
+from reportgen.findings.equations import LEAST_SHARE, Equation, agreement_of, misses, shortest
 from reportgen.findings.evidence import binomial_p, convincing
 from reportgen.findings.regression import NEGLIGIBLE, forward, percentile, precision, residuals
 from reportgen.findings.relating import standardised
@@ -100,7 +100,7 @@ def _ratio(x: np.ndarray, y: np.ndarray, noise: float) -> tuple[float, float] | 
 def is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
     """Tell a formula from a close correlation, from columns that are mostly zero, and from luck on few rows."""
     missed = misses(equation, values)
-    agreement, size = missed.agreement, len(equation.columns)
+    agreement, size = agreement_of([missed]), len(equation.columns)
     if agreement.share < LEAST_SHARE - 0.015 or agreement.holding < size + 4:
         return False
     holds, result = missed.exact if agreement.exact else missed.rounded, missed.values[0]

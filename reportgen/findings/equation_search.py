@@ -13,12 +13,13 @@ import polars as pl
 from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.findings.equation_fit import FEWEST_UNUSUAL, Form, is_real, solved, sparse_fit
-from reportgen.findings.equations import LEAST_SHARE, LOGARITHMS, Agreement, Equation, digits, misses
+from reportgen.findings.equations import LEAST_SHARE, LOGARITHMS, Agreement, Equation, agreement_of, digits, misses
 from reportgen.findings.meanings import is_share
 from reportgen.findings.regression import percentile, precision
 from reportgen.findings.relating import once, picked, standardised, strongest
 
 _ROWS = 1_500
+_CHUNK = 16_000  # rows checked at a time: these stay in the processor's cache
 _FEWEST_ROWS = 8
 _MOST_FLAGS = 100
 _MOST_BLOCKS = 5
@@ -151,7 +152,9 @@ class _Search:
         return True
 
     def _agreement(self, equation: Equation) -> Agreement:
-        return misses(equation, self.table.fullest.matrix(equation.columns).T).agreement
+        values = [self.table.fullest.numbers(column) for column in equation.columns]
+        parts = (slice(start, start + _CHUNK) for start in range(0, len(values[0]), _CHUNK))
+        return agreement_of(misses(equation, np.array([each[part] for each in values])) for part in parts)
 
     def _completed(self, equation: Equation) -> Equation | None:
         """A part that is nearly always zero looks like a few broken rows."""

@@ -1,7 +1,7 @@
 """An equation between columns: how to write it, and in which rows it holds."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -110,12 +110,12 @@ class Misses(NamedTuple):
     rounded: np.ndarray  # small enough to come from rounding the columns
     result_rounded: np.ndarray  # or from rounding the result alone
 
-    @property
-    def agreement(self) -> Agreement:
-        rows, exact, rounded = len(self.size), int(self.exact.sum()), int(self.rounded.sum())
-        if exact == rows or (rounded < rows and exact >= max(LEAST_SHARE * rows, rows - 2 * (rows - rounded))):
-            return Agreement(rows, exact, True)
-        return Agreement(rows, rounded, False)
+
+def agreement_of(parts: Iterable[Misses]) -> Agreement:
+    rows, exact, rounded = np.sum([(len(p.size), p.exact.sum(), p.rounded.sum()) for p in parts], axis=0).tolist()
+    if exact == rows or (rounded < rows and exact >= max(LEAST_SHARE * rows, rows - 2 * (rows - rounded))):
+        return Agreement(rows, exact, True)
+    return Agreement(rows, rounded, False)
 
 
 def misses(equation: Equation, values: np.ndarray) -> Misses:

@@ -100,7 +100,9 @@ def nonlinear(table: Table) -> list[Finding]:
     if not (found := curves(table)):
         return []
     near = [curve for curve in found if not set(found[0][:2]).isdisjoint(curve[:2])]
-    rest = [curve for curve in found if set(found[0][:2]).isdisjoint(curve[:2]) and curve.gain >= 1.5 * GAIN]
+    touched = {column for curve in near for column in curve[:2]}
+    rest = [curve for curve in found if touched.isdisjoint(curve[:2]) and curve.gain >= 1.5 * GAIN]
+    near += [curve for curve in found if set(found[0][:2]).isdisjoint(curve[:2]) and not touched.isdisjoint(curve[:2])]
     return [_finding(table, group, is_first=group is near) for group in (near, rest) if group]
 
 

@@ -13,7 +13,7 @@ from reportgen.analyse.timeline import DAY, YEAR, Timeline, duration, over_time,
 from reportgen.findings.dependence import dependence
 from reportgen.findings.evidence import binomial_p, convincing, correlation_p
 from reportgen.findings.regression import correlation
-from reportgen.findings.relating import commonest_shares, once, standardised, strongest, time_axis
+from reportgen.findings.relating import commonest_shares, distinct_names, once, standardised, strongest, time_axis
 from reportgen.findings.responses import response
 from reportgen.findings.rules import rule
 from reportgen.report.findings import Finding
@@ -107,11 +107,13 @@ def trend(table: Table) -> list[Finding]:
         for verb, sign in (("rise", 1), ("fall", -1))
         if (moving := [each.measure.name for each in found[1:] if each.correlation * sign > 0])
     ]
+    known, trending = dependence(table), [each.measure for each in found]
+    twins = [c for pair in known.related if not set(trending).isdisjoint(pair) for c in pair if c in known.spare]
     return [
         Finding(
             kind="trend",
             severity="medium" if abs(lead.correlation) >= table.options.thresholds.correlation else "low",
-            columns=names_of([*(each.measure for each in found), *line.columns]),
+            columns=distinct_names([trending, filter(line.measures.__contains__, twins), line.columns]),
             message=message + (f" Over the same time {', while '.join(others)}." if others else ""),
             why="An average over all rows mixes unlike periods, and any two columns that trend will look related.",
             advice=f"Is the change real, or did the coverage or the way of measuring change? Allow for {line.name} "

@@ -49,7 +49,10 @@ def _open(source: object, options: Options, progress: Progress, stack: ExitStack
         raise InputError("That is a saved comparison. Compare tables, or reports saved by `reportgen profile`.")
     if isinstance(source, Profile):
         return source
-    runner = pipeline.open_runner(source, options, progress)
+    # Smaller batches leave room for the other table's counts.
+    runner = pipeline.open_runner(
+        source, replace(options, memory=f"{max(options.memory_bytes // 4_000_000, 1)}MB"), progress
+    )
     stack.callback(runner.source.close)
     return runner
 

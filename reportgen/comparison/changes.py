@@ -9,7 +9,7 @@ from reportgen.comparison.overlap import overlap, overlap_findings
 from reportgen.comparison.schema import schema, schema_findings
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.shifts import Measured, measure
-from reportgen.comparison.sides import Side
+from reportgen.comparison.sides import Side, is_mixed
 from reportgen.comparison.verdict import verdict
 from reportgen.findings.rules import ranked
 from reportgen.options import Options
@@ -45,7 +45,9 @@ def changes(base: Side, other: Side, options: Options) -> Changes:
     flagged = {name for finding in found for name in finding.columns}
     measured.sort(key=lambda one: (one.shift.name not in flagged, -one.effect))
     result.variables = [one.shift for one in measured]
-    incomparable = retyped | {one.shift.name for one in measured if one.rescaled or _cannot_match(one.shift)}
+    incomparable = retyped | {
+        one.shift.name for one in measured if one.rescaled or _cannot_match(one.shift) or is_mixed(one.base, one.other)
+    }
     if base.table and other.table and setting.common:
         with journal.attempt("The rows in both tables"):
             result.shared_rows = overlap(setting, (base.table, other.table), incomparable)
@@ -68,13 +70,14 @@ def _cannot_match(shift: Shift) -> bool:
 def _target(setting: Setting, result: Changes, incomparable: set[str]) -> list[Finding]:
     if (target := result.target) is None:
         return []
-    if not any(shift.name == target and shift.drift for shift in result.variables):
+    drift = next((shift.drift for shift in result.variables if shift.name == target), None)
+    if drift is None:
         setting.journal.limit(
             f"The target, {wording.quoted(target)}, is absent, empty, private or retyped in one table, "
             "so neither it nor its drivers were compared."
         )
         return []
-    result.drivers = drivers(setting, target, incomparable)
+    result.drivers = drivers(setting, target, incomparable, drifted=drift.drifted)
     return list(driver_findings(setting, target, result.drivers))
 
 

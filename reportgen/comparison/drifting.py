@@ -115,9 +115,13 @@ def _movement(measured: Measured) -> str:
     if step and (step >= enough or measured.rescaled):
         direction = "rose" if other.median > base.median else "fell"
         return f"the median {direction} from {spell(base.median)} to {spell(other.median)}"
+    if (old := base.mean) is not None and (new := other.mean) is not None and abs(new - old) >= max(widths) / 4 > 0:
+        return f"the mean {'rose' if new > old else 'fell'} from {spell(old)} to {spell(new)}"
     if min(widths) and max(widths) >= 1.3 * min(widths):
-        old, new = (wording.number(width) for width in widths)
-        return f"the range of its middle half {'widened' if widths[1] > widths[0] else 'narrowed'} from {old} to {new}"
+        first, second = map(wording.number, widths)
+        return (
+            f"the span of its middle half {'widened' if widths[1] > widths[0] else 'narrowed'} from {first} to {second}"
+        )
     return f"the share of values below {spell(gap.cut, 4)} {_went(*gap.below)}"
 
 
@@ -160,6 +164,12 @@ def _listed(levels: Levels) -> str:
     return wording.listing(shown + [f"{levels.count - len(shown):,} more"] * (levels.count > len(shown)))
 
 
+def _showing(measured: Measured, levels: Levels) -> Bars | None:
+    """The variable's chart, if the levels in question are on it."""
+    chart = measured.shift.chart
+    return chart if isinstance(chart, Bars) and levels.commonest[0].value in chart.labels else None
+
+
 def _new_levels(setting: Setting, measured: Measured, new: Levels, vanished: Levels | None) -> Finding:
     name, (base, other) = measured.shift.name, setting.quoted_names
     severity: Severity = "medium" if new.share >= setting.options.thresholds.rare_level else "low"
@@ -176,7 +186,7 @@ def _new_levels(setting: Setting, measured: Measured, new: Levels, vanished: Lev
         why=f"A model or lookup built on {base} has never seen them, and will fail or guess.",
         advice=advice,
         evidence={"new": [level.value for level in new.commonest], "count": new.count, "share": new.share},
-        chart=measured.shift.chart,
+        chart=_showing(measured, new),
         consequence=0.3 + new.share / 2,
     )
 
@@ -196,6 +206,6 @@ def _vanished_levels(setting: Setting, measured: Measured, vanished: Levels) -> 
             "count": vanished.count,
             "share": vanished.share,
         },
-        chart=measured.shift.chart,
+        chart=_showing(measured, vanished),
         consequence=0.2 + vanished.share / 2,
     )

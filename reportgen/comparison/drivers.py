@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +20,7 @@ from reportgen.report.comparison import Driver
 from reportgen.report.findings import Finding
 
 _MOST_LISTED = 12
+_MOST_TOLD = 3
 _MOST_CLASSES = 5
 _MOST_LEVELS = 8
 _BANDS = 5
@@ -32,9 +34,24 @@ class _Outcome:
     title: str
     is_share: bool
     values: list[np.ndarray]  # for each table's sample; NaN where missing
+    drifted: bool
+
+    @cached_property
+    def scores(self) -> list[np.ndarray]:
+        """Standardised ranks, which tame the tails. A drifted target is ranked in each table, to hide that drift."""
+        if self.drifted:
+            return [_scores(values) for values in self.values]
+        return np.split(_scores(np.concatenate(self.values)), [len(self.values[0])])
 
 
-def drivers(setting: Setting, target: str, incomparable: Collection[str]) -> list[Driver]:
+def _scores(values: np.ndarray) -> np.ndarray:
+    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+    ranks, known = (np.cumsum(ties) - ties / 2)[places], ~np.isnan(values)
+    varies = known.any() and np.ptp(ranks[known]) > 0
+    return np.where(known, (ranks - ranks[known].mean()) / ranks[known].std(), np.nan) if varies else values * np.nan
+
+
+def drivers(setting: Setting, target: str, incomparable: Collection[str], *, drifted: bool) -> list[Driver]:
     """Those that changed, then the strongest."""
     names = [
         name
@@ -46,7 +63,7 @@ def drivers(setting: Setting, target: str, incomparable: Collection[str]) -> lis
         if not all(table.sample.complete for table in tables):
             rows = max(len(table.sample) for table in tables)
             setting.journal.limit(f"The target's drivers are compared on samples of up to {rows:,} rows.")
-        outcomes = _outcomes(setting, tables, target)
+        outcomes = _outcomes(setting, tables, target, drifted)
         found = [_from_rows(setting, tables, name, outcomes, len(names)) for name in names]
     else:
         found = [_from_reports(setting, target, name, len(names)) for name in names]
@@ -55,11 +72,13 @@ def drivers(setting: Setting, target: str, incomparable: Collection[str]) -> lis
     return [driver for place, driver in enumerate(notable) if driver.changed or place < _MOST_LISTED]
 
 
-def _outcomes(setting: Setting, tables: tuple[Table, Table], target: str) -> list[_Outcome]:
+def _outcomes(setting: Setting, tables: tuple[Table, Table], target: str, drifted: bool) -> list[_Outcome]:
     """The target's numbers, or whether it has each of its commonest classes."""
     name = wording.quoted(target)
     if _is_measured(tables, target):
-        return [_Outcome(f"Mean {name}", False, [table.sample.numbers(table.columns[target]) for table in tables])]
+        return [
+            _Outcome(f"Mean {name}", False, [table.sample.numbers(table.columns[target]) for table in tables], drifted)
+        ]
     labels, codes = _groups(setting, tables, target)
     classes = len(labels) - 2
     return [
@@ -67,6 +86,7 @@ def _outcomes(setting: Setting, tables: tuple[Table, Table], target: str) -> lis
             f"Share with {name} = {wording.quoted(labels[level])}",
             True,
             [np.where(some == len(labels) - 1, np.nan, some == level) for some in codes],
+            drifted,
         )
         for level in ([1] if classes == 2 else range(min(classes, _MOST_CLASSES)))
     ]
@@ -111,18 +131,15 @@ def _from_rows(
 def _relation(
     setting: Setting, name: str, labels: list[str], codes: list[np.ndarray], outcome: _Outcome, tried: int
 ) -> Driver | None:
-    """On the target's ranks within each table, so that neither its tails nor its own drift can change a driver."""
     moments = []
-    for groups, values in zip(codes, outcome.values, strict=True):
-        groups, values = groups[~np.isnan(values)], values[~np.isnan(values)]
-        _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-        if len(ties) < 2:
-            return None
-        ranks = (np.cumsum(ties) - ties / 2)[places]
-        z = (ranks - ranks.mean()) / ranks.std()
-        moments.append([np.bincount(groups, weights, len(labels)) for weights in (None, z, z * z, values)])
+    for groups, values, scores in zip(codes, outcome.values, outcome.scores, strict=True):
+        known = ~np.isnan(scores)
+        z = scores[known]
+        moments.append(
+            [np.bincount(groups[known], weights, len(labels)) for weights in (None, z, z * z, values[known])]
+        )
     rows, sums, squares, totals = np.array(moments).transpose(1, 0, 2)
-    strength = [_strength(*side) for side in zip(rows, sums, strict=True)]
+    strength = [_strength(*side) for side in zip(rows, sums, squares, strict=True)]
     kept = (rows >= _FEWEST_ROWS).all(axis=0)
     if kept.sum() < 2:
         return Driver(name=name, strength=(strength[0], strength[1]))
@@ -148,11 +165,14 @@ def _relation(
     return Driver(name=name, strength=(strength[0], strength[1]), changed=changed, chart=chart if changed else None)
 
 
-def _strength(rows: np.ndarray, sums: np.ndarray) -> float:
-    """The correlation ratio of a standardised target, less what chance alone would give."""
-    filled = rows > 0
-    explained, chance = float((sums[filled] ** 2 / rows[filled]).sum()), filled.sum() - 1
-    return math.sqrt(max(explained - chance, 0) / max(rows.sum() - chance, 1))
+def _strength(rows: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> float:
+    """The correlation ratio, less what chance alone would give."""
+    filled, level = rows > 0, sums.sum() ** 2 / rows.sum()
+    total, spare = squares.sum() - level, rows.sum() - filled.sum()
+    if not (total > 1e-9 and spare > 0):
+        return 0.0
+    left = 1 - ((sums[filled] ** 2 / rows[filled]).sum() - level) / total
+    return math.sqrt(np.clip(1 - left * (rows.sum() - 1) / spare, 0, 1))
 
 
 def _from_reports(setting: Setting, target: str, name: str, tried: int) -> Driver | None:
@@ -196,21 +216,22 @@ def _how(driver: Driver) -> str:
 
 
 def driver_findings(setting: Setting, target: str, found: list[Driver]) -> Iterator[Finding]:
+    """The strongest few get a finding each, and the rest share one."""
     base, other = setting.quoted_names
-    for driver in found:
-        if not driver.changed:
-            continue
-        before, after = driver.strength
+    changed = [driver for driver in found if driver.changed]
+    for group in filter(None, [*([driver] for driver in changed[:_MOST_TOLD]), changed[_MOST_TOLD:]]):
+        first, names = group[0], [driver.name for driver in group]
+        before, after = map(wording.fixed, first.strength)
+        change = f"has {_how(first)}: its strength is {before} in {base} and {after} in {other}"
         yield Finding(
             kind="driver",
-            severity="high" if max(before, after) >= 0.3 else "medium",
-            columns=[driver.name, target],
-            message=f"The relation of {wording.quoted(driver.name)} to the target, {wording.quoted(target)}, "
-            f"has {_how(driver)}: its strength is {wording.fixed(before)} in {base} "
-            f"and {wording.fixed(after)} in {other}.",
+            severity="high" if max(first.strength) >= 0.3 else "medium",
+            columns=[*names, target],
+            message=f"The relation of {wording.names(names)} to the target, {wording.quoted(target)}, "
+            f"{change if len(group) == 1 else 'has changed too'}.",
             why=f"A model fitted to {base} will apply the old relation, even if the variable itself looks the same.",
-            advice="Check that both columns still mean the same. If they do, refit on recent rows.",
-            evidence={"strength": driver.strength},
-            chart=driver.chart,
-            consequence=0.2 + max(before, after) / 4,
+            advice="Check that the columns still mean the same. If they do, refit on recent rows.",
+            evidence={"strength": {driver.name: driver.strength for driver in group}},
+            chart=first.chart,
+            consequence=0.2 + max(first.strength) / 4,
         )

@@ -10,7 +10,7 @@ from reportgen import wording
 from reportgen.comparison.levels import squeezed
 from reportgen.comparison.measures import g_test_p
 from reportgen.comparison.setting import Setting
-from reportgen.comparison.sides import DATES, NUMBERS, TEXT, TRUTH, Values
+from reportgen.comparison.sides import DATES, NUMBERS, TEXT, TRUTH, Values, is_mixed
 from reportgen.report.comparison import Retyped, Schema
 from reportgen.report.findings import Finding
 
@@ -36,6 +36,8 @@ def schema(setting: Setting) -> Schema:
 
 def _read_alike(setting: Setting, base: Values, other: Values) -> bool:
     """Whether the kinds differ only in a format's spelling, or by the luck of where a rare label like "5+" fell."""
+    if is_mixed(base, other):
+        return True
     text, plain = (base, other) if base.kind == TEXT else (other, base)
     if text.kind != TEXT or plain.kind == DATES:
         return False

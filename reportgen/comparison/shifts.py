@@ -8,7 +8,7 @@ from reportgen.comparison.levels import only_in
 from reportgen.comparison.measures import Gap, g_test_p, level_counts, level_drift, ordered_drift
 from reportgen.comparison.overlays import overlaid, side_by_side
 from reportgen.comparison.setting import Setting
-from reportgen.comparison.sides import TEXT, Values
+from reportgen.comparison.sides import TEXT, Values, is_mixed
 from reportgen.comparison.units import Rescaling, rescaling
 from reportgen.options import CATEGORICAL
 from reportgen.report.comparison import Shift
@@ -41,6 +41,9 @@ def measure(setting: Setting, name: str, retyped: bool) -> Measured:
     before, after = base.variable, other.variable
     shift = Shift(name=name, missing=(before.missing_share, after.missing_share))
     measured = Measured(shift, base, other)
+    if is_mixed(base, other):
+        shift.note = "It mixes kinds of value, and was read as text in one table only. To compare it, set its --type."
+        return measured
     change = abs(after.missing_share - before.missing_share)
     if (
         change
@@ -94,11 +97,12 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
 
 
 def _matters(setting: Setting, measured: Measured) -> bool:
-    if measured.shift.name == setting.options.target and measured.moved:
-        _, *shares = measured.moved
-        if max(shares) >= _TARGET_RATIO * min(shares):
-            return True
-    return measured.effect >= setting.options.thresholds.drift
+    threshold = setting.options.thresholds.drift
+    if measured.shift.name != setting.options.target:
+        return measured.effect >= threshold
+    # Every prediction inherits a change in the target.
+    shares = measured.moved[1:] if measured.moved else (1.0,)
+    return measured.effect >= threshold / 2 or max(shares) >= _TARGET_RATIO * min(shares)
 
 
 def _has_levels(values: Values) -> bool:

@@ -15,6 +15,7 @@ from reportgen.report.variables import NumberStats, TimeStats, Variable
 
 NUMBERS, DATES, TEXT, TRUTH = "numbers", "dates", "text", "true or false"
 _KINDS: dict[object, str] = {pl.Float64: NUMBERS, pl.Datetime: DATES, pl.String: TEXT, pl.Boolean: TRUTH}
+_MIXED = 0.02  # of the values
 _MOST_NAMED = 100_000  # numbers to spell out as levels
 
 
@@ -66,6 +67,16 @@ class Values:
             values, counts = np.array(sorted((float(level), count) for level, count in self.levels.items())).T
             return Exact(values[np.isfinite(values)], counts[np.isfinite(values)].astype(int))
         return Sketched(variable.histogram, variable.stats) if variable.histogram else None
+
+
+def is_mixed(base: Values, other: Values) -> bool:
+    """Both hold the same mix of kinds, but only one had enough numbers or dates to be read as such."""
+    text, parsed = (base, other) if base.kind == TEXT else (other, base)
+    if text.kind != TEXT or parsed.kind not in (NUMBERS, DATES) or not parsed.variable.unreadable:
+        return False
+    if parsed.column and text.has_all_levels:
+        return any(cell.strip() in text.levels for cell in parsed.column.unreadable)
+    return parsed.variable.unreadable >= _MIXED * parsed.variable.count
 
 
 def _are_truths(levels: dict[str, int]) -> bool:

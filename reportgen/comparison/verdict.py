@@ -67,7 +67,11 @@ def _differences(findings: list[Finding]) -> list[str]:
         (columns("drift", "missing"), "is missing at a different rate", "are missing at different rates"),
         (columns("new_levels", "new"), "has new levels", "have new levels"),
         (columns("new_levels", "vanished"), "has lost levels", "have lost levels"),
-        (columns("driver"), "relates differently to the target", "relate differently to the target"),
+        (
+            [name for f in findings for name in f.evidence.get("strength", ())],
+            "relates differently to the target",
+            "relate differently to the target",
+        ),
     ):
         if names:
             parts.append(f"{wording.names(names, 2)} {one if len(names) == 1 else many}")

@@ -32,6 +32,14 @@ def test_neighbouring_types_are_no_schema_change(tmp_path):
     assert comparison.findings == []
 
 
+def test_a_mixed_column_is_not_retyped_by_the_luck_of_the_mix(tmp_path):
+    for name, odd in (("a.csv", 4), ("b.csv", 120)):
+        pl.DataFrame({"dose": ["see chart"] * odd + [f"{n % 40}.5" for n in range(200)]}).write_csv(tmp_path / name)
+    comparison = reportgen.compare(tmp_path / "a.csv", tmp_path / "b.csv")
+    assert comparison.data.schema.retyped == []
+    assert "mixes kinds" in shift(comparison, "dose").note
+
+
 def test_options_may_name_a_column_of_one_table():
     options = {"target": "churned", "exclude": ["score"], "type": {"visits": "ordinal"}, "by": "plan"}
     comparison = reportgen.compare(BASE, OTHER.drop("churned", "score"), **options)

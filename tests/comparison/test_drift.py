@@ -143,6 +143,13 @@ def test_a_driver_that_stops_driving(compare):
     assert "weakened" in comparison.findings[0].message
 
 
+def test_a_target_that_drifts_alone_changes_no_driver():
+    base, other = (side.with_columns(spend=pl.col("age") * 3 + pl.col("income") / 1000) for side in (BASE, OTHER))
+    assert kinds(reportgen.compare(base, other.with_columns(pl.col("spend") + 40), target="spend")) == {
+        ("drift", "spend")
+    }
+
+
 def test_a_driver_that_turns_round():
     [finding] = reportgen.compare(BASE, OTHER.with_columns(age=90 - pl.col("age")), target="churned").findings
     assert "reversed" in finding.message

@@ -9,9 +9,10 @@ from reportgen.render.sections.about import dataset_notes
 from reportgen.render.sections.findings import finding_links, finding_sections, plus_minus
 from reportgen.render.sections.statistics import counts, main_facts
 from reportgen.report.comparison import Changes, Levels, Shift
-from reportgen.report.variables import Variable
+from reportgen.report.variables import TimeStats, Variable
 
 _MOST_CARDS = 300
+_DAYS_ALONE = 7 * 86_400  # over a longer span, times of day only widen the table
 _FACTS = ("Missing", "Distinct", "Mean", "Std deviation", "Minimum", "Median", "Maximum", "First", "Last")
 
 
@@ -50,7 +51,9 @@ def comparison_sections(changes: Changes, brief: bool) -> list[Section]:
 def _opening(changes: Changes) -> list[Block]:
     base, other, overlap = changes.base.dataset, changes.other.dataset, changes.shared_rows
     common = {shift.name for shift in changes.variables}
-    changed = common & {finding.columns[0] for finding in changes.findings if finding.columns}
+    changed = common & {
+        finding.columns[0] for finding in changes.findings if finding.columns and finding.kind != "driver"
+    }
     facts = [
         (f"Rows in {wording.shorten(changes.names[0], 24)}", f"{base.rows:,}"),
         (f"Rows in {wording.shorten(changes.names[1], 24)}", f"{other.rows:,}"),
@@ -113,12 +116,8 @@ def _status(shift: Shift, levels: bool) -> str:
 def _card(
     changes: Changes, shift: Shift, variables: tuple[Variable, Variable], card_id: str, links: list[Cell], keys: Keys
 ) -> Card:
-    before, after = (dict(counts(variable) + main_facts(variable)) for variable in variables)
-    rows = [
-        [fact, before.get(fact, wording.UNDEFINED), after.get(fact, wording.UNDEFINED)]
-        for fact in before | after
-        if fact in _FACTS
-    ]
+    before, after = (_facts(variable) for variable in variables)
+    rows = [[fact, before.get(fact, wording.UNDEFINED), after.get(fact, wording.UNDEFINED)] for fact in before | after]
     left: list[Block] = [Table(["Statistic", *_headers(changes)], rows)]
     below: list[Block] = [Links("Findings", links)] if links else []
     levels = [
@@ -131,6 +130,13 @@ def _card(
     return Card(
         card_id, wording.shorten(shift.name, 120), tag, left, [figure(shift.chart)] if shift.chart else [], below, keys
     )
+
+
+def _facts(variable: Variable) -> dict[str, str]:
+    facts = {name: text for name, text in counts(variable) + main_facts(variable) if name in _FACTS}
+    if isinstance(variable.stats, TimeStats) and variable.stats.span_seconds > _DAYS_ALONE:
+        facts |= {name: facts[name].partition(" ")[0] for name in ("First", "Median", "Last") if name in facts}
+    return facts
 
 
 def _levels(levels: Levels, name: str) -> str:

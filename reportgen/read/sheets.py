@@ -1,9 +1,9 @@
 """A table from the typed cells of a sheet. Its shape is found as in a text file, so cells pass through text."""
 
 import datetime as dt
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
-from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -23,25 +23,25 @@ _MOMENT = "%Y-%m-%d %H:%M:%S%.f"
 
 def from_sheet(name: str, rows: Iterator[list[Any]], options: Options) -> Source:
     top = list(islice(rows, TOP_ROWS))
-    text = [[_text(cell) or "" for cell in row] for row in top]
+    text = [["" if cell == "" else _text(cell) or "" for cell in row] for row in top]
     if not any(map(filled, text)):
         raise InputError("The top of the sheet is empty: there is no data. Choose another with --sheet.")
     header = find_header(text, options.header)
-    columns = [_Column(position) for position in range(len(top[0]))]
-    data, step = (
-        _without_blank_runs(chain(top[header.first_row :], rows)),
-        min(rows_per_batch(len(columns), options), _BLOCK_ROWS),
-    )
-    while block := list(islice(data, step)):
-        for column in columns:
-            column.extend(list(map(itemgetter(column.position), block)))
-    frame = pl.DataFrame([column.text for column in columns]).rechunk()
+    width, rows_read = len(top[0]), 0
+    columns: dict[int, _Column] = defaultdict(_Column)  # only those with values: one stray cell can add thousands
+    data = _without_blank_runs(chain(top[header.first_row :], rows))
+    while block := list(islice(data, min(rows_per_batch(width, options), _BLOCK_ROWS))):
+        for position, cells in enumerate(zip(*block, strict=True)):
+            if cells[0] != "" or cells.count("") < len(cells):
+                columns[position].extend(rows_read, cells)
+        rows_read += len(block)
 
-    kept = header.used_columns(frame.width, lambda doubted: [frame.to_series(at).count() > 0 for at in doubted])
+    kept = header.used_columns(width, lambda doubted: [at in columns for at in doubted])
+    whole = pl.DataFrame([columns[at].padded(rows_read).alias(f"c{at}") for at in kept]).rechunk()
     tidier = Tidier(header.body.only(kept), header.written_at(kept))
-    [frame] = tidier.batches(lambda: iter([frame.select(pl.nth(kept))]))
+    [frame] = tidier.batches(lambda: iter([whole]))
     names, notes = header.final_names(kept)
-    comma = (options.decimal or decimal_mark(cell for column in columns for cell in column.words.head(100))) == ","
+    comma = (options.decimal or decimal_mark(cell for at in kept for cell in columns[at].words.head(100))) == ","
     typed = [columns[at].restore(cells, comma).alias(name) for at, cells, name in zip(kept, frame, names, strict=True)]
     untyped = {column.name: Declared(untyped=True) for column in typed if column.dtype == pl.String}
     source = from_frame(name, pl.DataFrame(typed), options, untyped)
@@ -60,13 +60,15 @@ def _without_blank_runs(rows: Iterator[list[Any]]) -> Iterator[list[Any]]:
 
 
 class _Column:
-    def __init__(self, position: int) -> None:
-        self.position = position
-        self.text = pl.Series(f"c{position}", dtype=pl.String)
-        self.words = self.text.clone()  # the cells that were text to begin with
+    def __init__(self) -> None:
+        self._text = pl.Series(dtype=pl.String)
+        self.words = self._text.clone()  # the cells that were text to begin with
         self._types: set[type] = set()
 
-    def extend(self, cells: Sequence[Any]) -> None:
+    def padded(self, rows: int) -> pl.Series:
+        return self._text.append(self._text.clear(rows - len(self._text)))
+
+    def extend(self, start: int, cells: Sequence[Any]) -> None:
         types = set(map(type, cells))
         self._types |= types - {str}
         words = pl.Series(
@@ -81,7 +83,7 @@ class _Column:
             text = numbers.cast(pl.String).str.strip_suffix(".0")
         else:
             text = pl.Series(list(map(_text, cells)), dtype=pl.String)
-        self.text.append(text)
+        self.padded(start).append(text)
         self.words.append(words.unique(maintain_order=True))
 
     def restore(self, text: pl.Series, decimal_comma: bool) -> pl.Series:

@@ -154,7 +154,8 @@ class Tidier:
             # A long name, such as that of a country, is no sentence.
             sentence = is_prose(text) and (apart or at in misplaced or text.endswith(".") or text.count(" ") > 5)
             reads = is_note(text) or sentence or is_rule(rows[at])
-            if (reads and (apart or not self._usual_among_notes(rows[at]))) or (at in misplaced and apart):
+            stray = apart and self._body.kinds[position] == GAP
+            if stray or (reads and (apart or not self._usual_among_notes(rows[at]))) or (at in misplaced and apart):
                 return at
         return len(rows)
 

@@ -88,6 +88,15 @@ def test_a_type_may_change_in_a_late_block(workbook):
     assert table.rows == [*((float(n), str(n)) for n in range(2500)), (0.5, "x")]
 
 
+def test_stray_cells_far_from_the_table(workbook):
+    def scribble(book):
+        book["data"]["ZZ3"], book["data"]["F2000"] = "check", "me"
+
+    table = read(workbook(scribble, data=TABLE), memory="1MB")
+    assert [row[:3] for row in table.rows] == ROWS
+    assert table[table.names[-1]] == [None, "check", None, None]
+
+
 def test_a_table_far_down_the_sheet(workbook):
     assert read(workbook(data=[[]] * 400 + TABLE)).rows == ROWS
 

@@ -12,6 +12,7 @@ from reportgen import pipeline
 from reportgen.analyse.table import Table
 from reportgen.comparison.changes import changes
 from reportgen.comparison.privacy import hidden_in, share_privacy
+from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import Side
 from reportgen.errors import InputError, require_columns
 from reportgen.options import Options, flag
@@ -21,7 +22,7 @@ from reportgen.report.profile import Profile
 from reportgen.report.saved import as_saved, is_saved_report, load
 from reportgen.scan.runner import Runner
 
-_LISTS, _TABLES, _ROLES = ("columns", "exclude"), ("type", "order"), ("by", "label")
+_LISTS, _TABLES, _ROLES = ("columns", "exclude", "show"), ("type", "order"), ("by", "label")
 
 
 def compare(base: object, other: object, options: Options, progress: Progress) -> Changes:
@@ -39,11 +40,19 @@ def compare(base: object, other: object, options: Options, progress: Progress) -
             Side(pipeline.analyse(side).profile, side) if isinstance(side, Table) else Side(hidden_in(side, private))
             for side in read
         ]
-        return as_saved(changes(sides[0], sides[1], options))
+        setting = Setting(sides[0], sides[1], options, [path.name for path in map(_saved_path, (base, other)) if path])
+        with setting.blaming_files():
+            return as_saved(changes(setting))
+
+
+def _saved_path(source: object) -> Path | None:
+    if isinstance(source, str | os.PathLike) and is_saved_report(path := Path(os.path.expanduser(source))):
+        return path
+    return None
 
 
 def _open(source: object, options: Options, progress: Progress, stack: ExitStack) -> Runner | Profile:
-    if isinstance(source, str | os.PathLike) and is_saved_report(path := Path(os.path.expanduser(source))):
+    if path := _saved_path(source):
         source = load(path)
     if isinstance(source, Changes):
         raise InputError("That is a saved comparison. Compare tables, or reports saved by `reportgen profile`.")
@@ -75,6 +84,7 @@ def _for_side(options: Options, known: Collection[str]) -> Options:
     exclude = [name for name in options.exclude if name != options.target]
     changed: dict[str, Any] = {
         "columns": tuple(name for name in columns if name in known) or columns,
+        "show": tuple(name for name in options.show if name in known),
         "exclude": tuple(name for name in exclude if name in known),
     }
     changed |= {

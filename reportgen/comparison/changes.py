@@ -9,10 +9,9 @@ from reportgen.comparison.overlap import overlap, overlap_findings
 from reportgen.comparison.schema import schema, schema_findings
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.shifts import Measured, measure
-from reportgen.comparison.sides import Side, is_mixed
+from reportgen.comparison.sides import is_mixed
 from reportgen.comparison.verdict import verdict
 from reportgen.findings.rules import ranked
-from reportgen.options import Options
 from reportgen.report.comparison import Changes, Shift
 from reportgen.report.findings import Finding
 
@@ -20,9 +19,8 @@ _DISJOINT = 0.999
 
 
 @np.errstate(all="ignore")
-def changes(base: Side, other: Side, options: Options) -> Changes:
-    setting = Setting(base, other, options)
-    journal = setting.journal
+def changes(setting: Setting) -> Changes:
+    base, other, options, journal = setting.base, setting.other, setting.options, setting.journal
     result = Changes(
         title=options.title,
         author=options.author,
@@ -39,7 +37,7 @@ def changes(base: Side, other: Side, options: Options) -> Changes:
     retyped = {column.name for column in result.schema.retyped}
     measured: list[Measured] = []
     for name in setting.common:
-        with journal.attempt(f"The comparison of {wording.quoted(name)}"):
+        with journal.attempt(f"The comparison of {wording.quoted(name)}"), setting.blaming_files():
             measured.append(measure(setting, name, name in retyped))
             found += shift_findings(setting, measured[-1])
     flagged = {name for finding in found for name in finding.columns}
@@ -52,7 +50,7 @@ def changes(base: Side, other: Side, options: Options) -> Changes:
         with journal.attempt("The rows in both tables"):
             result.shared_rows = overlap(setting, (base.table, other.table), incomparable)
             found += overlap_findings(setting, result.shared_rows) if result.shared_rows else ()
-    with journal.attempt("The drivers of the target"):
+    with journal.attempt("The drivers of the target"), setting.blaming_files():
         found += _target(setting, result, incomparable)
     _state_limits(setting)
     result.findings = ranked(found, options)

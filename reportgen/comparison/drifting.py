@@ -50,7 +50,6 @@ def _drift(setting: Setting, measured: Measured, drift: Drift) -> Finding:
     message = f"{subject} has drifted: {_movement(measured)} ({', '.join(sizes)})."
     why = f"Averages and models from {base} may not hold for {other}."
     advice = "Find out whether the world or the way it is recorded changed. Then refit, reweight, or fix the source."
-    before, after = measured.base.variable.stats, measured.other.variable.stats
     if is_target:
         why = f"Predictions calibrated on {base} will be biased for {other}, and scores will not be comparable."
         advice = "If the change is real, recalibrate or refit. If this is a split of one table, stratify it."
@@ -68,11 +67,14 @@ def _drift(setting: Setting, measured: Measured, drift: Drift) -> Finding:
     elif measured.rescaled:
         message += f" Its values are {measured.rescaled.phrase} throughout."
         advice = "Check for a change of unit or currency first. If the change is real, refit or rescale."
-    elif isinstance(before, TimeStats) and isinstance(after, TimeStats):
-        severity = "low" if "-" in before.min else severity
-        message = f"{name} runs {_period(before)} in {base}, and {_period(after)} in {other}."
-        if drift.distance < 1:
-            message += f" The median moved from {_day(before.median)} to {_day(after.median)}."
+    elif not is_target and (periods := _periods(measured)):
+        first, second = periods
+        severity, message = (
+            "low",
+            f"{name} runs from {first[0]} to {first[2]} in {base}, and from {second[0]} to {second[2]} in {other}.",
+        )
+        if drift.distance < 1 and first[1] != second[1]:
+            message += f" The median moved from {first[1]} to {second[1]}."
         why = "Tables of different periods are expected to differ, and that may explain other changes here."
         advice = "Do not feed the date itself to a model that must work on later periods."
     evidence = {"psi": drift.psi, drift.measure: drift.distance, "p_value": drift.p_value}
@@ -91,12 +93,16 @@ def _drift(setting: Setting, measured: Measured, drift: Drift) -> Finding:
     )
 
 
-def _day(time: str) -> str:
-    return time.replace("T", " ").removesuffix(" 00:00:00")
-
-
-def _period(stats: TimeStats) -> str:
-    return f"from {_day(stats.min)} to {_day(stats.max)}"
+def _periods(measured: Measured) -> list[list[str]] | None:
+    """Each side's first, median and last date, where the variable says when a row was recorded."""
+    periods = []
+    for side in (measured.base, measured.other):
+        stats = side.variable.stats
+        if isinstance(stats, TimeStats) and "-" in stats.min:
+            periods.append([time.replace("T", " ") for time in (stats.min, stats.median, stats.max)])
+        elif isinstance(stats, NumberStats) and side.variable.name.casefold() in ("year", "yr"):
+            periods.append([wording.label(year) for year in (stats.min, stats.median, stats.max)])
+    return periods if len(periods) == 2 else None
 
 
 def _movement(measured: Measured) -> str:
@@ -105,8 +111,9 @@ def _movement(measured: Measured) -> str:
         level, before, after = measured.moved
         return f"{wording.quoted(level)} {_went(before, after)} of its values"
     base, other, gap = measured.base.variable.stats, measured.other.variable.stats, measured.gap
-    if not (isinstance(base, NumberStats) and isinstance(other, NumberStats) and gap):
-        return "its times differ"
+    if isinstance(base, TimeStats) and isinstance(other, TimeStats):
+        return f"the median went from {base.median} to {other.median}".replace("T", " ")
+    assert isinstance(base, NumberStats) and isinstance(other, NumberStats) and gap
     widths = [stats.q3 - stats.q1 for stats in (base, other)]
     step, like_years = abs(other.median - base.median), base.min >= 1000 and base.max < 2500
     spell = partial(wording.number, spread=step or max(widths), grouped=not like_years)

@@ -1,5 +1,6 @@
 """The two tables, and the standard of proof that every part of a comparison shares."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from reportgen.analyse.journal import Journal
 from reportgen.comparison.sides import Side, Values
 from reportgen.findings.evidence import convincing
 from reportgen.options import Options
+from reportgen.report.saved import blaming
 
 _TESTS_PER_VARIABLE = 3  # its values, its gaps, and its levels
 
@@ -17,6 +19,7 @@ class Setting:
     base: Side
     other: Side
     options: Options
+    files: list[str]  # the names of the saved reports among them
     journal: Journal = field(default_factory=Journal)
 
     @property
@@ -46,6 +49,9 @@ class Setting:
     def common(self) -> dict[str, tuple[Values, Values]]:
         other = self.chosen(self.other)
         return {name: (values, other[name]) for name, values in self.chosen(self.base).items() if name in other}
+
+    def blaming_files(self) -> AbstractContextManager[None]:
+        return blaming(" or ".join(self.files)) if self.files else nullcontext()
 
     def convinced(self, p: float) -> bool:
         return convincing(p, _TESTS_PER_VARIABLE * len(self.common))

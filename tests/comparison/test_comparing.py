@@ -41,7 +41,7 @@ def test_a_mixed_column_is_not_retyped_by_the_luck_of_the_mix(tmp_path):
 
 
 def test_options_may_name_a_column_of_one_table():
-    options = {"target": "churned", "exclude": ["score"], "type": {"visits": "ordinal"}, "by": "plan"}
+    options = {"target": "churned", "exclude": ["score"], "type": {"visits": "ordinal"}, "show": ["score"]}
     comparison = reportgen.compare(BASE, OTHER.drop("churned", "score"), **options)
     assert [(finding.severity, finding.columns) for finding in comparison.findings] == [("low", ["churned"])]
     with pytest.raises(InputError, match="Did you mean 'churned'"):
@@ -97,6 +97,13 @@ def test_a_comparison_is_saved_and_opens_with_its_verdict(tmp_path):
     assert 'href="#variable' not in comparison.to_html(summary=True)
     with pytest.raises(InputError, match="saved comparison"):
         reportgen.compare(path, other)
+
+
+def test_a_saved_report_that_contradicts_itself_is_named(tmp_path):
+    saved = reportgen.profile(BASE)
+    saved.variables["income"].histogram.edges.clear()
+    with pytest.raises(InputError, match=r"old\.json is damaged"):
+        reportgen.compare(saved.save(tmp_path / "old.json"), OTHER)
 
 
 def test_comparing_loads_no_heavy_library(penguins):

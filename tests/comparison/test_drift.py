@@ -125,6 +125,13 @@ def test_a_later_period_is_only_worth_knowing(compare):
     assert "2025-01-01" in finding.message
 
 
+def test_other_times_of_day_are_drift():
+    morning, evening = (pl.DataFrame({"at": [f"{hour:02}:{n % 60:02}:00" for n in range(120)]}) for hour in (8, 20))
+    base, other = (side.select(pl.col("at").str.to_time()) for side in (morning, evening))
+    [finding] = reportgen.compare(base, other).findings
+    assert (finding.severity, "from 08:29:30 to 20:29:30" in finding.message) == ("high", True)
+
+
 def test_the_threshold_and_silence_apply():
     other = OTHER.with_columns(pl.col("age") + 6)
     assert reportgen.compare(BASE, other, thresholds={"drift": 0.5}).findings == []

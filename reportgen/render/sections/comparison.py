@@ -62,9 +62,9 @@ def _opening(changes: Changes) -> list[Block]:
     ]
     if overlap and overlap.rows and not overlap.beyond_chance:
         facts[-1] = ("Rows in both, by chance", facts[-1][1])
-    notes = (
-        [Text(" ".join(settings), "note")] if (settings := list(dict.fromkeys(base.settings + other.settings))) else []
-    )
+    settings = {f"{name}: ": data.settings for name, data in zip(changes.names, (base, other), strict=True)}
+    settings = {"": base.settings} if base.settings == other.settings else settings
+    notes = [Text(name + " ".join(own), "note") for name, own in settings.items() if own]
     failures = [Text(failure, "warning") for failure in changes.failures[:3]]
     return [Text(changes.verdict, "lead"), Facts(facts, prominent=True), *notes, *failures]
 

@@ -10,7 +10,7 @@ from reportgen.findings.regression import correlation
 from reportgen.models import glm
 from reportgen.models.bands import unit_step
 from reportgen.models.ranking import Predictor, says_the_same
-from reportgen.models.study import Study
+from reportgen.models.study import Study, is_number
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
 from reportgen.wording import fixed, names, number, quoted
@@ -45,8 +45,9 @@ def terms_of(predictor: Predictor, pieces: int = 5) -> np.ndarray:
 
 def confounding(study: Study, honest: list[Predictor]) -> list[Finding]:
     y = study.focus[1]
-    usable = [p for p in honest if p.strength.convincing and (p.column.is_numeric or p.column.distinct <= _MOST_LEVELS)]
-    exposures = {p: told for p in usable[:_MOST_VARIABLES] if (told := _crude(p, y)) is not None}
+    usable = [p for p in honest if p.strength.convincing and (is_number(p.column) or p.column.distinct <= _MOST_LEVELS)]
+    undated = [predictor for predictor in usable if predictor.column.type != "datetime"][:_MOST_VARIABLES]
+    exposures = {predictor: told for predictor in undated if (told := _crude(predictor, y)) is not None}
     if not exposures:
         return []
     cases: dict[Predictor, _Case] = {}
@@ -165,7 +166,7 @@ def _finding(study: Study, case: _Case, same: list[_Case]) -> Finding | None:
     if len(target.classes) > 2 and not reverses:
         return None
     exposure, confounder = quoted(case.exposure.name), quoted(case.confounder.name)
-    held = f"at equal {confounder}" if case.confounder.column.is_numeric else f"within each {confounder}"
+    held = f"at equal {confounder}" if is_number(case.confounder.column) else f"within each {confounder}"
     against = comparison.replace(" than for ", " against ")
     if target.classes:
         before, after = np.exp([before, after]).tolist()

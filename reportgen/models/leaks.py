@@ -12,6 +12,7 @@ from reportgen.findings.evidence import binomial_p, convincing
 from reportgen.findings.regression import correlation
 from reportgen.models import bands
 from reportgen.models.ranking import Predictor, says_the_same
+from reportgen.models.scores import roc_auc
 from reportgen.models.study import Study, ranks
 from reportgen.parse.names import vocabulary, words
 from reportgen.report.audit import Route
@@ -176,7 +177,7 @@ def _by_value(study: Study, ranking: list[Predictor]) -> list[Leak]:
     closeness = {predictor: _closeness(study, predictor) for predictor in candidates}
     named = [p for p in candidates if _is_named_after(p.column, target) and closeness[p] >= _SUSPECT_IF_NAMED[metric]]
     reasons = {predictor: reason for predictor in candidates if (reason := _structure(study, predictor))}
-    suspects = [p for p in candidates if p in reasons or p in named or closeness[p] >= _SUSPECT[metric]]
+    suspects = [p for p in candidates if p in reasons or p in named or closeness[p] >= _suspect_from(p)]
     rival = next((predictor for predictor in ranking if predictor not in suspects), None)
     for predictor in suspects:
         if predictor in named or _stands_out(predictor, closeness[predictor], rival):
@@ -189,6 +190,12 @@ def _by_value(study: Study, ranking: list[Predictor]) -> list[Leak]:
     return leaks
 
 
+def _suspect_from(predictor: Predictor) -> float:
+    """A flag that agrees with a class in 19 rows of 20 is more likely a copy with errors than a cause."""
+    outcome = predictor.study.outcome
+    return 0.945 if outcome.is_binary and predictor.column.distinct == 2 else _SUSPECT[outcome.metric]
+
+
 def _stands_out(predictor: Predictor, closeness: float, rival: Predictor | None) -> bool:
     """By being perfect, or by being far ahead of every other variable."""
     perfect, behind = closeness >= 0.999, 0 if rival is None else 1 - rival.strength.score
@@ -196,29 +203,39 @@ def _stands_out(predictor: Predictor, closeness: float, rival: Predictor | None)
         return perfect or behind >= 10 * (1 - closeness)
     if predictor.column.type == "continuous":  # a measurement can part two species perfectly
         return behind >= (0.1 if perfect else 0.18)
-    return perfect or behind >= 0.12
+    return perfect or behind >= (0.12 if closeness >= _SUSPECT["roc_auc"] else 0.2)
 
 
 def _value_leak(study: Study, group: list[Predictor], reason: str, rival: Predictor | None) -> Leak:
     first, *twins = group
-    message = f"{quoted(first.name)} alone gives {quoted(study.outcome.name)} away ({first.scored}): {reason}."
+    partly = len(study.outcome.classes) > 2 and first.strength.score < _SUSPECT["roc_auc"]
+    target = quoted(study.outcome.name)
+    gives = f"a class of {target} away" if partly else f"{target} away ({first.scored})"
+    message = f"{quoted(first.name)} alone gives {gives}: {reason}."
     if twins:
         message += f" {names([twin.name for twin in twins])} {'says' if len(twins) == 1 else 'say'} the same."
-    if rival:
+    if rival and not partly:
         message += f" The best other variable, {quoted(rival.name)}, has {rival.scored}."
     evidence = {study.outcome.metric: {predictor.name: predictor.strength.score for predictor in group}}
     return Leak("value", [predictor.column for predictor in group], message, evidence, first.pattern.chart)
 
 
 def _closeness(study: Study, predictor: Predictor) -> float:
-    """The score, which a copy of a long-tailed number may miss in its top cell."""
-    score = predictor.strength.score
-    if study.outcome.classes or not predictor.column.is_numeric or predictor.column.distinct < 20 or score < 0.3:
+    """The score, or more for a copy whose gaps, or whose long tail, hold the score down."""
+    score, column = predictor.strength.score, predictor.column
+    if (
+        len(study.outcome.classes) > 2
+        or not column.is_numeric
+        or column.distinct < 20
+        or predictor.strength.power < 0.3
+    ):
         return score
-    x = study.rows.numbers(predictor.column)
+    x = study.rows.numbers(column)
     x, y = x[np.isfinite(x)], study.y[np.isfinite(x)]
     if len(x) < max(_FEWEST_ROWS, len(study) / 2):
         return score
+    if study.outcome.classes:
+        return max(score, 0.5 + abs(roc_auc(x, y, 1 - y) - 0.5))
     # Ranks agree where both are zero in most rows, and values where both have one huge row; a copy has both.
     by_rank, by_value = correlation(ranks(x), ranks(y)) ** 2, correlation(x, y) ** 2
     return max(score, by_rank if by_rank >= 0.999 and np.mean(y == np.median(y)) < 0.3 else min(by_rank, by_value))
@@ -238,12 +255,12 @@ def _structure(study: Study, predictor: Predictor) -> str:
     x, y = study.rows.numbers(column)[present], study.y[present]
     if present.mean() >= 0.5 and _is_cut(x, y, whole=column.is_whole):
         return f"the classes are ranges of {quoted(column.name)} that do not overlap"
-    for position in range(len(outcome.classes)) if column.distinct > 3 and predictor.strength.score >= 0.9 else ():
+    for position in range(len(outcome.classes)) if column.distinct > (3 if outcome.is_binary else 20) else ():
         own = x[y == position]
         if len(own) >= 15 and len(own) < len(x):
             pile = np.median(own)
             inside, outside = np.mean(own == pile), np.mean(x[y != position] == pile)
-            if inside >= 0.99 and outside <= 0.15:
+            if inside >= 0.99 and outside <= (0.15 if outcome.is_binary else 0.03):
                 return (
                     f"it is {number(pile)} in {percent(inside)} of the {plural(len(own), 'row')} with "
                     f"{outcome.event(position)}, and in {percent(outside)} of the others"

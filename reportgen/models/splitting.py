@@ -18,7 +18,7 @@ from reportgen.wording import percent, plural, quoted
 _TELLING = {"roc_auc": 0.72, "r2": 0.25}
 _SORTED = 0.6  # the power from which the order of the rows is worth a remark
 _DRIFTING = 0.01  # of the target's variance
-_COPIED = 0.04  # of the rows
+_COPIED = 0.05  # of the rows
 _MOST_IDENTIFIERS = 20
 _FIFTHS = ["first fifth", "second fifth", "third fifth", "fourth fifth", "last fifth", bands.MISSING]
 
@@ -46,12 +46,11 @@ def ordering(study: Study, ranking: list[Predictor]) -> list[Finding]:
     for column in identifiers[:_MOST_IDENTIFIERS]:
         codes = dense_codes(study.rows.frame[column.key])
         places = np.where(codes >= 0, codes, np.nan)
-        if not column.typing.personal and (by_order := _by_order(study, places, ranking, tried)):
+        repeats = codes.max() + 1 <= 0.9 * np.count_nonzero(codes >= 0)
+        if repeats and _tells(study, by_repeats := strength(study, Cells.of_codes(codes), tried, alone)):
+            findings.append(_repeats_finding(study, column, by_repeats))
+        elif not column.typing.personal and (by_order := _by_order(study, places, ranking, tried)):
             findings.append(_identifier_finding(study, column, by_order, _fifths(study, column, places)))
-        elif codes.max() + 1 <= 0.9 * np.count_nonzero(codes >= 0):
-            by_repeats = strength(study, Cells.of_codes(codes), tried, alone)
-            if _tells(study, by_repeats):
-                findings.append(_repeats_finding(study, column, by_repeats))
     by_order = None if findings else _by_order(study, study.positions.astype(float), ranking, tried)
     if by_order and by_order.power >= _SORTED:
         findings.append(_sorted_finding(study, by_order))
@@ -150,7 +149,7 @@ def copied_rows(study: Study) -> list[Finding]:
     hashes = study.rows.frame.select(column.key for column in study.predictors).hash_rows()
     if not study.rows.complete and count >= 0.9 * (rows - hashes.n_unique()):
         count, rows = max((count, rows), (study.table.duplicates[0], study.table.rows), key=lambda n: n[0] / n[1])
-    if count < max(_COPIED * rows, 5):
+    if count < max(_COPIED * rows, 10):
         return []
     return [
         Finding(

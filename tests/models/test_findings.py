@@ -32,7 +32,9 @@ def classes(honest):
     [
         ("value", lambda yes, random: np.where(yes, random.exponential(50, ROWS).round(2), 0)),
         ("value", lambda yes, random: np.where(yes ^ (random.random(ROWS) < 0.01), "closed", "open")),
+        ("value", lambda yes, random: yes ^ (random.random(ROWS) < 0.04)),
         ("value", lambda yes, random: yes + random.normal(0, 0.2, ROWS)),
+        ("value", lambda yes, random: np.where(random.random(ROWS) < 0.3, np.nan, yes + random.normal(0, 0.25, ROWS))),
         ("filled", lambda yes, random: np.where(yes, random.normal(size=ROWS), np.nan)),
         ("filled", lambda yes, random: np.where(yes & (random.random(ROWS) < 0.3), "moved away", None)),
     ],
@@ -55,6 +57,12 @@ def test_a_leak_of_a_class(classes, random, route, make):
 )
 def test_a_leak_of_a_number(honest, random, make):
     assert audit(honest | {"later": make(honest["y"], random)}).target.leaks == ["later"]
+
+
+def test_a_leak_of_one_class_among_several(random):
+    y = random.choice(["current", "late", "repaid"], ROWS)
+    balance = np.where(y == "repaid", 0, random.exponential(900, ROWS))
+    assert audit({"balance": balance, "x": random.normal(size=ROWS), "y": y}).target.leaks == ["balance"]
 
 
 def test_a_formula_makes_one_finding(random):

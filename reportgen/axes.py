@@ -13,7 +13,8 @@ FIRST_SECOND, LAST_SECOND = (moment.replace(tzinfo=UTC).timestamp() for moment i
 
 def round_step(least: float) -> float:
     """The smallest of 1, 2 and 5 times a power of ten that is at least `least`."""
-    exponent = math.floor(math.log10(max(least, 1e-300)))
+    least = min(max(least, 1e-300), 1e308)
+    exponent = math.floor(math.log10(least))
     return next(step for digit in (1, 2, 5, 10) if (step := float(f"{digit}e{exponent}")) >= least * (1 - 1e-9))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -44,6 +44,7 @@ def test_statistics_equal_those_of_pandas_and_scipy(values, repeats):
     assert {name: getattr(found, name) for name in expected} == pytest.approx(expected, abs=1e-8)
 
 
+@example([1.7e308, -1.7e308, 1.0])
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=40))
 def test_a_histogram_holds_every_value_whatever_its_size(values):
     bins = measurement(values).histogram

@@ -70,7 +70,8 @@ def bulk(values: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
 def drawn_range(values: np.ndarray) -> tuple[float, float]:
     """`bulk` for unsorted values that may hold NaN."""
     low, high = bulk(*np.unique(values[np.isfinite(values)], return_counts=True))
-    return (low, high) if low < high else (low - 0.5, high + 0.5)
+    margin = max(0.5, abs(low) / 1e6)
+    return (low, high) if low / 2 < high / 2 else (low - margin, high + margin)
 
 
 def grid(

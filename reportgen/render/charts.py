@@ -51,6 +51,7 @@ def plot(chart: Plot) -> str:
     fullest = max((rows for grid in chart.grids for _, _, rows in grid.cells), default=1)
     for grid in chart.grids:
         colour = series(names.index(grid.name) if grid.name in names else 0)
+        singled_out = len(chart.grids) > 1 and len(grid.cells) <= 5 < len(chart.grids[0].cells)
         cell_x, cell_y = linear(0, grid.shape[0], *grid.x_range), linear(0, grid.shape[1], *grid.y_range)
         for across_cell, up_cell, rows in grid.cells if chart.is_map else ():
             west, east = (x(cell_x(across_cell + side)) for side in (0, 1))
@@ -59,7 +60,8 @@ def plot(chart: Plot) -> str:
             drawing.rect(f"fill {colour} o{depth}", west, north, east - west, south - north)
         for across_cell, up_cell, rows in () if chart.is_map else grid.cells:
             size = round(3 * math.log(rows) / math.log(max(fullest, 6))) if fullest > 2 else rows
-            fainter = 3 + size if chart.lines else 5 + size
+            size = 3 if singled_out else size
+            fainter = 9 if singled_out else 3 + size if chart.lines else 5 + size
             drawing.dot(f"dot r{size} o{fainter} {colour}", x(cell_x(across_cell + 0.5)), y(cell_y(up_cell + 0.5)))
     for line in chart.lines:
         colour = series(names.index(line.name) if line.name in names else int(bool(chart.grids)))

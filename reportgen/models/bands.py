@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.analyse.column import Column
+from reportgen.analyse.numbers import quantiles
 from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.axes import periods
 from reportgen.models.study import Study, is_number
@@ -152,11 +153,14 @@ def unit_step(values: np.ndarray) -> float:
 
 
 def is_year(column: Column) -> bool:
-    return bool(column.is_whole and column.values[0] >= 1500 and column.values[-1] <= 2200)
+    low, high = quantiles(column.values, column.weights, (0.01, 0.99))  # a typing error does not change that
+    return bool(column.is_whole and low >= 1500 and high <= 2200)
 
 
 def spell(column: Column, boundary: float) -> str:
-    return number(0 if abs(boundary) < 1e-300 else boundary, 12, grouped=not is_year(column))
+    return number(
+        0 if abs(boundary) < 1e-300 else boundary, 12, grouped=not (1500 <= boundary <= 2200 and is_year(column))
+    )
 
 
 def _range_labels(column: Column, present: np.ndarray, edges: np.ndarray) -> list[str]:

@@ -203,7 +203,7 @@ def _stands_out(predictor: Predictor, closeness: float, rival: Predictor | None)
         return perfect or behind >= 10 * (1 - closeness)
     if predictor.column.type == "continuous":  # a measurement can part two species perfectly
         return behind >= (0.1 if perfect else 0.18)
-    return perfect or behind >= (0.12 if closeness >= _SUSPECT["roc_auc"] else 0.2)
+    return perfect or behind >= (0.12 if closeness >= _SUSPECT["roc_auc"] else 0.15)
 
 
 def _value_leak(study: Study, group: list[Predictor], reason: str, rival: Predictor | None) -> Leak:

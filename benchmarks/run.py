@@ -104,7 +104,7 @@ def tenfold():
     path = DATA / "huge.csv"
     code = (
         "file = open(path, 'wb'); "
-        "[frame.with_columns(pl.col('score') + copy / 1e3).write_csv(file, include_header=not copy) for copy in range(10)]"
+        "[frame.with_columns(pl.col('score') + n / 1e3).write_csv(file, include_header=not n) for n in range(10)]"
     )
     if not path.exists():
         shutil.move(rewritten("big", ".tenfold.csv", code), path)

@@ -137,7 +137,7 @@ def _stem(source: str, options: Options) -> str:
 
 
 def main() -> None:
-    warnings.showwarning = lambda message, *_: click.echo(f"Warning: {wording.visible(str(message))}", err=True)  # type: ignore[assignment]
+    warnings.showwarning = lambda message, *_: click.echo(f"Warning: {wording.visible(str(message))}", err=True)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         status = commands.main(prog_name="reportgen", standalone_mode=False)

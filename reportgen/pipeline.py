@@ -1,6 +1,6 @@
 """From a source to a saved report, stage by stage."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -62,7 +62,7 @@ def open_runner(source: object, options: Options, progress: Progress) -> Runner:
 class Analysis:
     profile: Profile
     fitted: dict[str, "Baseline"]  # by name; these are not saved
-    row_flags: dict[str, Callable[[Rows], np.ndarray]]  # further columns for --flags
+    row_flags: Mapping[str, Callable[[Rows], np.ndarray]]  # further columns for --flags
 
 
 def analyse(table: Table) -> Analysis:

@@ -11,6 +11,7 @@ from contextlib import closing
 import numpy as np
 import polars as pl
 import pytest
+from postgres_server import postgres  # noqa: F401
 from support import assert_same, profile_in_batches, run
 
 import reportgen
@@ -34,7 +35,7 @@ def frame():
             "dock": rng.choice(["north", "south", "harbour"], ROWS),
         }
     )
-    return pl.concat([table, table.head(3_000)])
+    return pl.concat([table, table.head(4_000)])
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +83,16 @@ def from_sqlite(frame, request):
     return reportgen.profile(path)
 
 
+def from_postgres(frame, request):
+    server = request.getfixturevalue("postgres")
+    server.execute(
+        "CREATE TABLE rides (casual int, members int, total int, fare float8, age numeric, rain float8, dock text)"
+    )
+    with server.connect() as connection, connection.cursor().copy("COPY rides FROM STDIN (FORMAT csv)") as copy:
+        copy.write(frame.write_csv(include_header=False))
+    return reportgen.profile(server.url, table="rides")
+
+
 def from_spark(frame, request):
     return reportgen.profile(on_spark(request.getfixturevalue("spark"), frame, request.getfixturevalue("tmp_path")))
 
@@ -90,12 +101,14 @@ def high_findings(report):
     return {(finding.kind, *finding.columns) for finding in report.findings if finding.severity == "high"}
 
 
-@pytest.mark.parametrize("source", [from_batches, from_pandas, from_duckdb, from_csv, from_sqlite, from_spark])
+@pytest.mark.parametrize(
+    "source", [from_batches, from_pandas, from_duckdb, from_csv, from_sqlite, from_postgres, from_spark]
+)
 def test_every_source_gives_the_same_report(frame, source, request):
     found, expected = source(frame, request), reportgen.profile(frame)
     assert_same(found, expected, ["variables", "missing_patterns"])
     assert np.allclose(found.associations.pearson.values, expected.associations.pearson.values)
-    assert (found.dataset.rows, found.dataset.duplicate_rows) == (ROWS + 3_000, 3_000)
+    assert (found.dataset.rows, found.dataset.duplicate_rows) == (ROWS + 4_000, 4_000)
     assert high_findings(found) == high_findings(expected) != set()
 
 

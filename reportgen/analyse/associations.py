@@ -9,7 +9,7 @@ from reportgen.analyse.pair_charts import SMALLEST_GROUP, pair_chart
 from reportgen.analyse.pairs import Pairs, names_of
 from reportgen.analyse.places import coordinates
 from reportgen.analyse.table import Table
-from reportgen.report.charts import Matrix
+from reportgen.report.charts import Chart, Matrix
 from reportgen.report.profile import Associations, Pair
 
 _MOST_SAVED = 150
@@ -35,7 +35,8 @@ def associations(table: Table) -> Associations:
     ranked = np.argsort(-strength[first, second].round(10), kind="stable")[:_MOST_LISTED]
     listed = list(zip(first[ranked].tolist(), second[ranked].tolist(), strict=True))
     place = set(coordinates(table) or ())  # drawn as a map, which is too coarse to locate a home
-    plots, shown = [], Counter[int]()
+    plots: list[Chart] = []
+    shown = Counter[int]()
     for i, j in listed:
         wanted = len(plots) < _MOST_PLOTTED and strength[i, j] >= 0.3 and max(shown[i], shown[j]) < 2
         if wanted and {columns[i], columns[j]} != place and (chart := pair_chart(table.sample, columns[i], columns[j])):

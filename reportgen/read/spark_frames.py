@@ -20,6 +20,7 @@ from reportgen.read.failures import first_line, optional_library
 from reportgen.read.opening import open_source
 from reportgen.read.source import Declared, Source
 
+_MISREAD = "Spark would misread this file, which is not a plain table with a header. Run without --spark."
 _FIRST_LINES = 2_001
 _COMPARED_ROWS = 100
 _TEXT_SUFFIXES = r"\.(csv|tsv|txt|psv)(\.(gz|bz2|zst))?$"
@@ -37,8 +38,8 @@ def spark_errors() -> Iterator[None]:
         if "No module named 'reportgen'" in str(error):
             raise InputError("Spark's executors do not have reportgen. Install it in their Python.") from None
         causes = re.findall(r"\[[A-Z_.]{8,}\][^\n]*", str(error))
-        if any("MALFORMED" in cause for cause in causes):  # Spark's own message quotes the row
-            raise InputError("Spark met a row that does not fit the first ones. Run without --spark.") from None
+        if re.search("MALFORMED|CSV header", str(error)):  # Spark's own message quotes the row
+            raise InputError(_MISREAD) from None
         cause = first_line(Exception(causes[-1]) if causes else error)
         raise InputError(f"Spark failed ({cause}). Check the source and the cluster's logs.") from None
 
@@ -53,7 +54,7 @@ def open_on_spark(source: object, options: Options, head_rows: int) -> tuple[Any
         else:
             raise InputError("--spark reads files and tables. Leave it out for a frame that is already in memory.")
         first = frame.limit(head_rows).toArrow()
-    head = from_arrow("table", first.schema, first.to_batches, options)
+    head = from_arrow("table", first.schema, lambda _: first.to_batches(), options)
     if isinstance(source, str | os.PathLike):
         head.name = options.table or os.path.basename(os.fspath(source).rstrip("/")).rpartition("@")[2]
     if described:
@@ -102,9 +103,7 @@ def _read_text(spark: Any, path: str, options: Options) -> tuple[Any, Source]:
     )
     first = frame.take(expected.height)
     if _stripped(first) != _stripped(expected.rows()):
-        raise InputError(
-            "Spark would misread this file, which is not a plain table with a header. Run without --spark."
-        )
+        raise InputError(_MISREAD)
     ours.notes.append("Spark's parser took every further line for a row, with no check for totals or notes below.")
     return frame.toDF(*ours.columns), ours
 

@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
 from itertools import chain
 from typing import Any
 
@@ -38,7 +37,7 @@ class SparkRunner:
 
         def combined(part: int, results: Iterable[Any]) -> Iterator[pa.RecordBatch]:
             try:
-                result = reduce(lambda left, right: _merged(merge, left, right), results, None)
+                result: object = _merged(merge, results)
             except InputError as error:  # carried to the driver as a value, so that it stays one clear line
                 result = error
             if result is not None:
@@ -79,13 +78,16 @@ def _steps(
 ) -> Iterator[Result]:
     if (first := next(pieces, None)) is None:
         return
-    for batch in from_arrow("", first.schema, lambda: chain([first], pieces), options).batches():
+    for batch in from_arrow("", first.schema, lambda _: chain([first], pieces), options).batches():
         batch.columns = names
         yield step(batch, start)
         start += batch.height
 
 
-def _merged(merge: Callable[[Result, Result], Result], left: Result | None, right: Result | InputError) -> Result:
-    if isinstance(right, InputError):
-        raise right
-    return right if left is None else merge(left, right)
+def _merged(merge: Callable[[Result, Result], Result], results: Iterable[Result | InputError]) -> Result | None:
+    total = None
+    for result in results:
+        if isinstance(result, InputError):
+            raise result
+        total = result if total is None else merge(total, result)
+    return total

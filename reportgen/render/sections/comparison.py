@@ -80,7 +80,7 @@ def _columns(changes: Changes, base: Mapping[str, Variable], other: Mapping[str,
     rows += [[wording.shorten(name), "added", absent, other[name].type] for name in schema.added]
     text = f"The tables have {wording.plural(len(changes.variables), 'column')} in common"
     text += ", in a different order." if schema.reordered else "."
-    blocks: list[Block] = [Text(text if rows else f"{text} None was added, lost or retyped.")]
+    blocks: list[Block] = [Text(text if rows else f"{text} No column was added, lost or retyped.")]
     blocks += [Table(["Column", "Change", *_headers(changes)], rows, text_columns=4)] if rows else []
     return Section("columns", "Columns", blocks)
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from reportgen.analyse.bins import drawn_range, grid
+from reportgen.analyse.caching import once_per_table
 from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.axes import round_step
@@ -17,6 +18,7 @@ _SMALLEST_CELL = 0.02  # degrees: about 2 km, which shows a district but not a h
 _MOST_CELLS = 80
 
 
+@once_per_table
 def coordinates(table: Table) -> tuple[Column, Column] | None:
     """Longitude and latitude: the first two columns whose names differ only in that word."""
     latitudes = _named(table, _LATITUDES, -90, 90)

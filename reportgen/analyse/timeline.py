@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.analyse.bins import bulk, grid, time_histogram
+from reportgen.analyse.caching import once_per_table
 from reportgen.analyse.column import Column
 from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.analyse.places import coordinates
@@ -57,6 +58,7 @@ class Timeline(NamedTuple):
         return moment(seconds).isoformat(" ")[:length]
 
 
+@once_per_table
 def timeline(table: Table) -> Timeline | None:
     columns = _axis(table)
     if not columns:

@@ -1,1 +1,1 @@
-"""Rules that say what an analyst would notice. Each module here is found and run by `rules`."""
+"""What an analyst would notice: `rules` word the findings, on top of `searches` and the helpers beside this file."""

@@ -1,9 +1,11 @@
-"""What a column's name suggests about the values that it can take. The values must always agree."""
+"""What a column's name suggests about the values that it can take and the part that it plays. The values must agree."""
 
 import math
 
 from reportgen.analyse.column import Column
-from reportgen.parse.names import COUNTS, NUMBERINGS, names_money, vocabulary, words
+from reportgen.analyse.table import Table
+from reportgen.analyse.timeline import restates_time
+from reportgen.parse.names import COUNTS, NUMBERINGS, last_word, names_money, vocabulary, words
 
 _RELATIVE = vocabulary(
     "change chg diff difference delta gain loss growth log ln zscore std sd centered centred scaled standardized "
@@ -25,6 +27,11 @@ _NEVER_NEGATIVE = vocabulary(
 _SHARES = vocabulary("percent percentage pct perc share proportion prop fraction rate ratio")
 _COORDINATES = {"lat": 90, "latitude": 90, "lon": 360, "lng": 360, "long": 360, "longitude": 360}
 _OLDEST = 122
+_OUTCOMES = vocabulary(
+    "outcome response result target score yield rate total wage salary earnings success survived survival died dead "
+    "death admit admitted accepted passed converted churn default cured"
+)
+_INPUTS = vocabulary("x age dose time times days years temp temperature conc concentration size treatment sex gender")
 
 
 def is_never_zero(column: Column) -> bool:
@@ -73,3 +80,27 @@ def _plain_words(column: Column) -> tuple[str, ...]:
     """None for a change or a score made from a measure, which can take any value."""
     parts = words(column.name)
     return parts if _RELATIVE.isdisjoint(parts) else ()
+
+
+def is_year(column: Column) -> bool:
+    low, high = (column.values[len(column.values) * tenths // 10] for tenths in (1, 8))
+    return bool(low >= 1500 and high <= 2200 and column.is_whole)
+
+
+def response(table: Table, column: Column) -> float:
+    """Positive for a likely outcome and negative for a likely input. This orders a sentence and claims no cause."""
+    if column.name == table.options.target:
+        return 3
+    parts = words(column.name)
+    if restates_time(column):
+        return -2
+    if not _INPUTS.isdisjoint(parts[-1:]):
+        return -1
+    named = names_money(last_word(column.name)) or not (_OUTCOMES.isdisjoint(parts) and COUNTS.isdisjoint(parts[-1:]))
+    # Authors put the outcome first or last.
+    shown = table.numeric if column.is_numeric else table.categorical
+    return named + 0.5 * (column is shown[0] or column is shown[-1]) - (column.is_numeric and column.distinct <= 8)
+
+
+def input_first(table: Table, first: Column, second: Column) -> tuple[Column, Column]:
+    return (second, first) if response(table, first) > response(table, second) else (first, second)

@@ -53,3 +53,20 @@ def percentile(values: np.ndarray, share: float) -> np.ndarray:
     """Along the last axis, without interpolation: several times faster than numpy's own on small arrays."""
     rank = int(share * values.shape[-1])
     return np.partition(values, rank)[..., rank]
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """Along the last axis: mean 0 and variance 1, with 0 where a value is missing or all are the same."""
+    present = np.isfinite(values)
+    gaps = not present.all()
+    filled = np.where(present, values, 0) if gaps else values
+    largest = np.maximum(filled.max(axis=-1, keepdims=True, initial=0), -filled.min(axis=-1, keepdims=True, initial=0))
+    filled = filled / np.ldexp(1.0, np.frexp(largest)[1] - 1)  # exact, and squares can then neither overflow nor vanish
+    count = np.maximum(present.sum(axis=-1, keepdims=True) if gaps else values.shape[-1], 1)
+    for _ in range(2):  # the second pass removes what rounding left of a large mean
+        filled -= filled.sum(axis=-1, keepdims=True) / count
+        if gaps:
+            filled *= present
+    spread = np.sqrt(np.vecdot(filled, filled)[..., None] / count)
+    filled /= np.where(spread > 0, spread, np.inf)
+    return filled

@@ -1,0 +1,198 @@
+"""Patterns that repeat every day, week or year."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.analyse.caching import once_per_table
+from reportgen.analyse.column import Column
+from reportgen.analyse.pairs import names_of
+from reportgen.analyse.table import Table
+from reportgen.analyse.timeline import DAY, HOUR, MONTH, Timeline, timeline
+from reportgen.findings.evidence import convincing, explained_p
+from reportgen.findings.regression import percentile, standardised, within
+from reportgen.findings.rules import rule
+from reportgen.findings.searches.dependence import dependence
+from reportgen.findings.searches.trial_rows import commonest_shares, usual
+from reportgen.parse.names import words
+from reportgen.report.charts import Bars, Chart, Line, Plot
+from reportgen.report.findings import Finding
+from reportgen.wording import names, quoted
+
+_MOST_MEASURES = 20
+_MOST_CELLS = 200_000
+_SWING = 0.5  # from trough to peak, in standard deviations of the rows within a cycle
+_COUNT_SWING = 0.3  # of the mean number of rows
+_REPEATS = 0.1  # of the variation between days, months or hours
+
+
+class Cycle(NamedTuple):
+    name: str
+    unit: str  # of one cell
+    seconds: float
+    phases: list[str]
+    preposition: str
+    cells: Callable[[np.ndarray], np.ndarray]  # numbered so that the first phase is a multiple of their number
+    fewest: float  # turns of the cycle
+
+
+_MONTHS = "January February March April May June July August September October November December"
+_DAYS = "Mondays Tuesdays Wednesdays Thursdays Fridays Saturdays Sundays"
+_CYCLES = (
+    Cycle(
+        "yearly", "month", MONTH, _MONTHS.split(), "in",
+        lambda seconds: (seconds + HOUR).astype("M8[s]").astype("M8[M]").astype(np.int64), 1.9,
+    ),
+    Cycle("weekly", "day", DAY, _DAYS.split(), "on", lambda seconds: np.floor(seconds / DAY).astype(np.int64) + 3, 3),
+    Cycle(
+        "daily", "hour", HOUR, [f"{hour:02}:00" for hour in range(24)], "at",
+        lambda seconds: np.floor(seconds / HOUR).astype(np.int64), 3,
+    ),
+)  # fmt: skip
+
+
+class Pattern(NamedTuple):
+    measure: Column | None  # None for the number of rows
+    means: np.ndarray  # for each phase; NaN where it has too few rows
+    swing: float
+    p: float
+
+
+@rule
+def repeating_patterns(table: Table) -> list[Finding]:
+    line, found = timeline(table), patterns_by_cycle(table)
+    return [_finding(line, cycle, found[cycle.name]) for cycle in _CYCLES if line and cycle.name in found]
+
+
+@once_per_table
+def patterns_by_cycle(table: Table) -> dict[str, list[Pattern]]:
+    if not (line := timeline(table)):
+        return {}
+    spare = dependence(table).spare
+    measures = [column for column in line.measures if column not in spare and commonest_shares(table)[column] < 0.9]
+    if len(measures) > _MOST_MEASURES:
+        table.journal.limit(f"Daily, weekly and yearly patterns are looked for in the first {_MOST_MEASURES} measures.")
+    measures, by_cycle = measures[:_MOST_MEASURES], {}
+    for cycle in _CYCLES:
+        length, cells = len(cycle.phases), line.span / cycle.seconds
+        if line.step > cycle.seconds * length / 3.4 or not cycle.fewest * length <= cells <= _MOST_CELLS:
+            continue
+        dated = np.isfinite(line.seconds)
+        cell = cycle.cells(line.seconds[dated])
+        patterns = [_in_rows(line, cycle)] + [
+            _in_measure(cycle, cell, measure, usual(table, measure, dated))
+            for measure in measures
+            if cycle.unit != "hour" or "time" not in words(measure.name)  # a time of day follows the clock
+        ]
+        tried = len(_CYCLES) * len(patterns)
+        if found := [pattern for pattern in patterns if pattern and convincing(pattern.p, tried)]:
+            by_cycle[cycle.name] = sorted(found, key=lambda pattern: -round(pattern.swing, 9))
+    return by_cycle
+
+
+def _repeats(cells: np.ndarray, levels: np.ndarray, length: int) -> tuple[np.ndarray, float]:
+    """The effect of each phase once the trend and each turn's own level are taken out, and its p-value.
+
+    Each day, month or hour counts once, however many rows it has: one stormy Monday is no weekly pattern.
+    """
+    phase, turn = cells % length, (cells - cells[0]) // length
+    later = np.minimum(np.searchsorted(cells, cells + length), len(cells) - 1)
+    changes = (levels[later] - levels)[cells[later] == cells + length]
+    slope = percentile(changes, 0.5) / length if len(changes) > length / 4 else 0
+    rest = within(turn, levels - slope * (cells - cells[0]))
+    seen = np.bincount(phase, minlength=length)
+    effects = np.bincount(phase, rest, length) / seen
+    terms, total = int(np.count_nonzero(seen)) - 1, rest @ rest
+    freedom = len(cells) - int(np.count_nonzero(np.bincount(turn))) - terms - 1
+    share = 1 - np.square(rest - effects[phase]).sum() / total
+    matters = total > 1e-12 * (levels @ levels) and share - terms / max(freedom, 1) * (1 - share) >= _REPEATS
+    return effects, explained_p(share, terms, freedom) if matters else 1.0
+
+
+def _in_measure(cycle: Cycle, cell: np.ndarray, measure: Column, values: np.ndarray) -> Pattern | None:
+    length, present = len(cycle.phases), np.isfinite(values)
+    if present.sum() < 20:
+        return None
+    cell, values = cell[present], values[present]
+    first, scores = cell.min(), standardised(values)
+    sizes = np.bincount(cell - first)
+    filled = np.flatnonzero(sizes)
+    effects, p = _repeats(filled + first, np.bincount(cell - first, scores)[filled] / sizes[filled], length)
+    if p > 0.01:
+        return None
+    rows = np.bincount(cell % length, minlength=length)
+    enough = rows >= max(2, rows.max() / 20)
+    swing = np.ptp(effects[enough]) / within((cell - first) // length, scores).std()
+    means = np.where(enough, np.bincount(cell % length, values / rows[cell % length], length), np.nan)
+    return Pattern(measure, means, swing, p) if swing >= _SWING else None
+
+
+def _in_rows(line: Timeline, cycle: Cycle) -> Pattern | None:
+    if line.step > 1.1 * cycle.seconds and (np.diff(line.times) < 1.15 * line.step).mean() > 0.7:
+        return None  # a quarterly table has its rows in four of the months
+    if line.step > 0.9 * cycle.seconds and line.counts.min() == line.counts.max():
+        return None  # a row for each working day is a schedule, not a pattern
+    length, cell = len(cycle.phases), cycle.cells(line.times)
+    counts = np.bincount(cell - cell[0], line.counts) * line.scale
+    cells = np.arange(cell[0], cell[-1] + 1)
+    if line.step < 0.9 * cycle.seconds:  # the first and last may be cut short
+        cells, counts = cells[1:-1], counts[1:-1]
+    effects, p = _repeats(cells, counts, length)
+    means = np.bincount(cells % length, counts, length) / np.bincount(cells % length, minlength=length)
+    swing = np.ptp(effects) / counts.mean()
+    return Pattern(None, means, swing, p) if swing >= _COUNT_SWING else None
+
+
+def _finding(line: Timeline, cycle: Cycle, found: list[Pattern]) -> Finding:
+    lead = found[0]
+    means, measures = lead.means, [pattern.measure for pattern in found if pattern.measure]
+    peak, trough = int(np.nanargmax(means)), int(np.nanargmin(means))
+    high, low = (
+        f"{wording.number(means[phase], spread=means[peak] - means[trough])} {cycle.preposition} {cycle.phases[phase]}"
+        for phase in (peak, trough)
+    )
+    if lead.measure:
+        message = f"{quoted(lead.measure.name)} follows a {cycle.name} pattern, averaging {high} and {low}."
+    else:
+        if len(empty := np.flatnonzero(means == 0)):
+            phases = wording.listing([cycle.phases[phase] for phase in empty], 3, "or")
+            low = f"none {cycle.preposition} {phases}"
+        message = f"The number of rows follows a {cycle.name} pattern, averaging {high} and {low}."
+    others = [quoted(pattern.measure.name) if pattern.measure else "the number of rows" for pattern in found[1:]]
+    if others:
+        message += f" There is also a {cycle.name} pattern in {wording.listing(others, 3)}."
+    whole = {"yearly": "years", "weekly": "weeks", "daily": "days"}[cycle.name]
+    return Finding(
+        kind="trend",
+        severity="low",
+        columns=names_of([*measures, *line.columns]),
+        message=message,
+        why=f"Two periods with a different mix of {cycle.unit}s will differ even if nothing has changed.",
+        advice=f"Compare whole {whole}, or the same {cycle.unit} in different {whole}, and give a model the "
+        f"{cycle.unit}{' of the week' * (cycle.unit == 'day')} from {names(names_of(line.columns[-1:]))}.",
+        evidence={
+            "cycle": cycle.name,
+            "patterns": [
+                {"column": pattern.measure and pattern.measure.name, "swing": pattern.swing, "p_value": pattern.p}
+                for pattern in found
+            ],
+        },
+        chart=_chart(cycle, lead, peak),
+        consequence=0.3 + min(lead.swing, 3) / 20,
+    )
+
+
+def _chart(cycle: Cycle, pattern: Pattern, peak: int) -> Chart:
+    shown = np.flatnonzero(np.isfinite(pattern.means)).tolist()
+    what = f"Mean {quoted(pattern.measure.name)}" if pattern.measure else f"Rows in the average {cycle.unit}"
+    means = pattern.means[shown]
+    # Bars start at zero, which would hide a small swing on a high level.
+    if cycle.unit == "hour" or means.max() / 2 - means.min() / 2 < np.abs(means).max() / 10:
+        axis = {"hour": "Hour", "day": "Day of the week (1 is Monday)", "month": "Month"}[cycle.unit]
+        line = Line(x=[phase + (cycle.unit != "hour") for phase in shown], y=means.tolist())
+        y = pattern.measure.name if pattern.measure else "Rows"
+        return Plot(title=f"{what}, by {cycle.unit}", x=axis, y=y, lines=[line])
+    labels = [cycle.phases[phase] for phase in shown]
+    return Bars(title=f"{what}, by {cycle.unit}", labels=labels, values=means.tolist(), highlight=[shown.index(peak)])

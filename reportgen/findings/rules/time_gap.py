@@ -1,0 +1,94 @@
+"""Stretches of time without any rows."""
+
+import numpy as np
+
+from reportgen import wording
+from reportgen.analyse.pairs import names_of
+from reportgen.analyse.table import Table
+from reportgen.analyse.timeline import DAY, YEAR, Timeline, duration, rows_over_time, timeline
+from reportgen.findings.evidence import FALSE_ALARMS
+from reportgen.findings.regression import percentile
+from reportgen.findings.rules import rule
+from reportgen.report.findings import Finding
+
+_NEIGHBOURS = 25  # times on each side, which tell how often rows usually come
+_FEWEST_NEIGHBOURS = 3
+_MOST_JUDGED = 2_000
+_EXPECTED_ROWS = 15
+_SHORTEST = 0.005  # of the span, unless the times are evenly spaced
+_SERIOUS = 0.05
+_MOST_LISTED = 10
+
+
+@rule
+def time_gap(table: Table) -> list[Finding]:
+    line = timeline(table)
+    if not line or len(line.times) < 10:
+        return []
+    steps = np.diff(line.times)
+    usual_step = float(percentile(steps, 0.5))
+    gaps = _without_routine(line, _surprising(line, steps, usual_step), steps)
+    if not len(gaps):
+        return []
+    gaps = gaps[np.argsort(-steps[gaps], kind="stable")]
+    lengths = steps[gaps] - usual_step
+    share = float(lengths.sum() / line.span)
+    before, after = (line.label(time) for time in line.times[gaps[0] : gaps[0] + 2])
+    message = f"There are no rows between {before} and {after} in {line.name}: a gap of {duration(lengths[0])}."
+    if len(gaps) > 1:
+        message += f" In all, {len(gaps):,} such gaps cover {wording.percent(share)} of the period."
+    return [
+        Finding(
+            kind="time_gap",
+            severity="medium" if share >= _SERIOUS else "low",
+            columns=names_of(line.columns),
+            message=message,
+            why="Totals for those periods come out too low, and lags and moving averages treat the rows on either "
+            "side as neighbours.",
+            advice="Find out whether nothing happened or nothing was recorded. Fill in zeros for the first, and "
+            "missing values for the second.",
+            evidence={
+                "gaps": len(gaps),
+                "share": share,
+                "longest": [
+                    {"after": line.label(line.times[gap]), "before": line.label(line.times[gap + 1])}
+                    for gap in gaps[:_MOST_LISTED]
+                ],
+            },
+            chart=rows_over_time(line, [*line.times[gaps], *line.times[gaps + 1]]),
+            consequence=0.35 + min(share, 0.4),
+        )
+    ]
+
+
+def _surprising(line: Timeline, steps: np.ndarray, usual_step: float) -> np.ndarray:
+    """The positions of the steps that are too long for the pace of rows on both sides of them."""
+    is_even = (np.abs(steps / usual_step - 1) < 0.15).mean() >= 0.8
+    step = usual_step if is_even else float(steps.min())
+    waits = np.where(steps > 1.15 * step, steps - step, 0)
+    at = np.flatnonzero(waits > (step / 2 if is_even else max(_SHORTEST * line.span, 4 * usual_step)))
+    at = at[(at >= _FEWEST_NEIGHBOURS) & (at < len(steps) - _FEWEST_NEIGHBOURS)]
+    at = np.sort(at[np.argsort(-waits[at], kind="stable")[:_MOST_JUDGED]])
+    if is_even and (line.counts == percentile(line.counts, 0.5)).mean() >= 0.9:
+        return at  # a fixed schedule leaves nothing to chance
+    # Other gaps nearby must not pass for the usual pace.
+    waited = np.append(0, np.cumsum(np.minimum(waits, 3 * percentile(waits, 0.9) + step)))
+    rows = np.append(0, np.cumsum(line.counts))
+    left, right = np.maximum(at - _NEIGHBOURS, 0), np.minimum(at + 1 + _NEIGHBOURS, len(steps))
+    sides = (left, at), (at + 1, right)
+    pace = np.max([(waited[stop] - waited[start] + step / 2) / (stop - start) for start, stop in sides], axis=0)
+    seen = right - left - 1
+    p = (1 + waits[at] / pace / seen) ** -seen.astype(float)
+    rate = np.min([(rows[stop + 1] - rows[start]) / (stop + 1 - start) for start, stop in sides], axis=0) / (
+        step + pace
+    )
+    return at[(p * len(steps) < FALSE_ALARMS) & (rate * waits[at] >= _EXPECTED_ROWS)]
+
+
+def _without_routine(line: Timeline, gaps: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Nights, weekends and winters come round again, and are no gaps. Nor is a holiday that lengthens one."""
+    for cycle in (DAY, 7 * DAY, YEAR):
+        apart = np.diff(line.times[gaps]) / cycle
+        if len(apart) and (np.abs(apart - 1) < 0.15).sum() >= 0.4 * line.span / cycle:
+            gaps = gaps[steps[gaps] > 2 * percentile(steps[gaps], 0.5)]
+    return gaps

@@ -1,0 +1,1 @@
+"""Searches whose results the rules put into words. Nothing here makes a finding."""

@@ -167,9 +167,38 @@ def warm():
             row(f"{name}, {library}", f"{mine:.2f}", f"{theirs:.2f}, **{theirs / mine:.1f}x**")
 
 
+def postgres():
+    """Needs BENCH_POSTGRES, the URL of a database in which a table `reportgen_bench` may be replaced."""
+    import psycopg
+
+    url, source = os.environ["BENCH_POSTGRES"], table("flights")
+    text = ("carrier", "tailnum", "origin", "dest")
+    with psycopg.connect(url) as connection, source.open() as file:
+        kinds = {name: "text" if name in text else "float8" for name in next(file).strip().split(",")}
+        columns = ", ".join(f'"{name}" {kind}' for name, kind in (kinds | {"time_hour": "timestamptz"}).items())
+        connection.execute(f"DROP TABLE IF EXISTS reportgen_bench; CREATE TABLE reportgen_bench ({columns})")
+        with connection.cursor().copy("COPY reportgen_bench FROM STDIN (FORMAT csv)") as copy:
+            copy.write(file.read())
+    listing({"flights: PostgreSQL": ours(url, "--table", "reportgen_bench")})
+
+
+def spark():
+    """Needs Java, and pyspark in this environment and in that of fg-data-profiling."""
+    header("On Spark", "Seconds")
+    for tool, python, name in (
+        ("reportgen", sys.executable, "flights"),
+        ("reportgen", sys.executable, "big"),
+        ("fg", FG, "flights"),
+    ):
+        source = rewritten(name, ".parquet", "frame.write_parquet(path)")
+        command = [python, HERE / "on_spark.py", tool, source, OUT / "spark.html"]
+        row(f"{tool}, {name}", f"{float(subprocess.check_output(command, stderr=subprocess.DEVNULL).split()[-1]):.1f}")
+
+
 SUITES = {suite.__name__: suite for suite in (usual, large, features, formats, warm, tenfold)}
+WITH_SERVERS = {suite.__name__: suite for suite in (postgres, spark)}
 
 if __name__ == "__main__":
     OUT.mkdir(parents=True, exist_ok=True)
     for chosen in sys.argv[2:] or SUITES:
-        SUITES[chosen]()
+        (SUITES | WITH_SERVERS)[chosen]()

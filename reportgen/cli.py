@@ -1,5 +1,7 @@
 """The command line. Its options are made from the declarations in `options`."""
 
+import gc
+import os
 import re
 import shutil
 import sys
@@ -137,6 +139,9 @@ def _stem(source: str, options: Options) -> str:
 
 
 def main() -> None:
+    # Idle BLAS threads would spin on the cores that Polars needs, and collecting garbage would only slow the imports.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "10")
+    gc.set_threshold(200_000)
     warnings.showwarning = lambda message, *_: click.echo(f"Warning: {wording.visible(str(message))}", err=True)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
@@ -151,4 +156,5 @@ def main() -> None:
     except click.Abort:
         click.echo("Interrupted.", err=True)
         status = 130
+    gc.freeze()  # spares the interpreter a last walk over every object
     sys.exit(status)

@@ -21,23 +21,27 @@ def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.Data
 
 def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
     """Add up counts of the same value, and sort by value."""
-    joined = pl.concat(parts) if len(parts) > 1 else parts[0]
-    if len(parts) == 1 and joined["value"].is_sorted():
-        return joined
+    if len(parts) == 1 and parts[0]["value"].is_sorted():
+        return parts[0]
     # Sorting the values alone is several times faster than sorting them with their counts.
-    distinct, counts = _runs(joined["value"])
-    further = joined["count"].to_numpy() - 1
-    repeated = np.flatnonzero(further)
-    np.add.at(counts, distinct.search_sorted(joined["value"].gather(repeated), "left").to_numpy(), further[repeated])
+    distinct, counts = _runs(pl.concat([part["value"] for part in parts]))
+    repeated = pl.concat(parts).filter(pl.col("count") != 1)
+    np.add.at(counts, distinct.search_sorted(repeated["value"], "left").to_numpy(), repeated["count"].to_numpy() - 1)
     return _frame(distinct, counts)
 
 
 def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
-    if values.dtype in _SORTED_FASTER:
-        distinct, counts = np.unique(values.to_numpy(), return_counts=True)
-        return pl.Series(distinct), counts
-    runs = values.sort().rle().struct.unnest()
-    return runs["value"], runs["len"].to_numpy().astype(np.int64)
+    if values.dtype not in _SORTED_FASTER:
+        runs = values.sort().rle().struct.unnest()
+        return runs["value"], runs["len"].to_numpy().astype(np.int64)
+    # What np.unique does, in half the memory where all values differ.
+    ordered = values.to_numpy(writable=True)
+    ordered.sort()
+    changes = ordered[1:] != ordered[:-1]
+    if changes.all():
+        return pl.Series(ordered), np.ones(len(ordered), np.int64)
+    bounds = np.concatenate([[0], np.flatnonzero(changes) + 1, [len(ordered)]])
+    return pl.Series(ordered[bounds[:-1]]), bounds[1:] - bounds[:-1]
 
 
 def _frame(values: pl.Series, counts: np.ndarray) -> pl.DataFrame:

@@ -51,6 +51,18 @@ RARE_NAMES = ["Thandiwe Dlamini", "Oyelaran Adebayo", "Siosaia Fifita", "Aroha N
         ("name", ["张伟", "王芳", "欧阳明"], "people's names"),
         ("v", ["8 Mill Route, Springfield, MO 65801"], "street addresses"),
         ("v", ["+48 512 345 678", "512 345 679", "512 345 670"], "phone numbers"),
+        *((name, RARE_NAMES, "people's names") for name in ("What is your name?", "Klantnaam", "mothers_name")),
+        ("created_by", RARE_NAMES, "people's names"),
+        ("last", [name.split()[1] for name in RARE_NAMES], "people's names"),
+        ("v", ["Zbyszek Malinowski", "Тарас Шевчуков", "Ilinca Petrescu"], "people's names"),
+        ("customer", ["אבי כהן", "דנה לוי"], "people's names"),
+        *(
+            (name, [4155550132, 4155550133], "phone numbers")
+            for name in ("Telefoonnummer", "phone_customer", "전화번호")
+        ),
+        *((name, ["1980-01-31", "1975-06-02"], "dates of birth") for name in ("D.O.B.", "Geb.-Datum", "fecha_nac")),
+        ("v", ["00000000T", "00000001R"], "national id numbers"),
+        ("license_plate", ["AB12 CDE", "FG34 HIJ"], "number plates"),
         ("姓名", ["张伟", "王芳"], "people's names"),
     ],
 )
@@ -81,6 +93,7 @@ def test_personal_data_is_found_even_when_it_repeats(name, cells, noun):
         ("v", ["北京", "成都", "黄山", "上海"]),
         ("v", ["Sao Paulo", "SAO PAULO", "Lima"]),
         ("v", ["Ann Arbor", "ANN ARBOR", "Flint"]),
+        ("v", ["доставка товаров", "возврат товаров", "Piano Lesson", "Violin Lesson"]),
         ("Street", ["Pave", "Grvl"]),
         ("birth_year", [1980, 1975, 1990]),
         ("birth_weight", [3200, 2900, 4100]),

@@ -8,7 +8,7 @@ import polars as pl
 from msgspec import Struct
 
 from reportgen.analyse.people import holds_names
-from reportgen.parse.names import NUMBERINGS, names_code, names_measure, vocabulary, words
+from reportgen.parse.names import NUMBERINGS, PEOPLE, fold, names_code, names_measure, vocabulary, words
 
 _SAMPLE = 150
 _EMAIL = r"[\w+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?<!\.png|\.jpg)\b"
@@ -18,10 +18,16 @@ _STREETS = (
     "highway|hwy|parkway|pkwy|square|trail|gardens|grove|plaza|loop"
 )
 # Words that may follow the one that matters, as in "Phone No (work)" and address_line_1.
-_TRAILERS = NUMBERINGS | vocabulary("id home work office primary secondary main alt line raw text full")
+_TRAILERS = (
+    NUMBERINGS
+    | PEOPLE
+    | vocabulary("id home work office primary secondary main alt line raw text full e domicile клиента")
+)
+_NUMBER_ENDING = re.compile(r"(?<=\w\w)(?:nummer|number|num|nr|no|号码|号|번호|番号)$")  # as in Telefonnummer
 _BIRTH = re.compile(
-    r"\bdob\b|\bbirth ?(?:date|day|dt)\b|date ?of ?birth|\bborn(?: on)?$|^birth$|\bbday|geburts(?:datum|tag)|naissance|"
-    r"nacimiento|nascimento|nascita|geboortedatum|出生日期|生年月日|рождения"
+    r"dob\b|\bd o b\b|\bbirth ?(?:date|day|dt)\b|date ?of ?birth|\bborn(?: on)?$|^birth$|\bb(?:day|date|rthdt)|"
+    r"geb(?:urts| )(?:datum|tag)|geboren|geboortedatum|\bnaiss|\bnac(?:imiento)?\b|\bnasc(?:imento|ita)?\b|urodzenia|"
+    r"narozeni|f[oø]d[a-z]{3,4}dat|dogum|lahir|出生日期|生年月日|生日|생년월일|рождения"
 )
 _NOT_A_DAY = vocabulary("year yr month place country city state lieu annee lugar ano pays")
 
@@ -76,27 +82,28 @@ _NAMED = (
     _Named("email addresses", "email mail emailaddress correo courriel 邮箱", r"\w ?(?:@|[(\[]at[)\]])"),
     _Named(
         "bank account numbers",
-        "iban bankaccount bankacct accountnumber accountno acctno acctnum routing kontonummer",
+        "iban bankaccount bankacct account acct routing konto",
         _SEVEN_DIGITS,
     ),
     _Named(
         "payment card numbers",
-        "card creditcard debitcard cardnumber cardno cardnum cc ccn ccnum ccnumber pan kreditkarte tarjeta",
+        "card creditcard debitcard cc ccn pan kreditkarte tarjeta",
         r"(?:[\dxX*•][ -]?){11}\d",
     ),
     _Named(
         "national id numbers",
         "ssn sin nin nino ninumber tin itin dni nie nif cpf rut curp bsn nir nhs nric pan pesel aadhaar aadhar "
-        "passport passportnumber socialsecurity socialinsurance nationalinsurance nationalid nationalidentity taxid "
+        "passport socialsecurity socialinsurance nationalinsurance nationalid nationalidentity taxid "
         "taxpayer driverlicense driverslicense driverslicence drivinglicence personnummer codicefiscale steuerid "
-        "cedula idcard governmentid 身份证 身份证号",
+        "cedula idcard governmentid medicarenumber tfn kimlik nik cnic oib cnp ahv svnummer licensenumber "
+        "licencenumber инн снилс 身份证 주민등록",
         r"(?:\d\D{0,3}){6}|[A-Z]{5}\d{4}[A-Z]|[X*]{3}-[X*]{2}-\d{4}",
     ),
     _Named(
         "phone numbers",
-        "phone phoneno phonenum phonenumber tel telno ph mobile mobil mobileno mobilenumber mob cell fax telefon "
-        "telefonnummer telefono telefone telefoon celular movil handy portable whatsapp msisdn contact contactno "
-        "caller landline 电话 手机 手机号 電話 電話番号 телефон",
+        "phone tel tlf ph mobile mobil mob cell gsm fax telefon telefono telefone telefonu telefoon rufnummer puhelin "
+        "celular cellulare movil handy portable nohp whatsapp msisdn contact caller landline 电话 联系电话 手机 電話 "
+        "전화 휴대폰 телефон телефона",
         _SEVEN_DIGITS,
     ),
     _Named("IP addresses", "ip ipv ipaddr ipaddress", r"\d\.\d+\.\d+\.|:.*:|^\d{8,10}$"),
@@ -112,6 +119,7 @@ _NAMED = (
         "password passwordhash passwd pwd passwort secret secretkey apikey accesstoken authtoken apitoken",
         r"^\S{6,}$",
     ),
+    _Named("number plates", "licenseplate licenceplate numberplate kennzeichen kenteken", r"\d"),
     _Named("user names", "username screenname login loginname handle benutzername", r"^@?[^\W\d][\w.-]{3,}$"),
 )
 _SHAPED = (
@@ -127,9 +135,10 @@ _SHAPED = (
         "national id numbers",
         r"(?<![\w-])(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z])(?![\w-])",
     ),
-    _Shaped(  # of the United Kingdom, China and Sweden
+    _Shaped(  # of the United Kingdom, China, Sweden, Korea, Finland, Spain and India
         "national id numbers",
-        r"^(?:[A-Z]{2}(?: ?\d\d){3} ?[A-D]|\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX]|\d\d[01]\d[0-3]\d-\d{4})$",
+        r"^(?:[A-Z]{2}(?: ?\d\d){3} ?[A-D]|\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX]|\d\d[01]\d[0-3]\d-\d{4}"
+        r"(?:\d{3})?|[0-3]\d[01]\d{3}[-A]\d{3}[\dA-Y]|\d{8}-?[A-Z]|[2-9]\d{3} \d{4} \d{4})$",
         share=0.9,
     ),
     _Shaped(
@@ -154,13 +163,15 @@ _SHAPED = (
     _Shaped(
         "street addresses",
         rf"(?i)^\d{{1,5}}[a-z]?,? (?:(?:[\w.']+ ){{1,3}}(?:{_STREETS})\b|(?:rue|avenue|boulevard|chemin) )|"
-        r"^[\w .-]{2,40}(?:stra(?:ss|ß)e|str\.|weg|gasse|allee|platz|straat|laan|gatan) \d|"
-        r"^(?:calle|avenida|rua|via) \D{3,40}\d|\bp\.? ?o\.? box \d|\b(?:apt\.?|apartment|flat) \d.*[,\n]|"
+        r"^[\w .-]{2,40}(?:stra(?:ss|ß)e|str\.|weg|gasse|allee|platz|straat|laan|gatan|vagen|vägen|vej|veien|katu) \d|"
+        r"(?:^|, )(?:calle|avenida|av\.|paseo|rua|travessa|via|viale|piazza|corso|"
+        r"ul\.|ulica|jl\.|jalan|ул\.) \D{3,40}\d|"
+        r"[路街]\d+号|\d丁目|\bp\.? ?o\.? box \d|\b(?:apt\.?|apartment|flat) \d.*[,\n]|"
         r"\d.*[,\n] ?[a-z .]{3,30}(?:, (?-i:[A-Z]{2}) \d{5}|[, \n]+(?-i:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}))\b",
         share=0.3,
     ),
 )
-_BY_NAME = [(kind, vocabulary(kind.names), tuple(re.findall(r"\S{5,}", kind.names))) for kind in _NAMED]
+_BY_NAME = [(kind, vocabulary(fold(kind.names)), tuple(re.findall(r"\S{5,}", kind.names))) for kind in _NAMED]
 
 
 def find_personal(name: str, counts: pl.DataFrame) -> str | None:
@@ -220,7 +231,8 @@ def _by_name(name: str, values: Sequence[str]) -> str | None:
     header = list(words(name))
     endings = set()
     while header:
-        endings |= {"".join(header[start:]) for start in range(max(0, len(header) - 4), len(header))}
+        written = {"".join(header[start:]) for start in range(max(0, len(header) - 4), len(header))}
+        endings |= written | {_NUMBER_ENDING.sub("", ending) for ending in written}
         if header.pop() not in _TRAILERS:
             break
     for kind, names, long_names in _BY_NAME:

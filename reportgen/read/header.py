@@ -1,51 +1,20 @@
 """Finding the names and the first data row among the top rows of a text file or a sheet."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from reportgen import wording
-from reportgen.read.body import Body, Row, learn_body
-from reportgen.read.kinds import GAP, NUMBER, WORD, extent, filled, is_note, is_value, kind
-from reportgen.read.names import unique_names
+from reportgen.read.body import Body, learn_body
+from reportgen.read.common_names import GIVEN_NAMES
+from reportgen.read.kinds import NUMBER, WORD, extent, filled, is_comment, is_note, is_rule, is_value, kind
+from reportgen.read.name_rows import Header, is_units, read_names
 
 TOP_ROWS = 300
 
 _SEARCHED_ROWS = 60
 _TITLE_LINES = 4
 _YEARS = range(1800, 2101)
-_RULE = re.compile(r"[\s|+:]*[-=_]{3,}[-=_\s|+:]*")
-_UNIT = re.compile(
-    r"[(\[].{1,20}[)\]]|[%‰$€£°#]|°\s?[CF]|(?:[kcmµμunM]?(?:[gmslLVAWJN]|Wh|Pa|Hz|mol)|h|min|sec|ft|lbs?|ppm|hPa|mph|deg"
-    r"|years?|days?|USD|EUR|GBP|mmHg|bpm)[²³23]?(?:/\w{1,4})?"
-)
-
-
-@dataclass
-class Header:
-    names: list[str]  # as written; empty if the table has no header
-    first_row: int  # of the data
-    body: Body
-    notes: list[str] = field(default_factory=list)
-    written: Sequence[str] = ()  # the row of names itself, which files that were joined together repeat
-
-    def used_columns(self, width: int, have_values: Callable[[list[int]], list[bool]]) -> list[int]:
-        """Margins, spacers and trailing separators make columns with neither a name nor values."""
-        body = self.body.only(range(width))
-        doubted = [at for at in range(width) if not filled(self.names[at : at + 1]) and not filled([*body.cells[at]])]
-        empty = {at for at, used in zip(doubted, have_values(doubted), strict=True) if not used} if doubted else set()
-        kept = [at for at in range(width) if at not in empty] or [0]
-        if empty:
-            self.notes.append(f"Left out: {wording.plural(len(empty), 'column')} with no name and no values.")
-        return kept
-
-    def final_names(self, positions: Sequence[int]) -> tuple[list[str], list[str]]:
-        names, notes = unique_names([self.names[at] if at < len(self.names) else "" for at in positions])
-        return names, notes if self.names else []
-
-    def written_at(self, positions: Sequence[int]) -> list[str]:
-        return [self.written[at] if at < len(self.written) else "" for at in positions]
 
 
 def find_header(rows: Sequence[list[str]], expected: bool | None) -> Header:
@@ -54,12 +23,14 @@ def find_header(rows: Sequence[list[str]], expected: bool | None) -> Header:
     start = _first_table_row(rows, start, body)
     body = learn_body(rows[start:]) if any(body.is_wide(row) for row in rows[:start]) else body
     # Names are sometimes written as the last comment.
-    commented = start > 0 and _is_comment(rows[start - 1]) and len(filled(rows[start - 1])) == len(rows[start]) > 1
+    commented = start > 0 and is_comment(rows[start - 1]) and len(filled(rows[start - 1])) == len(rows[start]) > 1
     if commented and not _names_columns(rows[start], body) and _names_columns(rows[start - 1], body):
         start -= 1
 
     if _names_columns(rows[start], body) if expected is None else expected:
-        header = _read_names(rows, start, body)
+        header = read_names(rows, start, body)
+        if expected is None and body.rows and not body.patterned:
+            header.notes.append("The first row was taken for names, though it could be data. --no-header overrules.")
     else:
         for at in reversed(range(start)):
             if filled(rows[at]):
@@ -74,18 +45,9 @@ def find_header(rows: Sequence[list[str]], expected: bool | None) -> Header:
     return header
 
 
-def is_rule(row: Row) -> bool:
-    cells = filled(row)
-    return bool(cells) and all(_RULE.fullmatch(cell) for cell in cells)
-
-
-def _is_comment(row: Sequence[str]) -> bool:
-    return bool(row) and row[0].lstrip().startswith(("#", "//", "```"))
-
-
 def _below_comments(rows: Sequence[list[str]]) -> int:
     """Unless the mark is part of the data, as in a first column of colours or of ticket numbers."""
-    start = next((at for at, row in enumerate(rows) if filled(row) and not _is_comment(row)), 0)
+    start = next((at for at, row in enumerate(rows) if filled(row) and not is_comment(row)), 0)
     if start and any(re.match(r"#\w", row[0]) for row in rows[start + 1 :] if row):
         return 0
     return start - 1 if start and len(rows[start - 1]) == len(rows[start]) and rows[start - 1][0] == "#" else start
@@ -105,6 +67,10 @@ def _first_table_row(rows: Sequence[list[str]], start: int, body: Body) -> int:
         set_apart = not filled(rows[at - 1]) and bool(filled(rows[at + 1]))
         wider = _breadth(row) > widest or (set_apart and _breadth(row) == widest)
         wider |= at == best + 1 and _unclear_names(rows[best], body) > 1
+        # A logger's first line lists its model and serial number, in more cells than the table has.
+        wider |= (
+            at == first + 1 and extent(rows[first]) > len(row) == len(body.kinds) and any(map(is_value, rows[first]))
+        )
         titled = set_apart and not body.patterned and at - first <= _TITLE_LINES and _is_title(rows[first], body)
         if wider and row != rows[best] and (titled or _heads_the_data(row, body)):
             best, data_rows = at, 0
@@ -138,7 +104,7 @@ def _only_names(row: Sequence[str], body: Body) -> bool:
 
 def _heads_the_data(row: Sequence[str], body: Body) -> bool:
     """Strong enough evidence to prefer this row to one above it."""
-    if not body.is_wide(row) or is_rule(row) or _is_units(row) or body.recurring(row, times=2):
+    if not body.is_wide(row) or is_rule(row) or is_units(row) or body.recurring(row, times=2):
         return False
     if _numbers_are_labels(row, body) and body.fit(row).matches > 1:
         return True
@@ -156,7 +122,16 @@ def _names_columns(row: Sequence[str], body: Body) -> bool:
         return not matches or _numbers_are_labels(row, body) or not (stray or recurring)
     if matches:
         return not recurring and _numbers_are_labels(row, body)
+    if any(map(_is_one_of_the_people, row, body.cells)):
+        return False
     return 2 * body.recurring(row, times=2) < len(filled(row)) and (recurring < 2 or 2 * recurring < len(filled(row)))
+
+
+def _is_one_of_the_people(cell: str, column: Collection[str]) -> bool:
+    def is_person(text: str) -> bool:
+        return text.strip().lower().partition(" ")[0] in GIVEN_NAMES
+
+    return is_person(cell) and 3 * sum(map(is_person, column)) >= len(column)
 
 
 def _numbers_are_labels(row: Sequence[str], body: Body) -> bool:
@@ -185,54 +160,7 @@ def _numbers_are_labels(row: Sequence[str], body: Body) -> bool:
 
 def _may_be_data(row: Sequence[str], body: Body) -> bool:
     return (
-        not _is_comment(row)
+        not is_comment(row)
         and not is_note(row[0])
         and ((fit := body.fit(row)).matches > fit.clashes or body.recurring(row) > 0)
     )
-
-
-def _is_units(row: Sequence[str]) -> bool:
-    cells = [cell.strip() for cell in filled(row) if kind(cell) != GAP]
-    return bool(cells) and all(_UNIT.fullmatch(cell) for cell in cells)
-
-
-def _describes_columns(row: Sequence[str], body: Body) -> bool:
-    """Units, types or question texts below the names. A data row that has words for some numbers is not that."""
-    if is_rule(row):
-        return True
-    matches, clashes = body.fit(row)
-    if matches or not clashes or body.recurring(row, times=2) or any(map(is_value, row)):
-        return False
-    labels = [at for at, found in enumerate(body.kinds) if found != NUMBER and body.always_filled(at)]
-    unlabelled = bool(labels) and not any(row[at].strip() for at in labels if at < len(row))
-    numbers = [row[at] for at in body.patterned if at < len(row)]
-    return _is_units(row) or unlabelled or (clashes == len(body.patterned) and len(set(numbers)) >= 3)
-
-
-def _read_names(rows: Sequence[list[str]], start: int, body: Body) -> Header:
-    header = Header([" ".join(cell.split()) if "\n" in cell else cell.strip() for cell in rows[start]], start + 1, body)
-    names, header.written = header.names, rows[start]
-    if _is_comment(names) and re.match(r"#\s+\S", names[0]) and not re.match(r"#\s+of\b", names[0]):
-        names[0] = names[0][1:].strip()
-    if start and _is_groups(rows[start - 1], names):
-        header.names = _with_groups(rows[start - 1], names)
-        header.notes.append("Names that repeat or are blank were completed from the row of group names above them.")
-    while header.first_row < min(len(rows) - 1, start + 4) and _describes_columns(rows[header.first_row], body):
-        header.first_row += 1
-    if described := sum(not is_rule(row) for row in rows[start + 1 : header.first_row]):
-        header.notes.append(f"Left out below the names: {wording.plural(described, 'row')} of units or descriptions.")
-    return header
-
-
-def _is_groups(above: Sequence[str], names: Sequence[str]) -> bool:
-    unclear = len(set(filled(names))) < max(extent(names), extent(above))
-    return unclear and not _is_comment(above) and bool(filled(above[1:])) and len(above) <= len(names)
-
-
-def _with_groups(above: Sequence[str], names: Sequence[str]) -> list[str]:
-    completed, group = [], ""
-    for at, name in enumerate(names):
-        own = above[at].strip() if at < len(above) else ""
-        group = own or group
-        completed.append(own if not name else f"{group} {name}".strip() if names.count(name) > 1 else name)
-    return completed

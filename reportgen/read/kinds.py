@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-NUMBER, DATE, FLAG, WORD, GAP = "number", "date", "flag", "word", ""
+NUMBER, DATE, FLAG, EMAIL, WORD, GAP = "number", "date", "flag", "email", "word", ""
 
 _GAPS = frozenset(["", "na", "n/a", "nan", "null", "none", "nat", "?", "-", "--", ".", "..", "…", "–", "\\n"])
 _CURRENCY = r"(?:[$€£¥₹]|R\$|USD|EUR|GBP|CHF)"
@@ -21,6 +21,7 @@ _FRACTIONS = [
     re.compile(rf"(?m)^[^\w\n]{{0,3}}\d[\d{other} \xa0\u202f]*[{mark}](?:\d\d?|\d{{4,}})[^\w\n]{{0,3}}$")
     for mark, other in (",.", ".,")
 ]
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+")
 _DIGITS = re.compile(r"\d+")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _NOTE = re.compile(
@@ -30,6 +31,8 @@ _NOTE = re.compile(
     r"|last updated|quelle)\b)",
     re.IGNORECASE,
 )
+_RULE = re.compile(r"[-=_\s|+:]+")
+_STROKE = re.compile(r"[-=_]{3}|:-|-:")
 _PROSE_WORDS = 4
 _LONGEST_VALUE = 40
 _DOMINANT = 0.7
@@ -50,6 +53,8 @@ def kind(cell: str | None) -> str:
         return DATE
     if _NUMBER.fullmatch(cell):
         return NUMBER
+    if _EMAIL.fullmatch(cell):
+        return EMAIL
     pattern, digits = _DIGITS.subn("9", cell)
     return pattern if digits else WORD
 
@@ -60,6 +65,15 @@ def is_value(cell: str | None) -> bool:
 
 def is_note(cell: str) -> bool:
     return bool(_NOTE.match(cell))
+
+
+def is_rule(row: Sequence[str | None]) -> bool:
+    cells = filled(row)
+    return all(map(_RULE.fullmatch, cells)) and any(map(_STROKE.search, cells))
+
+
+def is_comment(row: Sequence[str]) -> bool:
+    return bool(row) and row[0].lstrip().startswith(("#", "//", "```"))
 
 
 def is_prose(cell: str) -> bool:
@@ -83,7 +97,7 @@ def column_kind(cells: Sequence[str]) -> str:
         return GAP
     [(commonest, count)] = counts.most_common(1)
     # One code makes no pattern.
-    enough = count >= _DOMINANT * counts.total() and (count > 1 or commonest in (NUMBER, DATE, FLAG))
+    enough = count >= _DOMINANT * counts.total() and (count > 1 or commonest in (NUMBER, DATE, FLAG, EMAIL))
     return commonest if enough else WORD
 
 

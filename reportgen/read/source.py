@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+HEAD_ROWS = 2000  # the first guess at how to read each column rests on these
+
 
 @dataclass(frozen=True)
 class Declared:
@@ -32,5 +34,5 @@ class Source:
     expected_rows: int | None = None  # an estimate is enough: it drives the progress bar
     decimal_comma: bool = False  # the dialect suggests that "1,234" is a fraction
     close: Callable[[], None] = lambda: None
-    head: Callable[[], pl.DataFrame] | None = None  # at least the first 2,000 rows, cheaper than a whole batch
+    head: Callable[[], pl.DataFrame] | None = None  # at least the first HEAD_ROWS, cheaper than a whole batch
     wanted: set[str] | None = None  # set before a pass that needs only these columns; batches may then lack the others

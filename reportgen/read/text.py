@@ -14,7 +14,8 @@ UNREADABLE_REMEDY = "If it is text, name its encoding with --encoding; if not, s
 _CANDIDATES = ("utf_8", "utf_16", "cp1252")  # in order of preference: more candidates mean more misreads
 # Tables are messy as prose goes: at the library's default of 0.2, a column of prices in pounds matches nothing.
 _TOLERATED_MESS = 2.0
-_SAMPLE_BYTES = 200_000
+_SAMPLE_BYTES = 20_000
+_WHOLE_CHARACTERS = re.compile(rb"(?s)(?:..)*.[\x00-\x7f]")  # in UTF-16 and in UTF-8
 _NUMPY_BYTES = 1 << 18  # slices that stay in the cache
 _CR, _LF = 13, 10
 
@@ -50,7 +51,7 @@ class Text:
             try:
                 while block := stream.read(size):
                     if self._encoding is None and not block.isascii():
-                        block += stream.read(_SAMPLE_BYTES)  # so that the sample does not end with the block
+                        block += stream.read(_SAMPLE_BYTES + 2)  # so that the sample does not end with the block
                         self._encoding = self._choose(block)
                     if self._encoding in (None, "utf-8"):
                         yield block
@@ -97,13 +98,10 @@ def _has_bare_returns(block: bytes) -> bool:
 
 
 def _sample(block: bytes) -> bytes:
-    """Whole lines, from the first that is not ASCII."""
-    first = int((np.frombuffer(block, np.uint8) > 127).argmax())
-    start = block.rfind(b"\n", 0, first) + 1
-    end = block.find(b"\n", first + _SAMPLE_BYTES // 10) + 1
-    if not end and len(block) - first > _SAMPLE_BYTES:  # one long line, as in minified JSON
-        end = block.rfind(b",", first) + 1
-    return block[start : end + end % 2 * (block[end : end + 1] == b"\0") if end else None]
+    """Whole characters, from just before the first that is not ASCII."""
+    start = max(0, int((np.frombuffer(block, np.uint8) > 127).argmax()) - 100)
+    whole = _WHOLE_CHARACTERS.match(block, start, start + _SAMPLE_BYTES)
+    return whole[0] if whole and len(block) > start + _SAMPLE_BYTES else block[start:]
 
 
 def _checked(encoding: str) -> str:

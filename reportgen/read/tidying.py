@@ -8,8 +8,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.read.body import Body, Row
-from reportgen.read.header import is_rule
-from reportgen.read.kinds import GAP, WORD, extent, filled, is_note, is_prose, kind
+from reportgen.read.kinds import GAP, WORD, extent, filled, is_note, is_prose, is_rule, kind
 from reportgen.read.totals import find_totals
 
 _FOOTER_ROWS = 100

@@ -13,7 +13,8 @@ from reportgen.read.kinds import GAP, NUMBER, WORD, decimal_mark, kind
 _TOTAL = (
     r"(?:(?:grand|sub|overall|zwischen|sous)[- ]?)?"
     r"(?:totals?|totaal|totale|totalt|totaux|sum|summe|summa|suma|somme|gesamt(?:summe|ergebnis)?|insgesamt)"
-    r"|razem|итого|всего|合计|总计|合計|합계"
+    r"|ergebnis|eindtotaal|i alt|yhteensä|razem|ogółem|celkem|spolu|ukupno|összesen|(?:genel )?toplam|jumlah|σύνολο"
+    r"|итого|всего|общий итог|разом|المجموع|الإجمالي|tổng cộng|รวม|合计|总计|合計|総計|總計|합계|총합계"
 )
 _AVERAGE = r"average|avg|mean|mittelwert|moyenne|all|overall"
 _OTHER = rf"{_AVERAGE}|median|min|max|minimum|maximum|count|std|sd"
@@ -98,6 +99,7 @@ def _labelled(frame: pl.DataFrame, body: Body) -> NDArray[np.int64]:
 
 def _lacks_labels(row: Row, body: Body) -> bool:
     labels = [at for at, found in enumerate(body.kinds) if found not in (NUMBER, GAP) or at == 0]
+    labels = [at for at in labels if at == 0 or not re.fullmatch(r"\d+:[\d:]+", row[at] or "")]  # durations add up too
     return not any((row[at] or "").strip() for at in labels) and any(_nearly_always_filled(body, at) for at in labels)
 
 

@@ -168,3 +168,14 @@ def test_inch_marks_and_quoted_line_breaks_across_batches(save):
 def test_an_error_in_a_late_batch_names_its_line(save):
     text = "Title\n\na,b\n" + '1,"x\ny"\n' * 5000 + "1,2,3\n"
     assert "Line 10,004 " in refusal(save(text), memory="1MB")
+
+
+@pytest.mark.parametrize("padding", range(4))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_encoding_is_found_wherever_its_sample_ends(save, encoding, padding):
+    text = "a" * padding + "n,town\n" + "1,北京🙂成都\n" * 9000
+    assert set(read(save(text.encode(encoding)))["town"]) == {"北京🙂成都"}
+
+
+def test_feather_1_is_refused_by_name(save):
+    assert "version 1 of Feather" in refusal(save(b"FEA1" + bytes(40) + b"FEA1", "t.feather"))

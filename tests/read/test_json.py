@@ -93,3 +93,26 @@ def test_the_last_record_may_bring_a_new_key_or_type(save, write):
 )
 def test_bad_json_is_refused_with_its_cause(save, text, says):
     assert says in refusal(save(text, "t.json"))
+
+
+DAYS = ["2024-01-01", "2024-01-02", "2024-01-03"]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"place": "Oslo", "units": {"day": "iso", "rain": "mm"}, "daily": {"day": DAYS, "rain": [0, 1, 2]}},
+        {"about": {"place": "Oslo"}, "daily": {day: {"rain": n} for n, day in enumerate(DAYS)}},
+        {day: n for n, day in enumerate(DAYS)},
+        {"fields": ["day", "rain"], "rows": [[day, n] for n, day in enumerate(DAYS)]},
+        [{"page": 1}, [{"day": day, "rain": n} for n, day in enumerate(DAYS)]],
+    ],
+)
+def test_the_table_in_an_api_answer(save, document):
+    assert read(save(json.dumps(document), "t.json")).rows == [(day, n) for n, day in enumerate(DAYS)]
+
+
+@pytest.mark.parametrize("wrap", [dict, lambda scores: [{"scores": scores}], lambda scores: {"u": scores, "v": scores}])
+def test_email_addresses_as_keys_do_not_become_column_names(save, wrap):
+    document = wrap({"a@example.com": 1, "b@example.com": 2})
+    assert "@" not in "".join(read(save(json.dumps(document), "t.json")).names)

@@ -134,3 +134,11 @@ def test_pickled_data_is_refused(tmp_path):
 def test_pandas_fixed_layout(shared):
     table = read(shared / "data/formats/pandas_store.h5", table="df2")
     assert (table.names, len(table.rows)) == (list("ABCDF"), 6)
+
+
+@pytest.mark.parametrize(("writer", "settings"), [("write_sav", {"compress": True}), ("write_por", {})])
+def test_compressed_and_portable_spss(tmp_path, writer, settings):
+    frame = pd.DataFrame({"DOSE": [1.5, 3e-10], "ARM": ["u", "v"]})
+    getattr(pyreadstat, writer)(frame, tmp_path / "trial", **settings)
+    table = read(tmp_path / "trial")
+    assert (table["DOSE"], table["ARM"]) == (pytest.approx([1.5, 3e-10], rel=1e-9, abs=0), ["u", "v"])

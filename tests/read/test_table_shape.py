@@ -83,7 +83,15 @@ def test_lines_between_records_are_left_out_and_counted(save, filler, says):
 
 
 @pytest.mark.parametrize(
-    "row", [",,pcs,EUR\n", "[-],[-],[1],[€]\n", "-----,------,-----,------\n", "text,text,int,real\n"]
+    "row",
+    [
+        ",,pcs,EUR\n",
+        "[-],[-],[1],[€]\n",
+        "-----,------,-----,------\n",
+        "text,text,int,real\n",
+        "--,------,--,------\n",
+        ":--,:--,--:,--:\n",
+    ],
 )
 def test_a_row_that_describes_the_columns_is_not_data(save, row):
     table = read(save(HEADER + row + DATA))
@@ -132,6 +140,7 @@ def test_an_odd_record_is_kept_wherever_it_is(save, line, place):
         "sample,400,410,420\na,1,7,3\nb,4,2,6\nc,9,8,1\n",
         "id,2024-01-01,2024-02-01\n1,5,6\n2,7,8\n",
         "x1,x2\n1,2\n",
+        "name,score,age\nZed,absent,unknown\nBo,15,20\nCy,9,31\nDi,11,44\n",
         "name,team,score\nAnn,red,1\nBo,red,2\nMax,blue,3\nCy,blue,5\nDi,red,4\nMin,,7\n",
         "colour,shade\n#ff0000,#aa0000\n#00ff00,#00aa00\n",
         "Q1,Q2\nA1,A2\nA2,A1\nA1,A1\n",
@@ -157,6 +166,8 @@ def test_plain_tables_that_resemble_messy_ones_are_read_whole(save, text):
         "1.5\n2.5\n3.5\n",
         "SO-1,,,\n" + DATA,
         "7,1.5,2\n",
+        "a@example.com,red\nb@example.com,green\nc@example.com,blue\n",
+        "Mary Smith,Leeds\nJohn Brown,York\nAnn Lee,Bath\n",
         "yes\nno\nyes\nyes\nno\nyes\n",
     ],
     ids=lambda text: text[:30],
@@ -266,3 +277,39 @@ def test_a_file_that_stops_in_the_middle_of_a_row_is_refused(save, end):
 @pytest.mark.parametrize("text", ["", "\n\n", " \r\n", "\ufeff", ",,\n,,\n"])
 def test_nothing_in_the_file(save, text):
     assert "empty" in refusal(save(text))
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        ("Sample,Body,Wing\nlabel,mass,length\n", ["Sample", "Body", "Wing"]),
+        ("site,speed,ratio\n,m/s^2,1\n", ["site", "speed", "ratio"]),
+        (",a,a\n,min,max\nsite,,\n", ["site", "min", "max"]),
+        ("TOA5,Yard,CR1000,1234,Hourly\nsite,air,rain\nTS,Deg C,mm\n", ["site", "air", "rain"]),
+    ],
+)
+def test_a_header_of_several_rows_adds_no_record(save, top, names):
+    rows = [("uvw"[n % 3], f"{n}.5", f"{n * 2}.25") for n in range(12)]
+    table = read(save(top + "".join(",".join(row) + "\n" for row in rows)))
+    assert (table.names, table.rows) == (names, rows)
+
+
+def test_a_survey_with_its_options_below_its_questions(save):
+    lines = "".join(f"{100 + n},{'Bus' * (n % 2)},{'Train' * (n % 3 > 0)},Good\n" for n in range(12))
+    table = read(save("id,Travel,,Rating\n,Bus,Train,Response\n" + lines))
+    assert (table.names, len(table.rows)) == (["id", "Travel Bus", "Travel Train", "Rating Response"], 12)
+
+
+def test_names_that_could_be_data_are_pointed_out(save):
+    assert "--no-header" in read(save("France,Paris\nSpain,Madrid\nPeru,Lima\n")).notes
+    assert "--no-header" not in read(save(HEADER + DATA)).notes
+
+
+@pytest.mark.parametrize("label", ["Toplam", "Yhteensä", "Общий итог", "総計"])
+def test_totals_in_other_languages(save, label):
+    assert read(save(f"shop;sales\nu;5\nv;7\nw;9\n{label};21\n"))["sales"] == ["5", "7", "9"]
+
+
+def test_an_unlabelled_total_may_hold_a_duration(save):
+    lines = "".join(f"page {letter},{n + 1},00:0{n}:00\n" for n, letter in enumerate("uvwxy"))
+    assert len(read(save(f"page,views,time\n{lines},15,00:02:00\n")).rows) == 5

@@ -1,4 +1,5 @@
 import datetime as dt
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -120,3 +121,9 @@ def test_an_opendocument_workbook(shared):
     assert (
         sum(read(shared / "data/formats/datasets.ods", sheet="chickwts")["weight"]) == 18553
     )  # R: sum(chickwts$weight)
+
+
+def test_a_binary_workbook():
+    table = read(Path(__file__).with_name("two_rows.xlsb"))
+    assert table.names == ["arm", "dose", "seen"]
+    assert table.rows == [("u", 1.5, dt.datetime(2024, 1, 2, 12)), ("v", 3e-10, dt.datetime(2024, 1, 3, 6))]

@@ -15,15 +15,15 @@ from reportgen.read.chunks import ChunkParser, Layout
 from reportgen.read.dialect import Rows, find_dialect, has_decimal_commas
 from reportgen.read.files import File
 from reportgen.read.formats import Format
-from reportgen.read.header import Header, find_header
+from reportgen.read.header import find_header
 from reportgen.read.kinds import extent, filled
-from reportgen.read.source import Declared, Source
+from reportgen.read.name_rows import Header
+from reportgen.read.source import HEAD_ROWS, Declared, Source
 from reportgen.read.text import UNREADABLE_REMEDY, Text
 from reportgen.read.tidying import Tidier
 
 _TOP_BYTES = 1 << 15
 _TOP_LINES = 20
-_HEAD_ROWS = 2000
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"[\x00\x02-\x08\x0e-\x19]")
 _NOT_TABLES = {
@@ -50,7 +50,7 @@ def read(file: File, options: Options) -> Source:
     layout = Layout(dialect, header.body.only(range(width)), width, skipped, even)
 
     line_bytes = len(top.encode()) / max(top.count("\n"), 1)
-    table = _Table(text, layout, header, options, int(1.1 * _HEAD_ROWS * line_bytes) + _TOP_BYTES)
+    table = _Table(text, layout, header, options, int(1.1 * HEAD_ROWS * line_bytes) + _TOP_BYTES)
     source = table.source
     source.expected_rows = int(file.size / line_bytes)
     source.decimal_comma = has_decimal_commas(data, dialect)

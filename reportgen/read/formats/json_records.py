@@ -12,11 +12,11 @@ from reportgen import wording
 from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.read import limits
-from reportgen.read.choosing import choose
 from reportgen.read.dtypes import normalise_objects
 from reportgen.read.files import File
 from reportgen.read.formats import Format
 from reportgen.read.header import TOP_ROWS, find_header
+from reportgen.read.json_shapes import MAP_KEYS, Path, Record, are_data, named_rows, unwrap
 from reportgen.read.json_values import Values
 from reportgen.read.kinds import decimal_mark
 from reportgen.read.merging import from_parts
@@ -28,12 +28,7 @@ from reportgen.read.text import Text
 _SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson")
 _START = re.compile(rb'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\s*\[\s*\[')
 _OBJECT_BYTES = 8  # Python objects take about this many times their JSON
-_MAP_KEYS = 50
-_WRAPPER_DEPTH = 4
 _PART_CELLS = 1_000_000
-
-Record = dict[str, Any]
-Path = tuple[str, ...]
 
 
 def read(file: File, options: Options) -> Source:
@@ -43,7 +38,9 @@ def read(file: File, options: Options) -> Source:
     first = list(islice(groups, 2))
     notes: list[str] = []
     if not values.listed and list(map(len, first)) == [1] and isinstance(first[0][0], dict):
-        first = [_unwrap(first[0][0], options, notes)]
+        first[0], notes = unwrap(first[0][0], options)
+    elif values.listed and list(map(type, islice(chain(*first), 3))) == [dict, list]:
+        first, notes = [first[-1][-1]], ["The records were taken from the list that follows the first object."]
     elif options.table is not None:
         raise InputError("--table does not apply, because the file is one list of records. Leave it out.")
     if not first or not first[0]:
@@ -57,80 +54,6 @@ def read(file: File, options: Options) -> Source:
     return flattener.named(source, [*text.notes, *notes])
 
 
-def _unwrap(document: Record, options: Options, notes: list[str], depth: int = 0) -> list[Any]:
-    """The records of a file that is one object: an API's answer, or one of the shapes that pandas writes."""
-    columns, data = document.get("columns"), document.get("data")
-    if isinstance(columns, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
-        names = [column.get("name") if isinstance(column, dict) else column for column in columns]
-        return _rows(names, data)
-    members = list(document.values())
-    lists = dict(_lists_of_records(document, ()))
-    if len(members) > 1 and all(isinstance(member, list) for member in members) and len(set(map(len, members))) == 1:
-        if len(lists) < len(members):
-            return _rows(list(document), list(zip(*members, strict=True)))
-    elif len(members) > 1 and all(isinstance(member, dict) for member in members) and _are_alike(members):
-        return _from_mapping(document, notes)
-    if lists:
-        name, others = choose(list(lists), lambda name: len(lists[name]), options.table, "--table", "list")
-        notes += others or [f"The records were taken from {wording.quoted(name)}."]
-        return lists[name]
-    if len(members) == 1 and isinstance(members[0], dict | list) and members[0] and depth < _WRAPPER_DEPTH:
-        return (
-            _unwrap(members[0], options, notes, depth + 1)
-            if isinstance(members[0], dict)
-            else _rows(list(document), [[value] for value in members[0]])
-        )
-    return [document]
-
-
-def _rows(names: list[Any], rows: list[Any]) -> list[Record]:
-    unique = unique_names(list(map(text_of, names)))[0]
-    if any(len(row) > len(unique) for row in rows):
-        raise InputError("A row has more values than there are column names. Correct the file, or save it as records.")
-    return [dict(zip(unique, row, strict=False)) for row in rows]
-
-
-def _lists_of_records(value: Record, path: Path) -> Iterator[tuple[str, list[Any]]]:
-    for key, member in value.items():
-        if isinstance(member, list) and member and isinstance(member[0], dict | list):
-            yield ".".join((*path, key)), member
-        elif isinstance(member, dict) and len(path) < _WRAPPER_DEPTH and len(member) < _MAP_KEYS:
-            yield from _lists_of_records(member, (*path, key))
-
-
-def _are_alike(members: list[Record]) -> bool:
-    keys = set().union(*members)
-    return 2 * sum(map(len, members)) > len(keys) * len(members)
-
-
-def _from_mapping(document: Record, notes: list[str]) -> list[Record]:
-    """Either columns that map row labels to values, or records under their keys."""
-    inner = list(dict.fromkeys(chain.from_iterable(document.values())))
-    numbered = [all(re.fullmatch(r"[-\d:.T Z]+", key) for key in keys) for keys in (document, inner)]
-    types = [
-        sum(len({type(cell) for cell in cells if cell is not None} - {int}) > 1 for cells in lines)
-        for lines in (
-            (member.values() for member in document.values()),
-            ((member.get(key) for member in document.values()) for key in inner[: limits.COLUMNS]),
-        )
-    ]
-    if numbered[0] != numbered[1]:
-        by_column = numbered[1]
-    else:
-        by_column = types[0] < types[1] or (types[0] == types[1] and len(inner) > len(document))
-    labels = inner if by_column else list(document)
-    records = (
-        [{name: cells.get(key) for name, cells in document.items()} for key in inner]
-        if by_column
-        else list(document.values())
-    )
-    if all(label.isdigit() and len(label) < 10 for label in labels) or "key" in records[0]:
-        notes.append("The keys that label the rows were left out.")
-        return records
-    notes.append("The keys that label the rows are profiled as “key”.")
-    return [{"key": label, **record} for label, record in zip(labels, records, strict=True)]
-
-
 def _as_records(groups: Iterator[list[Any]], options: Options, notes: list[str]) -> Iterator[list[Record]]:
     """Rows may also be lists, with or without a first row of names, or bare values."""
     first = next(groups)
@@ -140,7 +63,7 @@ def _as_records(groups: Iterator[list[Any]], options: Options, notes: list[str])
         )
         notes += header.notes
         names = header.names + [""] * (max(map(len, first)) - len(header.names))
-        yield from (_rows(names, rows) for rows in chain([first[header.first_row :]], groups))
+        yield from (named_rows(names, rows) for rows in chain([first[header.first_row :]], groups))
         return
     for group in chain([first], groups):
         yield [item if isinstance(item, dict) else {} if item is None else {"value": item} for item in group]
@@ -209,8 +132,8 @@ class _Flattener:
 
 def _is_a_map(objects: list[Record]) -> bool:
     """Keys that are data, such as user names, would make a column each."""
-    keys, used = len(set().union(*objects)), list(filter(None, objects))
-    return keys > _MAP_KEYS and sum(map(len, used)) < 0.2 * keys * len(used)
+    keys, used = set().union(*objects), list(filter(None, objects))
+    return are_data(keys) or (len(keys) > MAP_KEYS and sum(map(len, used)) < 0.2 * len(keys) * len(used))
 
 
 FORMAT = Format(

@@ -10,9 +10,8 @@ from reportgen.read.failures import DAMAGED
 from reportgen.read.files import File
 from reportgen.read.formats import Format
 from reportgen.read.frames import rows_per_batch
-from reportgen.read.source import Source
+from reportgen.read.source import HEAD_ROWS, Source
 
-_HEAD_ROWS = 2000
 _BUFFER_BYTES = 1 << 16  # for each column, so that a huge row group is never held whole
 
 
@@ -24,7 +23,7 @@ def read(file: File, options: Options) -> Source:
     with pa.OSFile(path) as stream:
         parquet = pq.ParquetFile(stream, pre_buffer=False, buffer_size=_BUFFER_BYTES)
         schema, metadata = parquet.schema_arrow, parquet.metadata
-        top = next(parquet.iter_batches(_HEAD_ROWS), None)
+        top = next(parquet.iter_batches(HEAD_ROWS), None)
     step = rows_per_batch(len(schema), options, top.nbytes / top.num_rows if top else 0)
 
     def batches(columns: list[str] | None) -> Iterator[Any]:

@@ -11,7 +11,7 @@ from reportgen.analyse.scales import MOST_LEVELS, find_scale
 from reportgen.errors import InputError
 from reportgen.options import Options, VariableType
 from reportgen.parse.missing import as_numbers
-from reportgen.parse.names import COUNTS, NUMBERINGS, last_word, names_measure, vocabulary, words
+from reportgen.parse.names import COUNTS, NUMBERINGS, last_word, names_dotted_code, names_measure, vocabulary, words
 from reportgen.parse.reading import Reading
 from reportgen.read.source import Declared
 from reportgen.wording import label, plural
@@ -37,6 +37,11 @@ def classify(
     name: str, counts: pl.DataFrame, declared: Declared, reading: Reading, rows: int, options: Options
 ) -> Typing:
     """`counts` holds the parsed values, and `rows` includes the missing ones."""
+    if reading.unfit:
+        raise InputError(
+            f"--type: {name!r} cannot be {options.type[name]}, because its values are not "
+            f"{'numbers' if reading.kind == 'number' else 'dates'}. Choose another type, such as nominal."
+        )
     if counts.is_empty():
         return Typing("empty", "every value is missing" if rows else "the table has no rows")
     personal = None if reading.unit or reading.clock or name in options.show else find_personal(name, counts)
@@ -124,7 +129,7 @@ def _numbers(name: str, values: pl.Series, present: int, reading: Reading) -> Ty
         distinct <= 20 or (values == values.floor()).all()
     )
     if not whole:
-        if distinct < present and values[0] >= 1 and last_word(name) in ("code", "version"):
+        if distinct < present and values[0] >= 1 and names_dotted_code(name):
             return Typing("nominal", "its name marks these numbers as codes")
         return Typing("continuous", "its values are numbers with fractions")
     least, most = values[0], values[-1]

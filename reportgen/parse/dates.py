@@ -11,7 +11,7 @@ from reportgen.options import Options
 from reportgen.parse.calendar import ORDERS, Order, Written, day_number, read_date
 from reportgen.parse.names import names_code, names_date, words
 from reportgen.parse.spellings import MOST, Spellings, retry
-from reportgen.parse.times import TIME, split_time, zone_minutes
+from reportgen.parse.times import are_pairs, split_time, without_time, zone_minutes
 
 DATETIME = pl.Datetime("us")
 EPOCH_DAY = 719_163  # the ordinal of 1970-01-01
@@ -75,7 +75,7 @@ def find_dates(name: str, cells: Spellings, options: Options, *, untyped: bool, 
     parts = split_time(rest.values).with_columns(rows=rest.counts).drop_nulls("micros")
     times = parts.filter(pl.col("timed") & (pl.col("day") == ""))
     if times["rows"].sum() >= max(needed, cells.rows / 2):
-        return FoundDates(DateFormat(clock=True))
+        return FoundDates(DateFormat(clock=True) if forced or not are_pairs(name, cells) else None)
     trusted = forced or names_date(name) or parts["timed"].any()
     days = [
         (written, rows)
@@ -112,8 +112,8 @@ def _may_be_date(text: str) -> bool:
         return False
     if re.fullmatch(_ISO, text):
         return True
-    day = re.sub(rf"{TIME}|(?<=\d{{8}})[T _]?\d{{6}}.*|(?<=\d),? \d\d?\.\d\d(\.\d\d)?$", " ", " ".join(text.split()))
-    return not day.strip() or read_date(day) is not None
+    day = without_time(" ".join(text.split()))
+    return not day or read_date(day) is not None
 
 
 def _iso(cells: Spellings) -> tuple[DateFormat, set[str], Spellings]:

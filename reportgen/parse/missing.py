@@ -26,6 +26,7 @@ _AMONG_LABELS = (
 _AMONG_NUMBERS = frozenset(token.lower() for token in _AMONG_LABELS) | {
     *vocabulary("none nil missing unknown unk blank empty (empty) (missing) -nan n/d n.d. n/r k.a. s/d s/o n.v.t. н/д"),
     *vocabulary(": * ** *** _ − 0000-00-00 00/00/0000 00.00.0000"),
+    *vocabulary("1.#qnan -1.#qnan 1.#ind -1.#ind -nan(ind) .a .b .c .d .m .n .r .z"),  # Windows' C library and Stata
     *("not available", "not applicable", "not recorded", "not reported", "no data", "k. a.", "0000-00-00 00:00:00"),
 }
 

@@ -97,6 +97,11 @@ def names_code(name: str) -> bool:
     return (coded and "of" not in parts) or numbered or names_key(name)
 
 
+def names_dotted_code(name: str) -> bool:
+    """Under such a name, 1.1 and 1.10 are two labels."""
+    return last_word(name) in ("code", "version")
+
+
 def names_money(name: str) -> bool:
     return any(word in _MONEY or word.endswith("price") for word in words(name)) or any(sign in name for sign in "$€£")
 

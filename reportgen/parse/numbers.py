@@ -8,11 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reportgen.options import Options
-from reportgen.parse.names import names_code, names_measure, vocabulary
+from reportgen.parse.names import names_code, names_dotted_code, names_measure, vocabulary
 from reportgen.parse.spellings import MOST, Spellings, retry
+from reportgen.read.objects import EXACT_INTEGERS
 from reportgen.wording import names, quoted
-
-LARGEST_EXACT = 2**53
 
 _CURRENCIES = vocabulary(
     "$ € £ ¥ ￥ ₹ ₩ ₽ ₺ ₪ ₫ ₴ ₦ ₱ ฿ ¢ 元 円 원 US$ R$ A$ AU$ C$ CA$ NZ$ HK$ S$ MX$ NT$ kr kr. Kr zł Kč Ft lei Rs Rs. "
@@ -38,7 +37,7 @@ _GROUPING = " '’\u00a0\u202f\u2009"
 _LOOSE = (
     r"[-+−–(\s]*([^\d\s(+−–.,-]{1,4}\.?)?[-+−–(\s]*"  # whatever comes before,
     r"[.,]?\d[\d\s.,'’٫٬．，]*(?:[eE][-+]?\d+)?"  # the digits,
-    r"[)\s]*([^\d\s)-][^\s)-]{0,6})?[)\s-]*"  # and whatever comes after
+    r"[)\s]*([^\d\s)–-][^\s)-]{0,6})?[)\s–-]*"  # and whatever comes after
 )
 _CODE_LIKE = r"(?:[A-Za-z]{1,2}|[A-Z]{3,4})?[-/]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|(?:[-/ ][0-9]+)*)|[A-Z]"
 _BAND = r"(?i)^(?:[<>≤≥]|less than|more than|under|over).*[0-9]|[0-9] ?(?:\+|plus|more|or more|or less|and over)"
@@ -196,6 +195,10 @@ def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
         return True
     if measure:
         return False
+    if names_dotted_code(name) and numbers.str.contains(r"\.[0-9]+0$").any():
+        return True
+    if len(others) and others.values.str.contains(r"^[0-9]{1,2}(?:,[0-9]{1,2}){2,}$").all():
+        return True  # beside 1,2,4 the cell 1,2 is a list of ticked boxes too
     if not numbers.str.contains(r"^\+?[0-9]+$").all():
         # IP addresses and phone numbers can pass for numbers with thousands separators.
         addresses = numbers.str.contains(r"^[12][0-9]{2}(?:\.[012][0-9]{2}){3}$").all()
@@ -223,5 +226,5 @@ def _is_quantity(text: str) -> bool:
 
 def loses_digits(name: str, whole_numbers: pl.Series) -> bool:
     """Whether these are ids too long for Float64. One absurd value among measurements does not make them so."""
-    too_long = (whole_numbers.cast(pl.Float64).abs() >= LARGEST_EXACT).sum()
+    too_long = (whole_numbers.cast(pl.Float64).abs() >= EXACT_INTEGERS).sum()
     return too_long > 0 and (names_code(name) or (too_long >= 0.1 * len(whole_numbers) and not names_measure(name)))

@@ -1,5 +1,6 @@
 """How the cells of one column become values, decided on all its distinct cells."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -7,19 +8,22 @@ from typing import Literal
 import msgspec
 import polars as pl
 
-from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.parse.calendar import Order
 from reportgen.parse.codes import suspected_codes
 from reportgen.parse.dates import DATETIME, ORDER_NAMES, DateFormat, find_dates
 from reportgen.parse.missing import as_numbers, label_tokens, missing_among, real_tokens
-from reportgen.parse.numbers import LARGEST_EXACT, NumberFormat, find_numbers, loses_digits
+from reportgen.parse.names import names_code
+from reportgen.parse.numbers import NumberFormat, find_numbers, loses_digits
 from reportgen.parse.numeric_dates import DigitFormat, SerialFormat, find_numeric_dates
 from reportgen.parse.spellings import Spellings
 from reportgen.parse.times import LengthFormat, find_lengths
 from reportgen.parse.wrapping import Wrapping, find_wrapping
+from reportgen.read.objects import EXACT_INTEGERS
 from reportgen.read.source import Declared
 from reportgen.wording import label, listing, quoted
+
+_FEW_CODES = 10
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Reading:
     clock: bool = False  # times of day, held as moments on 1970-01-01
     missing_codes: tuple[float, ...] = ()  # numbers that were inferred to mean missing
     missing_tokens: frozenset[str] = frozenset()  # the raw texts that were seen and mean missing
+    unfit: bool = False  # --type asks for numbers or dates, and none of the cells is one
 
     wrapping: Wrapping = Wrapping()  # noqa: RUF009 (it is frozen)
     blanks: frozenset[str] = frozenset()  # texts that are nulled before anything is parsed
@@ -40,6 +45,8 @@ class Reading:
 
     def parse(self, cells: pl.Series) -> pl.Series:
         """Row for row, as Float64, Datetime, String or Boolean. What cannot be read becomes null."""
+        if self.unfit:
+            return pl.Series(cells.name, dtype=DATETIME if self.kind == "datetime" else pl.Float64).clear(len(cells))
         values = self._from_text(cells) if cells.dtype == pl.String or self.kind == "text" else _from_typed(cells)
         if self.kind == "number" or self.serial:
             values = values.cast(pl.Float64)
@@ -84,12 +91,9 @@ def infer(name: str, counts: pl.DataFrame, declared: Declared, options: Options,
     else:
         reading = _infer_typed_numbers(name, cells, declared, options, wanted)
     if wanted in ("number", "datetime") and reading.kind != wanted:
-        if len(cells) > len(reading.missing_tokens):
-            raise InputError(
-                f"--type: {name!r} cannot be {options.type[name]}, because its values are not "
-                f"{'numbers' if wanted == 'number' else 'dates'}. Choose another type, such as nominal."
-            )
-        return Reading(wanted, missing_tokens=reading.missing_tokens, blanks=reading.blanks)
+        # Not yet an error: these may be only the first rows.
+        unfit = len(cells) > len(reading.missing_tokens)
+        return Reading(wanted, missing_tokens=reading.missing_tokens, unfit=unfit, blanks=reading.blanks)
     return reading
 
 
@@ -140,7 +144,7 @@ def _infer_typed_numbers(
     numbers = cells if dtype == pl.Float64 else Spellings(cells.values.cast(pl.Float64), cells.counts)
     reading = _refine_numbers(Reading("number"), name, numbers, options, "text" if declared.categorical else wanted)
     if dtype.is_integer() and len(cells) and reading.kind == "number" and wanted != "number":
-        too_long = max(-numbers.values[0], numbers.values[-1]) >= LARGEST_EXACT
+        too_long = max(-numbers.values[0], numbers.values[-1]) >= EXACT_INTEGERS
         if too_long and (wanted == "text" or loses_digits(name, cells.values)):
             return Reading(blanks=label_tokens(options, untyped=False))
     return reading
@@ -219,8 +223,15 @@ def _infer_text(
                 orders=dates.orders,
             )
         notes += dates.notes
+    if not declared.untyped and _spell_amounts(name, cells):
+        notes += ("numbers stored as text were kept as text; use --type to have them summarised.",)
     labels = _labels(name, raw, tokens, declared, options)
     return replace(labels, notes=labels.notes + notes)
+
+
+def _spell_amounts(name: str, cells: Spellings) -> bool:
+    plain = all(re.fullmatch(r"-?(?:0|[1-9]\d{0,8})(?:\.\d+)?", value) for value, _ in cells.probe)
+    return plain and len(cells) > _FEW_CODES and not names_code(name)
 
 
 def _has_digit(text: str) -> bool:

@@ -1,11 +1,12 @@
 """Times of day, zones and lengths of time within text."""
 
 import re
+from itertools import pairwise
 
 import polars as pl
 from msgspec import Struct
 
-from reportgen.parse.names import vocabulary, words
+from reportgen.parse.names import names_date, vocabulary, words
 from reportgen.parse.spellings import MOST, Spellings
 
 # Abbreviations with several meanings, such as IST, are left out. CST and BST have their commonest.
@@ -19,7 +20,7 @@ _HALF = r"[AaPp]\.? ?[Mm]\.?"
 _HALF_BEFORE = "上午|下午|午前|午後|오전|오후"
 _OFFSET = r"[-+][0-9]{1,2}(?::?[0-9]{2})?"
 _ZONE = rf"(?:UTC|GMT)? ?{_OFFSET}(?: [A-Z]{{3,4}}| ?\([A-Za-z ]+\)|\[[A-Za-z_/]+\])?|Z|UTC|MES?Z|MSK|[A-Z]{{1,3}}T"
-TIME = (
+_TIME = (
     rf"(?:^|[ T,_:])(?:(?:{_HALF_BEFORE}) ?)?[0-9]{{1,2}}"
     rf"(?:[:h][0-9]{{2}}(?::[0-9]{{2}}(?:[.,:][0-9]+)?)?(?: ?{_HALF}| Uhr| ?h)?| ?{_HALF})(?: ?(?:{_ZONE}))?"
 )
@@ -29,14 +30,16 @@ _PARTS = (
 )
 # Times written 20240102T030405 or "2.1.2024 03.04.05" get their colons before anything else is done.
 _COLONS = {
-    r"^([0-9]{8})[T _]?([0-9]{2})([0-9]{2})([0-9]{2})": "${1} ${2}:${3}:${4}",
-    r"([0-9],? [0-9]{1,2})\.([0-9]{2})\.([0-9]{2})$": "${1}:${2}:${3}",
-    r"([0-9]{4},? [0-9]{1,2})\.([0-9]{2})$": "${1}:${2}",
+    r"^([0-9]{8})[T _]?([0-9]{2})([0-9]{2})([0-9]{2})": "$1 $2:$3:$4",
+    r"([0-9]),?(?: klo | kl\. | |-)([0-9]{1,2})\.([0-9]{2})\.([0-9]{2}(?:\.[0-9]+)?(?: [AP]M)?)$": "$1 $2:$3:$4",
+    r"([0-9]{4}),?(?: klo| kl\.)? ([0-9]{1,2})\.([0-9]{2})$": "$1 $2:$3",
 }
 _LENGTH = (
     r"^(?P<minus>-)?(?:(?P<d>[0-9]+) days?,? \+?)?"
     r"(?P<a>[0-9]+):(?P<b>[0-5][0-9])(?::(?P<c>[0-5][0-9]))?(?P<f>\.[0-9]+)?$"
 )
+_FEW_PAIRS = 15
+_PAIR_WORDS = vocabulary("score ratio odds verse range ergebnis")
 _LENGTH_WORDS = vocabulary("duration elapsed length runtime lap laptime pace split spent taken dauer duree duracion")
 
 
@@ -47,8 +50,8 @@ def split_time(text: pl.Series) -> pl.DataFrame:
         cell = cell.str.replace(pattern, replacement)
     frame = text.to_frame("cell").select(cell)
     frame = frame.select(
-        day=pl.col("cell").str.replace(TIME, " ").str.strip_chars(),
-        parts=pl.col("cell").str.extract(TIME, 0).str.extract_groups(_PARTS),
+        day=pl.col("cell").str.replace(_TIME, " ").str.strip_chars(),
+        parts=pl.col("cell").str.extract(_TIME, 0).str.extract_groups(_PARTS),
     ).unnest("parts")
     hour, minute, second = (pl.col(part).cast(pl.Int64, strict=False).fill_null(0) for part in "hms")
     half = pl.coalesce(pl.col("half").str.head(1).str.to_lowercase(), pl.col("before"))
@@ -67,6 +70,22 @@ def split_time(text: pl.Series) -> pl.DataFrame:
         micros=pl.when((seconds <= 86_400) & (minute < 60) & (second <= 60)).then(seconds * 1_000_000 + fraction),
         zone=pl.col("zone").fill_null(""),
     )
+
+
+def without_time(text: str) -> str:
+    """The `day` of `split_time`, for one cell."""
+    for pattern, replacement in _COLONS.items():
+        text = re.sub(pattern, replacement.replace("$", "\\"), text)
+    return re.sub(_TIME, " ", text).strip()
+
+
+def are_pairs(name: str, cells: Spellings) -> bool:
+    """Scores and ratios by name, and classes such as 6:10, 11:15 and 16:20, where each starts as the last ends."""
+    pairs = [re.fullmatch(r"([1-9]?[0-9]+):([1-9][0-9]*)", value) for value, _ in cells.probe]
+    spans = sorted((int(pair[1]), int(pair[2])) for pair in pairs if pair)
+    adjoining = all(0 <= start - end <= 1 for (_, end), (start, _) in pairwise(spans))
+    chained = len(spans) == len(cells) > 1 and adjoining
+    return (chained or not _PAIR_WORDS.isdisjoint(words(name))) and not names_date(name)
 
 
 def zone_minutes(zone: str) -> int | None:
@@ -93,7 +112,8 @@ class LengthFormat(Struct, frozen=True):
 
 
 def find_lengths(name: str, cells: Spellings, forced: bool) -> tuple[LengthFormat, str] | None:
-    """Cells like 12:30 are lengths of time where the name says so or no clock could show them."""
+    """Cells like 12:30 are lengths of time where the name says so, or where no clock could show them and they are
+    too varied to be ratios or ranges."""
     shapes = [(shape, share) for value, share in cells.probe if ":" in value and (shape := re.match(_LENGTH, value))]
     if sum(share for _, share in shapes) < MOST:
         return None
@@ -101,7 +121,9 @@ def find_lengths(name: str, cells: Spellings, forced: bool) -> tuple[LengthForma
     off_the_clock = cells.rows_where(
         cells.values.str.contains(r"^(?:-|2[5-9]|[3-9][0-9]|[0-9]{3})|day|^[0-9]+:[0-9]+\.")
     )
-    if not (forced or not _LENGTH_WORDS.isdisjoint(words(name)) or off_the_clock > 0.02 * cells.rows):
+    pairs = all(shape.lastgroup == "b" for shape, _ in shapes) and not names_date(name) and "minutes" not in words(name)
+    labels = pairs and (len(cells) <= _FEW_PAIRS or not _PAIR_WORDS.isdisjoint(words(name)))
+    if not (forced or not _LENGTH_WORDS.isdisjoint(words(name)) or (off_the_clock > 0.02 * cells.rows and not labels)):
         return None
     hours_first = not {"hours", "hrs", "hh", "hhmm"}.isdisjoint(words(name))
     example = f", taking 3:45 as {'hours and minutes' if hours_first else 'minutes and seconds'}" if paired else ""

@@ -129,3 +129,11 @@ def test_any_cell_can_be_read_and_its_neighbours_do_not_matter(seen, unseen):
     assert parsed.dtype == column.parsed.dtype
     assert parsed.to_list() == [reading.parse(cells.slice(row, 1)).item() for row in range(len(cells))]
     assert len(read(cells).parsed) == len(cells)
+
+
+def test_labels_that_differ_by_a_no_break_space_are_one():
+    assert read(["New York", "New\u00a0York", "Oslo"]).values == ["New York", "New York", "Oslo"]
+
+
+def test_the_gaps_of_stata_and_windows():
+    assert read(["1.5", ".a", "1.#QNAN", "-1.#IND"]).values == [1.5, None, None, None]

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from one_column import TYPED, read
 
+import reportgen
 from reportgen.errors import InputError
 
 
@@ -154,3 +155,33 @@ def test_what_exports_put_around_a_value():
 
 def test_a_stray_quantity_is_not_a_code():
     assert read([*"12345", "12kg"]).values == [1, 2, 3, 4, 5, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("v", ["6:10", "11:15", "16:20"]),
+        ("v", ["1:5", "6:10", "11:15", "16:20", "21:25", "26:30"]),
+        ("v", ["50:50", "60:40", "70:30"]),
+        ("score", ["21:15", "18:21"]),
+        ("v", ["1", "2", "3", "1,2", "2,3", "1,3", "1,2,3"]),
+        ("version", ["1.1", "1.10", "1.2"]),
+    ],
+)
+def test_ranges_ratios_lists_and_versions_are_labels(name, cells):
+    assert read(cells, name).values == cells
+
+
+def test_swiss_whole_francs():
+    assert read(["Fr. 3.–", "Fr. 12.–"]).values == [3, 12]
+
+
+def test_numbers_in_typed_text_are_pointed_out():
+    assert "--type" in read([f"{n}.5" for n in range(20)], declared=TYPED).notes
+    assert not read([f"{n:03}" for n in range(20)], declared=TYPED).notes
+
+
+def test_a_forced_type_is_judged_on_all_rows():
+    frame = pl.DataFrame({"v": ["pending"] * 2500 + ["1", "3"]})
+    variable = reportgen.profile(frame, type={"v": "continuous"}).variables["v"]
+    assert (variable.missing, variable.stats.mean) == (2500, 2)

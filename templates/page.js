@@ -13,7 +13,7 @@ const reading = new IntersectionObserver((changes) => {
 document.querySelectorAll("main > section").forEach((section) => reading.observe(section));
 
 const orders = {
-  "File order": (a, b) => a.position - b.position,
+  "As listed": (a, b) => a.position - b.position,
   "Name": (a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }),
   "Most missing": (a, b) => b.missing - a.missing,
   "Most findings": (a, b) => b.findings - a.findings,

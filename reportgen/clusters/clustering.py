@@ -59,7 +59,8 @@ def _space(table: Table) -> Space | None:
     features, options = choose_features(table), table.options
     if not features.used:
         table.journal.limit(
-            "No clusters were sought: no variable measures or classifies the rows. --type overrules a column's type."
+            "No clusters were sought: no variable measures or classifies the rows. "
+            "If one does, correct its type (option --type)."
         )
         return None
     values = features.values(table.sample)
@@ -108,7 +109,7 @@ def _describe(table: Table, space: Space) -> Clustered:
         scale=options.scale,
         fitted_rows=len(found.space),
         means=found.space.origin.tolist(),
-        importance=portraits.importance.tolist(),
+        explained=portraits.explained.tolist(),
         rmse=np.sqrt(found.averages(found.reach**2)).tolist(),
         silhouettes=found.averages(found.widths).tolist(),
         descriptions=portraits.descriptions(),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 from sklearn.decomposition import PCA
 
 from reportgen import wording
@@ -13,8 +14,8 @@ from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.analyse.pair_plot import MOST_COLUMNS, pair_plot
 from reportgen.analyse.rows import Rows
 from reportgen.clusters.partition import Partition
-from reportgen.findings.telling import is_year
-from reportgen.report.charts import Distribution, Histogram
+from reportgen.findings.meanings import is_year
+from reportgen.report.charts import Distribution
 from reportgen.report.clusters import Map
 from reportgen.report.pair_plot import PairPlot
 
@@ -23,6 +24,7 @@ _NOTABLE = 0.4  # standard deviations from the overall mean
 _NOTABLE_SHARE = 0.2  # above a level's overall share
 _MOST_CATEGORIES = 200
 _ALIKE = 0.9
+_LEAST_DRAWN = 0.05  # of a variable's variance must lie between the clusters
 
 
 @dataclass(eq=False)
@@ -56,13 +58,13 @@ class Portraits:
         return np.where(space.varies, self.found.averages(space.points) / space.points.std(axis=0), 0)
 
     @cached_property
-    def importance(self) -> np.ndarray:
+    def explained(self) -> np.ndarray:
         return self.found.sizes @ self._deviations**2 / len(self.found.space)
 
     @property
     def telling(self) -> list[int]:
         """The features, from the one that differs most between clusters."""
-        return np.argsort(-self.importance.round(9), kind="stable").tolist()
+        return np.argsort(-self.explained.round(9), kind="stable").tolist()
 
     def descriptions(self) -> list[str]:
         sentences = []
@@ -145,13 +147,7 @@ class Portraits:
         values = self.found.space.values[:, 0]
         bins = histogram(*np.unique(values, return_counts=True))
         histograms = [
-            Histogram(
-                edges=bins.edges,
-                counts=bin_counts(*np.unique(values[some], return_counts=True), bins.edges),
-                whole=bins.whole,
-                open_low=bins.open_low,
-                open_high=bins.open_high,
-            )
+            replace(bins, counts=bin_counts(*np.unique(values[some], return_counts=True), bins.edges))
             for some in self.members
         ]
         return Distribution(
@@ -163,15 +159,13 @@ class Portraits:
         space, chosen = self.found.space, list[int]()
         if len(self.names) <= 2:
             return None
-        for position in self.telling[:50]:
-            if (
-                space.features.used[position].column.is_numeric
-                and space.varies[position]
-                and len(chosen) < MOST_COLUMNS
-            ):
-                correlations = np.corrcoef(space.points[:, [position, *chosen]].T)
-                if not chosen or len(self.names) <= MOST_COLUMNS or np.abs(correlations[0, 1:]).max() < _ALIKE:
-                    chosen.append(position)
+        numbers = [at for at in self.telling[:50] if space.features.used[at].column.is_numeric and space.varies[at]]
+        for position in numbers:
+            if len(chosen) == MOST_COLUMNS or (len(chosen) >= 2 and self.explained[position] < _LEAST_DRAWN):
+                break
+            correlations = np.corrcoef(space.points[:, [position, *chosen]].T)
+            if not chosen or len(self.names) <= MOST_COLUMNS or np.abs(correlations[0, 1:]).max() < _ALIKE:
+                chosen.append(position)
         codes = np.full(len(self.sample), -1)
         codes[space.positions] = self.found.labels
         return pair_plot(self.sample, [space.features.used[at].column for at in chosen], codes, self.titles)

@@ -15,8 +15,8 @@ _MOST_NAMED = 5
 
 
 def telling_columns(portraits: Portraits) -> list[str]:
-    features, importance = portraits.found.space.features.used, portraits.importance
-    telling = (position for position in portraits.telling if importance[position] >= importance.max() / 2)
+    features, explained = portraits.found.space.features.used, portraits.explained
+    telling = (position for position in portraits.telling if explained[position] >= explained.max() / 2)
     return list(dict.fromkeys(features[position].column.name for position in telling))[:3]
 
 
@@ -72,17 +72,15 @@ def method_notes(found: Partition, curves: Curves | None, structure: Structure) 
 def structure_finding(clusters: Clusters, portraits: Portraits) -> list[Finding]:
     if clusters.structure not in ("clear", "partial"):
         return []
-    degree = "clearly" if clusters.structure == "clear" else "partly"
     sizes = wording.listing([f"{size:,}" for size in clusters.sizes], 6)
     return [
         Finding(
             kind="clusters",
             severity="low",
             columns=telling_columns(portraits),
-            message=f"There are {clusters.k} {degree} separate groups, of {sizes} rows "
-            f"(silhouette {wording.fixed(clusters.silhouette)}).",
+            message=f"The {clusters.k} clusters hold {sizes} rows (silhouette {wording.fixed(clusters.silhouette)}).",
             why="An average over separate groups may describe none of them.",
-            advice="Analyse the groups apart. --flags writes each row's cluster.",
+            advice="Analyse the groups apart. Each row's cluster can be saved to a file (option --flags).",
             evidence={"k": clusters.k, "silhouette": clusters.silhouette, "structure": clusters.structure},
             chart=Bars(title="Rows in each cluster", labels=portraits.titles, values=list(clusters.sizes)),
             consequence=0.9 if clusters.structure == "clear" else 0.5,
@@ -117,7 +115,7 @@ def outlier_finding(
             message=f"{subject} ({wording.percent(count / table.rows)}) {state}, mainly on account of "
             f"{wording.names(columns)}{': ' + wording.names(furthest, _MOST_NAMED) if furthest else ''}.",
             why="They resemble no larger group, so no cluster's description fits them.",
-            advice="Check them for errors before you act on their cluster. --flags marks them.",
+            advice="Check them for errors before acting on their cluster. A file can list them (option --flags).",
             evidence={"count": count, "method": "clusters"},
             consequence=0.3,
         )

@@ -62,7 +62,7 @@ def _cannot_match(shift: Shift) -> bool:
     """Such as a column that names the file or its period, or that one table leaves empty."""
     relabelled = shift.new_levels is not None and shift.new_levels.share >= _DISJOINT
     disjoint = shift.drift is not None and shift.drift.drifted and (relabelled or shift.drift.distance >= _DISJOINT)
-    return disjoint or max(shift.missing) == 1
+    return disjoint or max(shift.missing_shares) == 1
 
 
 def _target(setting: Setting, result: Changes, incomparable: set[str]) -> list[Finding]:

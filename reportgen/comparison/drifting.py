@@ -63,7 +63,7 @@ def _drift(setting: Setting, measured: Measured, drift: Drift) -> Finding:
     elif measured.moved and measured.base.variable.distinct == measured.other.variable.distinct == 1:
         old, new = (wording.names(list(side.levels)) for side in (measured.base, measured.other))
         severity, message = "medium", f"{subject} is {old} throughout {base}, and {new} throughout {other}."
-        advice = "If it only names the table or its period, leave it out with --exclude."
+        advice = "If it only names the table or its period, leave it out (option --exclude)."
     elif measured.rescaled:
         message += f" Its values are {measured.rescaled.phrase} throughout."
         advice = "Check for a change of unit or currency first. If the change is real, refit or rescale."
@@ -138,7 +138,7 @@ def _went(before: float, after: float) -> str:
 
 def _gaps(setting: Setting, measured: Measured) -> Finding:
     shift, (base, other) = measured.shift, setting.quoted_names
-    before, after = shift.missing
+    before, after = shift.missing_shares
     change, unreadable = abs(after - before), measured.other.variable.unreadable
     severity: Severity = "high" if after - before >= _MANY_ROWS else "medium"
     if change < setting.options.thresholds.missing or (shift.name == setting.options.target and after == 1):
@@ -154,7 +154,7 @@ def _gaps(setting: Setting, measured: Measured) -> Finding:
         advice="Trace the missing values to their source before you fill them in."
         if after > before
         else "Check that missing values were not filled with a default value.",
-        evidence={"missing": shift.missing},
+        evidence={"missing": shift.missing_shares},
         chart=Bars(
             title=f"Rows that lack {wording.quoted(shift.name)}",
             labels=list(setting.names),

@@ -9,12 +9,14 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen import wording
+from reportgen.analyse.ranks import ranks
 from reportgen.analyse.table import Table
 from reportgen.comparison.measures import level_counts
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import DATES, Side
 from reportgen.findings.evidence import chi2_p, convincing, normal_p
-from reportgen.findings.telling import is_year
+from reportgen.findings.meanings import is_year
+from reportgen.findings.regression import standardised
 from reportgen.report.charts import Bars
 from reportgen.report.comparison import Driver
 from reportgen.report.findings import Finding
@@ -45,10 +47,9 @@ class _Outcome:
 
 
 def _scores(values: np.ndarray) -> np.ndarray:
-    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-    ranks, known = (np.cumsum(ties) - ties / 2)[places], ~np.isnan(values)
-    varies = known.any() and np.ptp(ranks[known]) > 0
-    return np.where(known, (ranks - ranks[known].mean()) / ranks[known].std(), np.nan) if varies else values * np.nan
+    known, scores = ~np.isnan(values), np.full(len(values), np.nan)
+    scores[known] = standardised(ranks(values[known]))
+    return scores if scores[known].any() else values * np.nan
 
 
 def drivers(setting: Setting, target: str, incomparable: Collection[str], *, drifted: bool) -> list[Driver]:

@@ -13,6 +13,7 @@ from reportgen.report.comparison import Drift
 _PSI_BINS = 10
 _SMALLEST_SHARE = 1e-4  # stands in for none, whose logarithm is infinite
 _FEWEST_EXPECTED = 5
+_PILE, _FEWEST_PILED = 0.03, 20
 _MOST_LEVELS = 100
 _ROUNDING = 2e-7  # of a 32-bit float
 
@@ -61,8 +62,16 @@ def _deciles(below: np.ndarray, rows: np.ndarray) -> np.ndarray:
     after = np.searchsorted(pooled, np.linspace(0, 1, _PSI_BINS + 1)[1:-1] - 1e-12)
     # A value that many rows share gets a bin of its own.
     before = after[pooled[after] - pooled[after - 1] > 1 / _PSI_BINS] - 1
-    counts = np.rint(np.diff(below[:, np.unique([0, *after, *before, len(pooled) - 1])]) * rows)
+    counts = np.rint(np.diff(below[:, np.unique([0, *after, *before, *_pile(below, rows), len(pooled) - 1])]) * rows)
     return counts[:, counts.any(axis=0)]
+
+
+def _pile(below: np.ndarray, rows: np.ndarray) -> list[int]:
+    """The cuts that set off an extreme value that only one side has often, as a default such as 0 or 999 is."""
+    shares = np.diff(below)
+    first, last = np.flatnonzero(shares.any(axis=0))[[0, -1]]
+    piled = ((shares >= _PILE) & (shares > 10 * shares[::-1]) & (shares * rows >= _FEWEST_PILED)).any(axis=0)
+    return [cut for at, cut in ((first, first + 1), (last, last)) if piled[at]]
 
 
 def level_counts(base: Values, other: Values) -> tuple[list[str], np.ndarray]:

@@ -120,7 +120,7 @@ def overlap_findings(setting: Setting, found: Overlap) -> Iterator[Finding]:
         message=message,
         why="A model scored on rows that it was fitted to looks better than it is, and joint totals count them twice.",
         advice="Remove them from one table, or drop duplicates before splitting. "
-        "If one table is a later copy of the other, this is expected: use --silence shared_rows.",
+        "If one is a later copy of the other, this is expected and can be accepted (option --silence shared_rows).",
         evidence={"rows": found.rows, "share": share, "expected": found.expected},
         consequence=0.8 + share / 5,
     )

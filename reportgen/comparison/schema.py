@@ -93,7 +93,7 @@ def schema_findings(setting: Setting, found: Schema) -> Iterator[Finding]:
             columns=lost,
             message=f"{other} lacks {wording.plural(len(lost), 'column')} of {base}: {wording.names(lost)}.",
             why="A model, query or join that uses a lost column will fail.",
-            advice="Restore what is missing, or leave it out of both. If it is the outcome, name it with --target.",
+            advice="Restore what is missing, or leave it out of both. If it is the outcome, say so (option --target).",
             evidence={"lost": lost},
             consequence=1,
         )
@@ -108,7 +108,7 @@ def schema_findings(setting: Setting, found: Schema) -> Iterator[Finding]:
             evidence={"added": added},
         )
     for column in found.retyped:
-        as_numbers = " --type can read text as numbers." if set(column.kinds) == {NUMBERS, TEXT} else ""
+        as_numbers = " Text can be read as numbers (option --type)." if set(column.kinds) == {NUMBERS, TEXT} else ""
         yield Finding(
             kind="schema_change",
             severity="high",

@@ -39,21 +39,13 @@ class Measured:
 def measure(setting: Setting, name: str, retyped: bool) -> Measured:
     base, other = setting.common[name]
     before, after = base.variable, other.variable
-    shift = Shift(name=name, missing=(before.missing_share, after.missing_share))
+    shift = Shift(name=name, missing_shares=(before.missing_share, after.missing_share))
     measured = Measured(shift, base, other)
     if is_mixed(base, other):
-        shift.note = "It mixes kinds of value, and was read as text in one table only. To compare it, set its --type."
+        shift.note = "Its values are mixed, and only one table read it as text. Set its type (option --type)."
         return measured
-    change = abs(after.missing_share - before.missing_share)
-    if (
-        change
-        >= (
-            setting.options.thresholds.missing
-            if before.missing
-            else min(_FIRST_GAPS, setting.options.thresholds.missing)
-        )
-        and change
-    ):
+    change, enough = abs(after.missing_share - before.missing_share), setting.options.thresholds.missing
+    if change and change >= (enough if before.missing else min(_FIRST_GAPS, enough)):
         shift.missing_changed = setting.convinced(g_test_p(np.array([[v.missing, v.count] for v in (before, after)])))
     if retyped:
         shift.note = "It holds different kinds of value in the two tables, so they were not compared."

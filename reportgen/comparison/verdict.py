@@ -46,7 +46,7 @@ def _judgement(setting: Setting, changes: Changes) -> str:
     if not compared:
         return f"No variable's values could be compared between {base} and {other}."
     if min(side.rows for side in setting.sides) < _FEWEST_ROWS:
-        return f"There are too few rows to tell whether {other} differs from {base}."
+        return f"There is no telling whether {other} differs from {base}."
     return (
         f"{other} looks like {base}: there is no material drift in the {wording.plural(compared, 'variable')} compared."
     )

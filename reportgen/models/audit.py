@@ -11,7 +11,7 @@ from reportgen.models import balance, bands, splitting
 from reportgen.models.confounding import confounding
 from reportgen.models.drivers import drivers, informative_missing
 from reportgen.models.interactions import interactions
-from reportgen.models.leaks import find_leaks
+from reportgen.models.leaks.search import find_leaks
 from reportgen.models.outcome import Unmodellable, outcome
 from reportgen.models.quiet import quietly
 from reportgen.models.ranking import Predictor, best_numbers, ranking

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.analyse.column import Column
-from reportgen.analyse.numbers import quantiles
 from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.axes import periods
+from reportgen.findings.meanings import is_year
 from reportgen.models.study import Study, is_number
 from reportgen.report.charts import Bars
 from reportgen.wording import number, quoted
@@ -150,11 +150,6 @@ def unit_step(values: np.ndarray) -> float:
     """The power of ten for which to quote an effect: near the spread of the values, and whole if they are."""
     step = 10.0 ** np.floor(np.log10(2 * np.nanstd(values)))
     return float(step if np.nansum(values % 1) else max(step, 1))
-
-
-def is_year(column: Column) -> bool:
-    low, high = quantiles(column.values, column.weights, (0.01, 0.99))  # a typing error does not change that
-    return bool(column.is_whole and low >= 1500 and high <= 2200)
 
 
 def spell(column: Column, boundary: float) -> str:

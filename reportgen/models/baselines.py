@@ -59,7 +59,7 @@ def baselines(study: Study, ranking: list[Predictor], leaking: Collection[Column
         folds=len(validation.splits),
         baselines=results,
         best=best,
-        forward=split,
+        forward_note=split,
         notes=_method(study, columns) + _knn_troubles(study, honest, results),
     )
     if columns:
@@ -75,7 +75,7 @@ def _add_figures(
     shown = max(validation.names[1:], key=scored.__getitem__)
     numbers = [p for p in honest if p.column.is_numeric and p.column.distinct > 2]
     if numbers and len(study.outcome.classes) <= 2:
-        models.single = diagnostics.single_fit(numbers[0].study, numbers[0].column)
+        models.single_fit = diagnostics.single_fit(numbers[0].study, numbers[0].column)
     if study.outcome.classes:
         models.confusion = diagnostics.confusion(validation, shown)
         if len(numbers) >= 2:

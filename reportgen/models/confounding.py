@@ -162,7 +162,8 @@ def _finding(study: Study, case: _Case, same: list[_Case]) -> Finding | None:
     before, after = (float(fit.estimates[1]) for fit in fits)
     if any(fit.unbounded[1] for fit in fits) or after / before > 1.5 * _VANISHED:
         return None
-    reverses = case.reverses and after / before < 0 and abs(after) > 2 * fits[1].errors[1]
+    remains = abs(after) > 2 * fits[1].errors[1]
+    reverses = remains and after / before < (0 if case.reverses else -_VANISHED)
     if len(target.classes) > 2 and not reverses:
         return None
     exposure, confounder = quoted(case.exposure.name), quoted(case.confounder.name)
@@ -175,14 +176,17 @@ def _finding(study: Study, case: _Case, same: list[_Case]) -> Finding | None:
         first, second = (f"{number(abs(value))} {'higher' if value > 0 else 'lower'}" for value in (before, after))
         effects = f"{quoted(target.name)} is {first} {comparison} overall, but {second}"
     verb = "reverses" if reverses else "accounts for most of"
-    message = f"{confounder} {verb} the link between {exposure} and {quoted(target.name)}: {effects} {held}."
+    message = f"{confounder} {verb} the link between {exposure} and {quoted(target.name)}: {effects} {held}"
+    message += "." if remains else ", which could be chance."
     others = [other.exposure.name for other in same]
     if others:
         message += f" It also {'undoes' if reverses else 'accounts for'} the link with {names(others)}."
     measure = "Odds ratio" if target.classes else f"Difference in {quoted(target.name)}"
+    # Related numbers always share their effects; a gap between groups that melts away is news.
+    matters = reverses or (case.effect >= 0.12 and not case.exposure.column.is_numeric)
     return Finding(
         kind="confounding",
-        severity="medium" if reverses or case.effect >= 0.12 else "low",
+        severity="medium" if matters else "low",
         columns=[case.exposure.name, case.confounder.name, *others, target.name],
         message=message,
         why=f"Looking at {exposure} alone would credit it with what goes with {confounder}.",

@@ -50,7 +50,7 @@ def _driver(study: Study, first: Predictor, twins: list[Predictor], strongest: b
     if twins:
         message += f" {names(names_of(twins))} {'says' if len(twins) == 1 else 'say'} much the same."
     advice = "Keep it as a predictor."
-    if found.power >= 0.8:
+    if strongest or found.power >= 0.8:
         advice = "Keep it, provided that it is known at the moment of prediction."
     if _is_a_step(study, first):
         advice += " The effect is a step, so give a linear model the threshold as a flag."

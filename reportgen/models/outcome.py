@@ -131,7 +131,7 @@ def _classes(column: Column, options: Options, notes: list[str]) -> Outcome:
             f"{name} cannot be modelled: its {'second ' * len(kept)}largest class has only "
             f"{plural(np.sort(sizes)[-1 - len(kept)], 'row')}, and scoring a model needs two classes of at least "
             f"{FEWEST_PER_CLASS}.",
-            "Collect more rows, or merge classes with --derive.",
+            "Collect more rows, or merge classes (option --derive).",
             "imbalance",
         )
     largest = np.sort(kept[np.argsort(-sizes[kept], kind="stable")[:MOST_CLASSES]])

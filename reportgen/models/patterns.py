@@ -107,7 +107,7 @@ def _extremes(study: Study, cut: Bands, position: int) -> str:
             gap = named.get(len(cut.labels) - 1)
             spelt = spell_means(study, first, last, gap or last)
             verb = "rises" if last.value > first.value else "falls"
-            words = f"{verb} from {spelt[0]} where {cut.where(start)} to {spelt[1]} where it is {cut.level(end)}"
+            words = f"{verb} from {spelt[0]} where {cut.where(start)}, to {spelt[1]} where it is {cut.level(end)}"
             stands_out = gap is not None and (gap.low > high or gap.high < low)
             return words + f", and is {spelt[2]} where it is missing" * stands_out
     highest, lowest = _surest_ends(named)

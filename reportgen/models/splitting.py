@@ -3,13 +3,15 @@
 import numpy as np
 
 from reportgen.analyse.column import Column
+from reportgen.analyse.ranks import ranks
+from reportgen.findings.meanings import is_year
 from reportgen.findings.regression import correlation
 from reportgen.models import bands
 from reportgen.models.bands import Bands
 from reportgen.models.folds import deal, dense_codes
 from reportgen.models.power import Cells, Strength, strength
 from reportgen.models.ranking import Predictor, says_the_same
-from reportgen.models.study import Study, ranks
+from reportgen.models.study import Study
 from reportgen.parse.names import last_word
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
@@ -25,7 +27,7 @@ _FIFTHS = ["first fifth", "second fifth", "third fifth", "fourth fifth", "last f
 
 def is_time(column: Column) -> bool:
     if column.is_numeric and last_word(column.name) in ("year", "yr"):
-        return bands.is_year(column) and column.distinct >= 4
+        return is_year(column) and column.distinct >= 4
     return column.is_date
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.analyse.column import Column
+from reportgen.analyse.ranks import ranks
 from reportgen.analyse.rows import Rows
 from reportgen.analyse.table import Table
 from reportgen.models.folds import FOLDS, Grouping, deal, grouping
@@ -94,12 +95,6 @@ class Study:
         chosen = np.sort(np.argsort(draws)[:size])
         parts = replace(self.grouping, groups=self.grouping.groups[chosen], copies=self.grouping.copies[chosen])
         return replace(self, rows=Rows(self.rows.frame[chosen], complete=False), y=self.y[chosen], grouping=parts)
-
-
-def ranks(values: np.ndarray) -> np.ndarray:
-    """From 0 to 1, with ties at their mean rank."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - counts / 2)[codes] / len(values)
 
 
 def is_number(column: Column) -> bool:

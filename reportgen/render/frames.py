@@ -86,8 +86,8 @@ def _drift(shifts: Sequence[Shift]) -> pd.DataFrame:
         {
             "name": shift.name,
             **(asdict(shift.drift) if shift.drift else untested),
-            "missing_base": shift.missing[0],
-            "missing_other": shift.missing[1],
+            "missing_base": shift.missing_shares[0],
+            "missing_other": shift.missing_shares[1],
             "new_levels": shift.new_levels.count if shift.new_levels else 0,
             "vanished_levels": shift.vanished_levels.count if shift.vanished_levels else 0,
             "unit_change": shift.unit_change,

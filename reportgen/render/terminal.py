@@ -20,8 +20,8 @@ def summary(report: Saved, width: int = 100) -> str:
         f"{wording.plural(data.rows, 'row')}, {wording.plural(data.columns, 'column')}"
         for data in (profile.dataset for profile in profiles)
     ]
-    if not isinstance(report, Profile):
-        lines += textwrap.wrap(wording.visible(report.verdict), width)
+    for verdict in report.verdicts if isinstance(report, Profile) else [report.verdict]:
+        lines += textwrap.wrap(wording.visible(verdict), width)
     for finding in report.findings[:_MOST_FINDINGS]:
         text = ("\n" + " " * 10).join(textwrap.wrap(wording.visible(finding.message), max(width - 10, 30)))
         lines.append(f"  {click.style(f'{finding.severity:6}', fg=_COLOURS[finding.severity])}  {text}")

@@ -71,7 +71,7 @@ class Clusters(Struct, kw_only=True):
     scale: str
     fitted_rows: int
     means: list[float]  # of `columns` over the fitted rows
-    importance: list[float]  # the share of each column's variance that lies between the clusters
+    explained: list[float]  # the share of each column's variance that lies between the clusters
     rmse: list[float]  # the members' root mean squared distance to their centre, after scaling
     silhouettes: list[float | None]
     descriptions: list[str]

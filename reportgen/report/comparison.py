@@ -47,7 +47,7 @@ class Shift(Struct, kw_only=True):
     """One variable of both tables."""
 
     name: str
-    missing: tuple[float, float]  # shares of the rows
+    missing_shares: tuple[float, float]
     missing_changed: bool = False
     drift: Drift | None = None
     new_levels: Levels | None = None

@@ -92,3 +92,8 @@ class Profile(Struct, kw_only=True):
     models: Models | None = None
     clusters: Clusters | None = None
     raw_rows: RawRows | None = None
+
+    @property
+    def verdicts(self) -> list[str]:
+        """The answers to --target and --clusters."""
+        return [part.summary for part in (self.target, self.clusters) if part and part.summary]

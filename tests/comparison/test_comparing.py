@@ -4,6 +4,7 @@ import sys
 import polars as pl
 import pytest
 from comparison.invented import customers, kinds, shift
+from pypdf import PdfReader
 
 import reportgen
 from reportgen import InputError
@@ -112,3 +113,13 @@ def test_comparing_loads_no_heavy_library(penguins):
         "print({'scipy', 'sklearn', 'matplotlib', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_long_names_stay_side_by_side_on_paper(tmp_path):
+    paths = [tmp_path / f"customers_2024_{part}.csv" for part in ("train", "test")]
+    for table, path in zip((BASE, OTHER), paths, strict=True):
+        table.write_csv(path)
+    pages = PdfReader(reportgen.compare(*paths).save(tmp_path / "changes.pdf")).pages
+    text = " ".join(page.extract_text() for page in pages)
+    assert "Statistic train test" in text
+    assert "continued" not in text

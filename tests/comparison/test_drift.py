@@ -160,3 +160,9 @@ def test_a_target_that_drifts_alone_changes_no_driver():
 def test_a_driver_that_turns_round():
     [finding] = reportgen.compare(BASE, OTHER.with_columns(age=90 - pl.col("age")), target="churned").findings
     assert "reversed" in finding.message
+
+
+def test_a_default_that_replaces_some_values_is_drift():
+    filled = OTHER.with_columns(pl.when(pl.int_range(pl.len()) % 16 > 0).then("income").otherwise(0.0))
+    [finding] = reportgen.compare(BASE, filled).findings
+    assert (finding.kind, finding.columns) == ("drift", ["income"])

@@ -93,3 +93,16 @@ def test_the_examples_run(penguins, tmp_path, monkeypatch, capsys, name, shown):
     runpy.run_path(str(penguins.with_name(f"{name}.py")))
     assert shown in capsys.readouterr().out
     assert (tmp_path / f"{name}.html").exists()
+
+
+def test_a_second_format_draws_no_figure_again_unless_the_report_changed(penguins, tmp_path, monkeypatch):
+    from reportgen.render.figures.canvas import Canvas
+
+    drawn, finish = [], Canvas.finish
+    monkeypatch.setattr(Canvas, "finish", lambda *given, **named: drawn.append(given[1]) or finish(*given, **named))
+    report = reportgen.profile(penguins, target="island", no_models=True)
+    report.save(tmp_path / "out.html")
+    report.save(tmp_path / "out.pdf")
+    assert len(drawn) == 1
+    report.findings[0].message = "Reworded by the analyst."
+    assert "Reworded by the analyst." in report.to_html()

@@ -104,15 +104,15 @@ def test_leaks_are_left_out_and_scored_beside(random):
 def test_drift_adds_a_forward_score(random):
     day, x = pd.date_range("2021-01-01", periods=400), random.normal(size=400)
     models, by_name = baselines({"day": day, "x": x, "y": np.arange(400) / 20 + x + random.normal(size=400)})
-    assert "before 2021-10-27" in models.forward
+    assert "before 2021-10-27" in models.forward_note
     assert by_name["boosting"].forward["r2"] < 0 < 0.9 < by_name["boosting"].metrics["r2"]  # trees cannot extrapolate
-    assert not baselines({"day": day, "x": x, "y": x + random.normal(size=400)})[0].forward
+    assert not baselines({"day": day, "x": x, "y": x + random.normal(size=400)})[0].forward_note
 
 
 def test_importance_and_the_troubles_of_knn(random):
     columns = {f"v{i}": random.normal(size=400) for i in range(25)}
     models, _ = baselines(columns | {"y": columns["v7"] + random.normal(size=400) > 1.5})
-    assert models.importance[0].name == models.single.column == models.boundary.columns[0] == "v7"
+    assert models.importance[0].name == models.single_fit.column == models.boundary.columns[0] == "v7"
     assert models.importance[0].drop > 5 * models.importance[1].drop
     assert all(cause in models.notes[-1] for cause in ("imbalance", "irrelevant variables", "many dimensions"))
     assert np.sum(models.confusion.counts) == 400

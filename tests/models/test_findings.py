@@ -179,3 +179,39 @@ def test_imbalance_and_the_need_of_a_transformation(honest):
     [finding] = found(audit(honest | {"y": np.arange(ROWS) % 10 == 0}), "imbalance")
     assert "10% of rows (60)" in finding.message
     assert "After log" in audit(honest | {"y": np.exp(honest["y"])}).target.shape
+
+
+def test_an_amount_that_only_one_class_has_is_a_leak(classes, random):
+    recovered = np.where((classes["y"] == "yes") & (random.random(ROWS) < 0.5), random.exponential(90, ROWS), 0)
+    [leak] = found(audit(classes | {"recovered": recovered}), "leakage")
+    assert f"100% of the {np.count_nonzero(recovered)} rows where it is not 0 have “y” = “yes”" in leak.message
+
+
+def test_a_class_that_compares_two_dates_is_a_leak(random):
+    promised = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 300, ROWS), "D")
+    delivered = promised + pd.to_timedelta(random.integers(-5, 4, ROWS), "D")
+    [leak] = found(audit({"promised": promised, "delivered": delivered, "y": delivered > promised}), "leakage")
+    assert "exactly where “delivered” is later than “promised”, in all 600 rows" in leak.message
+
+
+def test_a_coarser_form_of_a_leak_goes_with_it(random):
+    step = random.integers(0, 35, ROWS)
+    grade = np.array(list("ABCDEFG"))[step // 5]
+    columns = {"grade": grade, "fine": [f"{g}{s % 5}" for g, s in zip(grade, step, strict=True)]}
+    assert audit(columns | {"y": step + random.normal(0, 0.8, ROWS)}).target.leaks == ["fine", "grade"]
+
+
+def test_a_telling_category_among_other_strong_variables_is_a_driver(random):
+    smell = random.integers(0, 8, ROWS)
+    y = (smell < 4) ^ ((smell == 7) & (random.random(ROWS) < 0.2))
+    report = audit({"smell": np.array(list("pqrstuvw"))[smell], "size": y * 1.45 + random.normal(size=ROWS), "y": y})
+    assert report.target.leaks == []
+    assert "smell" in found(report, "driver")[0].columns
+
+
+def test_an_effect_that_only_vanishes_is_not_called_reversed(random):
+    size = random.normal(size=ROWS)
+    columns = {"size": size, "rooms": size + random.normal(size=ROWS), "y": size + random.normal(size=ROWS)}
+    [finding] = found(audit(columns), "confounding")
+    assert "accounts for most" in finding.message
+    assert finding.message.endswith("which could be chance.")

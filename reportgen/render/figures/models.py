@@ -27,7 +27,7 @@ def model_figures(models: Models) -> list[Figure]:
     figures += [_confusion(models.confusion, title)] if models.confusion else []
     figures += [_predicted(models.predicted, models.target, title)] if models.predicted else []
     figures += [_importance(models)] if models.importance else []
-    figures += [_single(models.single, models.target)] if models.single else []
+    figures += [_single(models.single_fit, models.target)] if models.single_fit else []
     figures += [_error_by_k(models.error_by_k, models)] if models.error_by_k else []
     return figures + ([_boundary(models.boundary)] if models.boundary else [])
 

@@ -1,6 +1,7 @@
 """Each variable's distribution on the diagonal, and each pair below it."""
 
 import numpy as np
+import seaborn
 from matplotlib.axes import Axes
 
 from reportgen.render.document import Figure
@@ -40,9 +41,19 @@ def pair_plot_figure(plot: PairPlot, title: str) -> Figure:
 def _outlines(axes: Axes, histograms: list[list[int]], span: tuple[float, float], colours: list[str]) -> None:
     """As shares of each group, so that a rare group shows as well as a common one."""
     shares = np.array(histograms) / np.maximum(np.sum(histograms, axis=1, keepdims=True), 1)
-    edges = np.repeat(np.linspace(*span, shares.shape[1] + 1), 2)
-    for heights, shade in zip(shares, colours, strict=True):
-        axes.fill(edges, [0, *np.repeat(heights, 2), 0], facecolor=(shade, 0.25), edgecolor=shade, clip_on=False)
+    groups, bins = np.indices(shares.shape).reshape(2, -1)
+    edges = np.linspace(*span, shares.shape[1] + 1)
+    seaborn.histplot(
+        x=edges[bins],
+        weights=shares.ravel(),
+        hue=groups,
+        bins=edges.tolist(),
+        palette=colours,
+        element="step",
+        legend=False,
+        clip_on=False,
+        ax=axes,
+    )
     margin = span[1] / 40 - span[0] / 40
     axes.set(xlim=(span[0] - margin, span[1] + margin), ylim=(0, shares.max() * 1.05 or 1))
     axes.spines["left"].set_visible(False)

@@ -12,6 +12,7 @@ from reportgen.report.variables import NumberStats, Variable
 
 _MOST_VARIABLES = 20
 _SIDE_BY_SIDE = 8  # more columns than this would not fit a printed page
+_SLICES = "No gaps lie between these clusters. They divide the rows, but other cuts would do about as well."
 
 
 def cluster_sections(profile: Profile) -> list[Section]:
@@ -19,11 +20,14 @@ def cluster_sections(profile: Profile) -> list[Section]:
         return []
     facts = [
         ("Clusters", str(clusters.k)),
+        ("Separation", clusters.structure),
         ("Silhouette", wording.fixed(clusters.silhouette)),
         ("Rows fitted", f"{clusters.fitted_rows:,}"),
         ("Outlying rows", f"{clusters.outliers:,}"),
     ]
-    blocks: list[Block] = [Text(clusters.summary, "lead"), Facts(facts, prominent=True), *_overview(clusters)]
+    blocks: list[Block] = [Facts(facts, prominent=True)]
+    blocks += [Text(_SLICES)] if clusters.structure == "none" else []
+    blocks += _overview(clusters)
     blocks += [map_figure(clusters.map)] if clusters.map else []
     blocks += [figure(clusters.histogram)] if clusters.histogram else []
     blocks += [Heading("Centres"), *_centres(clusters, {variable.name: variable for variable in profile.variables})]
@@ -62,14 +66,14 @@ def _plain(mean: float | None) -> str:
 
 
 def _centres(clusters: Clusters, variables: dict[str, Variable]) -> list[Block]:
-    telling = sorted(range(len(clusters.columns)), key=lambda at: -clusters.importance[at])[:_MOST_VARIABLES]
+    telling = sorted(range(len(clusters.columns)), key=lambda at: -clusters.explained[at])[:_MOST_VARIABLES]
     blocks: list[Block] = []
     for start in range(0, clusters.k, _SIDE_BY_SIDE):
         centres = clusters.centers[start : start + _SIDE_BY_SIDE]
         rows: list[list[str | Cell]] = []
         for at in telling:
             means = [clusters.means[at], *(centre[at] if centre else None for centre in centres)]
-            variable, share = variables.get(clusters.columns[at]), min(clusters.importance[at], 1)
+            variable, share = variables.get(clusters.columns[at]), min(clusters.explained[at], 1)
             stats = variable.stats if variable else None
             spell = Speller(variable, stats).value if variable and isinstance(stats, NumberStats) else _plain
             cells = map(spell, means)

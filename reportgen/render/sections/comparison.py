@@ -1,5 +1,6 @@
 """What changed between two tables."""
 
+import re
 from collections.abc import Mapping
 
 from reportgen import wording
@@ -7,11 +8,12 @@ from reportgen.render.charts import figure
 from reportgen.render.document import Block, Bullets, Card, Cell, Facts, Heading, Keys, Links, Section, Table, Text
 from reportgen.render.sections.about import dataset_notes
 from reportgen.render.sections.findings import finding_links, finding_sections, plus_minus
-from reportgen.render.sections.statistics import counts, main_facts
+from reportgen.render.sections.statistics import counts, main_facts, p_value
 from reportgen.report.comparison import Changes, Levels, Shift
 from reportgen.report.variables import TimeStats, Variable
 
 _MOST_CARDS = 300
+_NARROW = 10  # characters
 _DAYS_ALONE = 7 * 86_400  # over a longer span, times of day only widen the table
 _FACTS = ("Missing", "Distinct", "Mean", "Std deviation", "Minimum", "Median", "Maximum", "First", "Last")
 
@@ -25,7 +27,12 @@ def comparison_sections(changes: Changes, brief: bool) -> list[Section]:
     links = finding_links(changes.findings)
     base, other = ({variable.name: variable for variable in side.variables} for side in (changes.base, changes.other))
     keys: list[Keys] = [
-        {"name": s.name, "type": base[s.name].type, "missing": round(s.missing[1], 6), "findings": len(links[s.name])}
+        {
+            "name": s.name,
+            "type": base[s.name].type,
+            "missing": round(s.missing_shares[1], 6),
+            "findings": len(links[s.name]),
+        }
         for s in changes.variables
     ]
     cards: list[Block] = [
@@ -73,6 +80,15 @@ def _headers(changes: Changes) -> list[str]:
     return [wording.shorten(name, 24) for name in changes.names]
 
 
+def _short_headers(changes: Changes) -> list[str]:
+    """The words in which the names differ, since a card has no room for two long ones."""
+    if max(map(len, changes.names)) <= _NARROW:
+        return list(changes.names)
+    first, second = (re.split(r"[\s_.]+", name) for name in changes.names)
+    own = [" ".join(word for word in one if word not in other) for one, other in ((first, second), (second, first))]
+    return own if all(0 < len(name) <= _NARROW for name in own) else ["First table", "Second table"]
+
+
 def _columns(changes: Changes, base: Mapping[str, Variable], other: Mapping[str, Variable]) -> Section:
     schema, absent = changes.schema, wording.UNDEFINED
     rows = [[wording.shorten(name), "lost", base[name].type, absent] for name in schema.lost]
@@ -89,10 +105,13 @@ def _ranking(changes: Changes, ids: Mapping[str, str], keys: list[Keys]) -> Sect
     leveled = {name for finding in changes.findings if finding.kind == "new_levels" for name in finding.columns}
     rows: list[list[str | Cell]] = []
     for shift in changes.variables:
-        drift, missing = shift.drift, " → ".join(map(wording.percent, shift.missing)) if any(shift.missing) else "none"
+        drift, missing = (
+            shift.drift,
+            " → ".join(map(wording.percent, shift.missing_shares)) if any(shift.missing_shares) else "none",
+        )
         sizes: list[str | Cell] = [wording.UNDEFINED] * 3
         if drift:
-            p = "<0.001" if drift.p_value < 0.001 else wording.fixed(drift.p_value, 3)
+            p = p_value(drift.p_value)
             sizes = [wording.fixed(drift.psi), Cell(wording.fixed(drift.distance), bar=drift.distance), p]
         name = Cell(wording.shorten(shift.name), ids.get(shift.name, ""))
         rows.append([name, _status(shift, shift.name in leveled), *sizes, missing])
@@ -118,7 +137,7 @@ def _card(
 ) -> Card:
     before, after = (_facts(variable) for variable in variables)
     rows = [[fact, before.get(fact, wording.UNDEFINED), after.get(fact, wording.UNDEFINED)] for fact in before | after]
-    left: list[Block] = [Table(["Statistic", *_headers(changes)], rows)]
+    left: list[Block] = [Table(["Statistic", *_short_headers(changes)], rows)]
     below: list[Block] = [Links("Findings", links)] if links else []
     levels = [
         _levels(found, name)

@@ -73,7 +73,7 @@ def opening(profile: Profile) -> list[Block]:
         ("Duplicate rows", f"{data.duplicate_rows:,}" + plus_minus(data.duplicate_rows_error)),
     ]
     blocks: list[Block] = [Facts(facts, prominent=True), Text(written_summary(profile), "lead")]
-    blocks += [Text(part.summary, "lead") for part in (profile.target, profile.clusters) if part and part.summary]
+    blocks += [Text(verdict, "lead") for verdict in profile.verdicts]
     blocks += [Text(" ".join(data.settings), "note")] if data.settings else []
     return blocks + [Text(failure, "warning") for failure in data.failures[:3]]
 

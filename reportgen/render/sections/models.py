@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from reportgen import wording
 from reportgen.render.document import Block, Bullets, Cell, Folded, Gallery, Heading, Section, Table, Text
+from reportgen.render.sections.statistics import p_value
 from reportgen.report.audit import MAIN_METRIC, METRIC_TITLES, MODEL_TITLES, Audit, Coefficient, Linear, Models, Scores
 
 _IN_UNITS = ("rmse", "mse", "mae")
@@ -75,7 +76,7 @@ def _other_scores(models: Models) -> list[Block]:
         for position, scores in enumerate(models.baselines)
     ]
     table = Table(["Model", *versions], rows, f"{METRIC_TITLES[metric]} under other conditions")
-    return [table, Text(models.forward, "note")] if models.forward else [table]
+    return [table, Text(models.forward_note, "note")] if models.forward_note else [table]
 
 
 def coefficient_section(models: Models) -> Section:
@@ -106,7 +107,7 @@ def coefficient_section(models: Models) -> Section:
                 check.name.replace("_", " ").capitalize(),
                 "holds" if check.holds else "fails",
                 check.sentence,
-                _p(check.p_value),
+                p_value(check.p_value),
             ]
             for check in linear.checks
         ]
@@ -146,7 +147,7 @@ def _coefficients(linear: Linear) -> Table:
             numbers.append(wording.number(coefficient.odds_ratio, 4))
             ends = [math.exp(min(end, 700)) for end in ends if coefficient.column]
         interval = " to ".join(wording.number(end, spread=ends[1] - ends[0]) for end in ends) or wording.UNDEFINED
-        rows.append([_term(coefficient), *numbers, interval, _p(coefficient.p_value)])
+        rows.append([_term(coefficient), *numbers, interval, p_value(coefficient.p_value)])
     return Table(headers, rows)
 
 
@@ -158,7 +159,3 @@ def _term(coefficient: Coefficient) -> str:
         )
     remarks = [remark for remark in ("suspected leak" * coefficient.leak, coefficient.problem) if remark]
     return f"{name} ({'; '.join(remarks)})" if remarks else name
-
-
-def _p(value: float | None) -> str:
-    return "<0.001" if value is not None and value < 0.001 else wording.fixed(value, 3)

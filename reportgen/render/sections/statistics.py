@@ -110,3 +110,7 @@ def detailed_numbers(variable: Variable, stats: NumberStats) -> list[Block]:
 
 def _count_and_share(count: int, total: int) -> str:
     return f"{count:,} ({wording.percent(count / total)})" if count else "0"
+
+
+def p_value(value: float | None) -> str:
+    return "<0.001" if value is not None and value < 0.001 else wording.fixed(value, 3)

@@ -19,10 +19,8 @@ _LEAKS = {"value": "by value", "filled": "by being filled in", "formula": "by fo
 def target_sections(profile: Profile) -> list[Section]:
     audit = profile.target
     assert audit
-    blocks: list[Block] = [Text(audit.summary)]
-    blocks += (
-        [Gallery([figure(audit.distribution, audit.shape), *_warnings(profile, audit)])] if audit.distribution else []
-    )
+    blocks: list[Block] = [Text(f"The target is {wording.quoted(audit.column)}. {audit.shape or audit.summary}")]
+    blocks += [Gallery([figure(audit.distribution), *_warnings(profile, audit)])] if audit.distribution else []
     blocks += _ranking(audit, card_ids(profile))
     if audit.pair_plot:
         from reportgen.render.figures.pair_plot import pair_plot_figure

@@ -124,7 +124,9 @@ def _card(variable: Variable, card_id: str, findings: list[Cell], extras: Sequen
     )
     below: list[Block] = [Links("Findings", findings)] if findings else []
     below += [Folded("All statistics and counts", [Gallery(detail)])] if detail else []
-    below.append(Text(f"{variable.type.capitalize()}: {variable.reason}. To overrule: --type {override}", "note"))
+    below.append(
+        Text(f"Type: {variable.type} ({variable.reason}). To change it, run again with --type {override}", "note")
+    )
     return Card(card_id, wording.shorten(variable.name, 120), variable.type, left, [*right, *extras], below, keys)
 
 

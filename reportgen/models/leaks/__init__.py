@@ -1,0 +1,1 @@
+"""Variables that give the target away: by formula, by being filled in, or by value."""

@@ -1,0 +1,21 @@
+"""Try each route in turn, so that a column is blamed only once."""
+
+from reportgen.analyse.column import Column
+from reportgen.models.leaks.filled import by_being_filled
+from reportgen.models.leaks.formula import by_comparison, by_derivation, by_formula
+from reportgen.models.leaks.leak import Leak
+from reportgen.models.leaks.value import by_value
+from reportgen.models.ranking import Predictor
+from reportgen.models.study import Study
+
+
+def find_leaks(study: Study, ranking: list[Predictor]) -> list[Leak]:
+    leaks = by_derivation(study)
+    leaks += by_formula(study, _columns(leaks))
+    leaks += by_comparison(study, _columns(leaks))
+    leaks += by_being_filled(study, _columns(leaks))
+    return leaks + by_value(study, [p for p in ranking if p.column not in _columns(leaks)])
+
+
+def _columns(leaks: list[Leak]) -> set[Column]:
+    return {column for leak in leaks for column in leak.columns}

@@ -9,8 +9,11 @@ from reportgen.parse.names import names_code, names_money, words
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 _UNSIGNED = {*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9, 99999.99, 999.999, 9999.999}
+# The fill values of climate models, netCDF and 32-bit rasters.
+_FILLS = {1e20, 1e30, -1e30, 9.96921e36, 9.969209968386869e36, -3.4028235e38, -3.4028234663852886e38}
 _CONVENTIONAL = frozenset(
     _UNSIGNED
+    | _FILLS
     | {-code for code in _UNSIGNED}
     | {-9, -9.99, -999.25, -32768, 32767, 65535, -(2**31), 2**31 - 1, 2**32 - 1}
 )

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from reportgen.parse.spellings import FEW
 
-_UNSEEN = "\x00\u200b\ufeff"
+_UNSEEN = "\x00\u200b\u200e\u200f\u202a\u202b\u202c\ufeff"
 _WRAPPED = f'^="|^[{_UNSEEN}]|[{_UNSEEN}]$'
 _LOOKALIKE = "[\u00a0\u202f\u0300-\u036f\u1161-\u11c2\u3099\u309a]"  # no-break spaces and combining marks
 

@@ -122,6 +122,8 @@ def _names_columns(row: Sequence[str], body: Body) -> bool:
         return not matches or _numbers_are_labels(row, body) or not (stray or recurring)
     if matches:
         return not recurring and _numbers_are_labels(row, body)
+    if body.patterned and all(at < len(row) and row[at].strip() for at in body.patterned):
+        return False  # NA in every column of numbers
     if any(map(_is_one_of_the_people, row, body.cells)):
         return False
     return 2 * body.recurring(row, times=2) < len(filled(row)) and (recurring < 2 or 2 * recurring < len(filled(row)))

@@ -92,7 +92,7 @@ def read_names(rows: Sequence[list[str]], start: int, body: Body) -> Header:
 
 
 def _as_names(row: Sequence[str]) -> list[str]:
-    return [" ".join(cell.split()) if "\n" in cell else cell.strip() for cell in row]
+    return [" ".join(cell.split()) if "\n" in cell else cell.lstrip("\ufeff").strip() for cell in row]
 
 
 def _names_options(row: Sequence[str], names: Sequence[str], body: Body) -> bool:

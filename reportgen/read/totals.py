@@ -17,7 +17,7 @@ _TOTAL = (
     r"|итого|всего|общий итог|разом|المجموع|الإجمالي|tổng cộng|รวม|合计|总计|合計|総計|總計|합계|총합계"
 )
 _AVERAGE = r"average|avg|mean|mittelwert|moyenne|all|overall"
-_OTHER = rf"{_AVERAGE}|median|min|max|minimum|maximum|count|std|sd"
+_OTHER = rf"{_AVERAGE}|median|min|max|minimum|maximum|count|std|sd|stdev|std\.? dev|variance"
 _SUMMARY = rf"(?i)^\W*(?:(?:{_TOTAL})(?:\W.{{0,30}})?|.{{1,40}}\s(?:sub)?total\W*|(?:{_OTHER})\W*)$"
 _LABEL_COLUMNS = 3
 _LAST_ROWS = 8
@@ -40,7 +40,8 @@ def find_totals(
     offset = max(0, frame.height - _LAST_ROWS) if earlier else 0
     labelled = _labelled(frame.slice(offset), body) + offset
     unlabelled = _lacks_labels(frame.row(-1), body) and frame.height - 1 not in labelled
-    candidates = [*map(int, labelled), *[frame.height - 1] * unlabelled]
+    counted = frame.height - 2 in labelled and frame.item(-1, 0) in ("N", "n")  # anywhere else, N is a label
+    candidates = [*map(int, labelled), *[frame.height - 1] * (unlabelled or counted)]
     if not candidates or len(candidates) > min(_MOST_SUBTOTALS, frame.height * 0.6):
         return [], 0
 
@@ -54,14 +55,17 @@ def find_totals(
         sums, counts = sums + np.nansum(more, axis=0), counts + np.isfinite(more).sum(axis=0)
     last_data = int(np.flatnonzero(data)[-1])
 
-    found, doubtful, previous = [], 0, -1
+    found: list[int] = []
+    doubtful, previous = 0, -1
     for at in candidates:
         row, since = frame.row(at), values[previous + 1 : at]
         label = _label(row).lower()
         adds_all = _agrees(values[at], sums, counts)
         adds_group = _agrees(values[at], np.nansum(since, axis=0), np.isfinite(since).sum(axis=0))
         below, misplaced = at > last_data, bool(label) and _out_of_place(row, body)
-        if not label:
+        if found and found[-1] == at - 1 > last_data:
+            summary = bool(label) or counted or adds_all  # one of a block of summaries
+        elif not label:
             summary = adds_all and counts.max() > 3
         elif not re.search(_TOTAL, label):
             averages = re.search(_AVERAGE, label) and _agrees(values[at], sums / counts.clip(1), counts, slack=0)
@@ -75,7 +79,10 @@ def find_totals(
             doubtful += below and not summary
         if summary:
             found.append(at)
-        previous = at
+        if summary or re.search(_TOTAL, label):
+            previous = at
+        else:  # a record after all, such as the rating Average
+            sums, counts = sums + np.nan_to_num(values[at]), counts + np.isfinite(values[at])
     return found, doubtful
 
 

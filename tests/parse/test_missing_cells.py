@@ -137,3 +137,11 @@ def test_labels_that_differ_by_a_no_break_space_are_one():
 
 def test_the_gaps_of_stata_and_windows():
     assert read(["1.5", ".a", "1.#QNAN", "-1.#IND"]).values == [1.5, None, None, None]
+
+
+def test_direction_marks_around_a_number():
+    assert read(["1.5\u200e", "\u202a2\u202c"]).values == [1.5, 2]
+
+
+def test_the_fill_value_of_netcdf():
+    assert read(["1.5", "2.5", "3", "4", "9.96921e+36", "9.96921e+36"]).values == [1.5, 2.5, 3, 4, None, None]

@@ -166,6 +166,7 @@ def test_plain_tables_that_resemble_messy_ones_are_read_whole(save, text):
         "1.5\n2.5\n3.5\n",
         "SO-1,,,\n" + DATA,
         "7,1.5,2\n",
+        "U,NA,NA\nM,1.5,2\nF,2.5,3\nM,3.5,9\n",
         "a@example.com,red\nb@example.com,green\nc@example.com,blue\n",
         "Mary Smith,Leeds\nJohn Brown,York\nAnn Lee,Bath\n",
         "yes\nno\nyes\nyes\nno\nyes\n",
@@ -313,3 +314,17 @@ def test_totals_in_other_languages(save, label):
 def test_an_unlabelled_total_may_hold_a_duration(save):
     lines = "".join(f"page {letter},{n + 1},00:0{n}:00\n" for n, letter in enumerate("uvwxy"))
     assert len(read(save(f"page,views,time\n{lines},15,00:02:00\n")).rows) == 5
+
+
+@pytest.mark.parametrize("below", ["Total,24\n", "Mean,6\nSD,2.58\nN,4\n"])
+def test_summaries_below_a_level_called_average(save, below):
+    table = read(save("rating,votes\nPoor,3\nAverage,5\nGood,7\nGreat,9\n" + below))
+    assert table["rating"] == ["Poor", "Average", "Good", "Great"]
+
+
+def test_rows_that_are_all_too_long_are_pointed_out(save):
+    assert "decimal commas" in read(save("shop,price\nu,1,5\nv,2,25\nu,3,75\n")).notes
+
+
+def test_a_doubled_byte_order_mark(save):
+    assert read(save("\ufeff\ufeff" + HEADER + DATA)).names == NAMES

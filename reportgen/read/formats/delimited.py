@@ -97,6 +97,8 @@ def _width(header: Header, data: Rows) -> int:
         header.names.insert(0, "")
         header.written = ["", *header.written]
         header.notes.append("There is one name too few, so the first column was taken to hold row names, as R writes.")
+    else:
+        header.notes.append("Most rows have more cells than there are names. Check for decimal commas without quotes.")
     return longer[-1]
 
 

@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from findings import relationships, test_quality_rates
 
 TABLES, MOST_ROWS = 200, 50_000
+SIZES = (100, 500, 5_000)  # the goal holds from 500 rows
 MOST_FALSE, LEAST_FOUND = 0.05, 0.9
 
 
@@ -19,14 +20,18 @@ def main(seeds: int) -> int:
     print(f"{len(alarms)} of {TABLES} tables of independent columns got a relationship finding.")
     for findings in alarms:
         print(f"  {findings[0].kind}: {findings[0].message}")
+    print(
+        f"{test_quality_rates.share_of_false_alarms(TABLES):.1%} of {TABLES} clean tables got a finding about a column."
+    )
     effects = [(kind, plant.__doc__, relationships, plant) for plant, kind in relationships.PLANTS.items()]
     effects += [(kind, name, test_quality_rates, name) for name, (kind, _) in test_quality_rates.PLANTS.items()]
-    print(f"\n| Kind | Planted effect | Found in {seeds} tables |\n|---|---|---|")
+    print(f"\n| Kind | Planted effect | {' | '.join(f'{rows:,} rows' for rows in SIZES)} |")
+    print("|---" * (2 + len(SIZES)) + "|")
     lowest = 1.0
     for kind, description, family, plant in effects:
-        share = family.share_found(plant, seeds)
-        lowest = min(lowest, share)
-        print(f"| `{kind}` | {description} | {share:.0%} |", flush=True)
+        shares = {rows: family.share_found(plant, seeds, rows) for rows in SIZES}
+        lowest = min(lowest, *(share for rows, share in shares.items() if rows >= relationships.ROWS))
+        print(f"| `{kind}` | {description} | {' | '.join(f'{share:.0%}' for share in shares.values())} |", flush=True)
     return int(len(alarms) >= MOST_FALSE * TABLES or lowest < LEAST_FOUND)
 
 

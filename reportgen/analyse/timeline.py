@@ -1,9 +1,11 @@
 """The time axis of a table: a date column, or else a column of years with its months."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from reportgen import wording
 from reportgen.analyse.bins import bulk, grid, time_histogram
@@ -14,6 +16,7 @@ from reportgen.analyse.places import coordinates
 from reportgen.analyse.rows import Rows
 from reportgen.analyse.table import Table
 from reportgen.axes import moment, periods
+from reportgen.parse.dates import DateFormat
 from reportgen.parse.names import last_word, vocabulary, words
 from reportgen.report.charts import Distribution, Line, Plot
 
@@ -31,7 +34,10 @@ _CALENDAR = (
     | _MONTHS
     | vocabulary("date day dow doy wday yday weekday week wk quarter qtr season hour hr minute period timestamp trend")
 )
-_OF_THE_SUBJECT = vocabulary("birth born built blt build founded remod")  # these years describe a row, not date it
+_OF_THE_SUBJECT = vocabulary(  # these years describe a row, and do not date it
+    "birth born built blt build constructed construction remod renovated founded founding foundation established "
+    "establishment est estab incorporated formed opened opening manufactured manufacture graduated graduation"
+)
 
 
 class Timeline(NamedTuple):
@@ -84,6 +90,18 @@ def timeline(table: Table) -> Timeline | None:
     steps = np.diff(times[inside])
     step, scale = float(np.partition(steps, len(steps) // 5)[len(steps) // 5]), first.count / int(counts.sum())
     return Timeline(columns, seconds, times[inside], counts[inside], step, scale, measures, calendar)
+
+
+def time_zone(table: Table, column: Column) -> str | None:
+    """That of a date column's clock times, where the source names it."""
+    spelling = column.reading.spelling
+    if isinstance(spelling, DateFormat) and spelling.to_utc:
+        return "UTC"
+    form = table.scan.plan.plain.get(column.key) or (isinstance(spelling, DateFormat) and spelling.iso) or ""
+    if written := re.search(r"(?:Z|UTC|([-+][\d:]{4,5}))$", form):
+        return f"UTC{written[1] or ''}"
+    dtype = table.scan.cells[column.key]["value"].dtype
+    return dtype.time_zone if isinstance(dtype, pl.Datetime) else None
 
 
 def period_edges(line: Timeline, rows: int) -> np.ndarray:
@@ -152,7 +170,7 @@ def _holds_years(column: Column) -> bool:
     parts, first, last = words(column.name), column.values[0], column.values[-1]
     named = not _YEARS.isdisjoint(parts)
     if first >= 1500 and last <= 2200:
-        return named or "year" in "".join(parts) or parts in (("time",), ("date",), ("season",))
+        return named or "year" in "".join(parts) or "date" in parts or parts in (("time",), ("season",))
     return named and parts[-1] in _YEARS and "per" not in parts and column.is_whole and first >= 50 and last <= 99
 
 

@@ -18,14 +18,16 @@ _NEVER_ZERO = vocabulary(
 _OFTEN_ZERO = vocabulary(
     "area sf sqft hours hrs minutes mins seconds days weeks months years time duration dose rain rainfall precip "
     "precipitation snow wind speed distance income wage wages salary earnings tax debt assets bonus discount tip "
-    "experience exper tenure education educ age angle direction"
+    "gust overtime commission shipping ship freight postage experience exper tenure education educ age angle direction"
 )
 _NEVER_NEGATIVE = vocabulary(
     "height weight mass bmi length width diameter duration distance area volume price salary wage population pop count "
     "quantity qty"
 )
+_SIGNED = vocabulary("profit profits margin balance earnings income temp temperature delay elevation altitude")
 _SHARES = vocabulary("percent percentage pct perc share proportion prop fraction rate ratio")
 _COORDINATES = {"lat": 90, "latitude": 90, "lon": 360, "lng": 360, "long": 360, "longitude": 360}
+_MOMENTS = vocabulary("year yr month week day date hour minute")
 _OLDEST = 122
 _OUTCOMES = vocabulary(
     "outcome response result target score yield rate total wage salary earnings success survived survival died dead "
@@ -40,7 +42,14 @@ def is_never_zero(column: Column) -> bool:
 
 def is_often_zero(column: Column) -> bool:
     parts = words(column.name)
-    return names_money(column.name) or not (_OFTEN_ZERO.isdisjoint(parts) and _RELATIVE.isdisjoint(parts))
+    # lwage and lnprice are logarithms, where 0 stands in for the logarithm of nothing.
+    logged = any(word.startswith(("ln", "log")) or (word[0] == "l" and word[1:] in _OFTEN_ZERO) for word in parts[:1])
+    return logged or names_money(column.name) or not (_OFTEN_ZERO.isdisjoint(parts) and _RELATIVE.isdisjoint(parts))
+
+
+def is_signed(column: Column) -> bool:
+    """A loss among profits, or a frost among temperatures, is no error."""
+    return any(word in _SIGNED or word in _RELATIVE for word in words(column.name))
 
 
 def is_count(column: Column) -> bool:
@@ -54,7 +63,7 @@ def is_share(column: Column) -> bool:
 def is_position(column: Column) -> bool:
     """A place or a moment, whose shape tells how the rows were collected."""
     parts = words(column.name)
-    return any(word in _COORDINATES or word in ("year", "yr", "month", "day", "date", "hour") for word in parts)
+    return any(word in _COORDINATES or word in _MOMENTS for word in parts)
 
 
 def is_clock_time(column: Column) -> bool:

@@ -1,11 +1,13 @@
 """Parts of sentences that several findings use."""
 
+import math
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from reportgen import wording
 from reportgen.analyse.column import Column
+from reportgen.analyse.rows import Rows
 from reportgen.axes import moment
 from reportgen.findings.meanings import is_year
 from reportgen.findings.values import Values
@@ -52,6 +54,20 @@ def spelled(column: Column, value: float, exact: bool = False) -> str:
     middle, upper = (float(column.values[len(column.values) * part // 4]) for part in (2, 3))
     grouped = not is_year(column) or abs(value) >= 10_000
     return wording.number(value, 6 if exact else 3, spread=None if exact else upper - middle, grouped=grouped)
+
+
+def roughly(value: float, spread: float) -> str:
+    """An estimate, to two digits of `spread`: 18,679 beside 39,173 is 19,000."""
+    decimals = 1 - math.floor(math.log10(spread)) if 0 < spread < math.inf else 0
+    return wording.number(round(value, decimals) if decimals < 0 else value, 2, spread=spread)
+
+
+def row_noun(rows: Rows) -> str:
+    return "row" if rows.complete else "sampled row"
+
+
+def extent(share: float, rows: Rows) -> str:
+    return f"in every {row_noun(rows)}" if share == 1 else f"in {wording.percent(share)} of {row_noun(rows)}s"
 
 
 def span(column: Column, values: Values) -> str:

@@ -44,6 +44,12 @@ def within(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
     return values - (np.bincount(codes, values) / np.maximum(np.bincount(codes), 1))[codes]
 
 
+def group_means(codes: np.ndarray, values: np.ndarray, groups: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and the mean of each group. Dividing first keeps the sums from overflowing."""
+    sizes = np.bincount(codes, minlength=groups)
+    return sizes, np.bincount(codes, values / sizes[codes], groups)
+
+
 def correlation(x: np.ndarray, y: np.ndarray) -> float:
     x, y = x - x.mean(), y - y.mean()
     return float(x @ y / np.sqrt((x @ x) * (y @ y)))

@@ -71,114 +71,124 @@ def false_alarms(tables, most_rows):
     return [findings for seed, rows in enumerate(sizes) if (findings := found(independent(seed, rows)))]
 
 
-def _noise(rng, spread=1.0):
-    return rng.normal(0, spread, ROWS)
+def _noise(rng, rows, spread=1.0):
+    return rng.normal(0, spread, rows)
 
 
-def _groups(rng, levels):
-    codes = rng.integers(levels, size=ROWS)
+def _groups(rng, rows, levels):
+    codes = rng.integers(levels, size=rows)
     return codes, np.char.add("group ", codes.astype(str))
 
 
-def correlation(rng):
+def correlation(rng, rows):
     """r = 0.6"""
-    return {"a": (a := _noise(rng)), "b": 0.6 * a + _noise(rng, 0.8)}
+    return {"a": (a := _noise(rng, rows)), "b": 0.6 * a + _noise(rng, rows, 0.8)}
 
 
-def group_difference(rng):
+def group_difference(rng, rows):
     """two groups 1.5 sd apart"""
-    codes, labels = _groups(rng, 2)
-    return {"a": labels, "b": 1.5 * codes + _noise(rng)}
+    codes, labels = _groups(rng, rows, 2)
+    return {"a": labels, "b": 1.5 * codes + _noise(rng, rows)}
 
 
-def linked_categories(rng):
+def linked_categories(rng, rows):
     """three levels, copied in 60% of rows"""
-    (_, first), (_, other) = _groups(rng, 3), _groups(rng, 3)
-    return {"a": first, "b": np.where(rng.random(ROWS) < 0.6, first, other)}
+    (_, first), (_, other) = _groups(rng, rows, 3), _groups(rng, rows, 3)
+    return {"a": first, "b": np.where(rng.random(rows) < 0.6, first, other)}
 
 
-def u_shape(rng):
+def u_shape(rng, rows):
     """a parabola that explains 40%"""
-    return {"a": (a := rng.uniform(-1, 1, ROWS)), "b": a**2 + _noise(rng, 0.365)}
+    return {"a": (a := rng.uniform(-1, 1, rows)), "b": a**2 + _noise(rng, rows, 0.365)}
 
 
-def levelling_off(rng):
+def levelling_off(rng, rows):
     """the logarithm of a skewed number, explaining 70%"""
-    return {"a": (a := rng.lognormal(0, 1, ROWS)), "b": np.log(a) + _noise(rng, 0.65)}
+    return {"a": (a := rng.lognormal(0, 1, rows)), "b": np.log(a) + _noise(rng, rows, 0.65)}
 
 
-def broken_sum(rng):
+def broken_sum(rng, rows):
     """a total, wrong in 2% of rows"""
-    a, b = rng.integers(0, 500, (2, ROWS))
-    return {"a": a, "b": b, "c": a + b + (np.arange(ROWS) < ROWS // 50) * rng.integers(1, 900, ROWS)}
+    a, b = rng.integers(0, 500, (2, rows))
+    return {"a": a, "b": b, "c": a + b + (np.arange(rows) < rows // 50) * rng.integers(1, 900, rows)}
 
 
-def rounded_multiple(rng):
+def rounded_multiple(rng, rows):
     """a multiple, rounded to cents"""
-    return {"a": (a := rng.gamma(5, 30, ROWS).round(1)), "b": (0.085 * a).round(2)}
+    return {"a": (a := rng.gamma(5, 30, rows).round(1)), "b": (0.085 * a).round(2)}
 
 
-def broken_product(rng):
+def broken_product(rng, rows):
     """a product, wrong in 2% of rows"""
-    a, b = rng.integers(1, 12, ROWS), rng.lognormal(3, 0.7, ROWS).round(2)
-    return {"a": a, "b": b, "c": (a * b * np.where(np.arange(ROWS) < ROWS // 50, 0.8, 1)).round(2)}
+    a, b = rng.integers(1, 12, rows), rng.lognormal(3, 0.7, rows).round(2)
+    return {"a": a, "b": b, "c": (a * b * np.where(np.arange(rows) < rows // 50, 0.8, 1)).round(2)}
 
 
-def recoding(rng):
+def share_of_two(rng, rows):
+    """a / (a + b), rounded"""
+    a, b = rng.integers(1, 200, (2, rows))
+    return {"a": a, "b": b, "c": (a / (a + b)).round(3)}
+
+
+def recoding(rng, rows):
     """six labels and their numbers"""
-    codes, labels = _groups(rng, 6)
+    codes, labels = _groups(rng, rows, 6)
     return {"a": labels, "b": rng.permutation(6)[codes] * 3}
 
 
-def explained_number(rng):
+def explained_number(rng, rows):
     """a category that explains 99.5% of a number"""
-    codes, labels = _groups(rng, 10)
-    return {"a": labels, "b": codes + _noise(rng, 0.2)}
+    codes, labels = _groups(rng, rows, 10)
+    return {"a": labels, "b": codes + _noise(rng, rows, 0.2)}
 
 
-def collinear(rng):
+def collinear(rng, rows):
     """VIF 15"""
-    return {"a": (a := _noise(rng)), "b": (b := _noise(rng)), "c": a + b + _noise(rng, 0.378)}
+    return {"a": (a := _noise(rng, rows)), "b": (b := _noise(rng, rows)), "c": a + b + _noise(rng, rows, 0.378)}
 
 
-def simpson(rng):
+def simpson(rng, rows):
     """r = 0.4 within three groups, −0.3 overall"""
-    codes, labels = _groups(rng, 3)
-    return {"a": (a := _noise(rng)) + 1.25 * codes, "b": 0.4 * a + _noise(rng, 0.917) - 1.25 * codes, "c": labels}
+    codes, labels = _groups(rng, rows, 3)
+    return {
+        "a": (a := _noise(rng, rows)) + 1.25 * codes,
+        "b": 0.4 * a + _noise(rng, rows, 0.917) - 1.25 * codes,
+        "c": labels,
+    }
 
 
-def slopes(rng):
+def slopes(rng, rows):
     """slopes of 0.1 and 0.8, with noise of 1"""
-    codes, labels = _groups(rng, 2)
-    return {"a": (a := _noise(rng)), "b": (0.1 + 0.7 * codes) * a + _noise(rng), "c": labels}
+    codes, labels = _groups(rng, rows, 2)
+    return {"a": (a := _noise(rng, rows)), "b": (0.1 + 0.7 * codes) * a + _noise(rng, rows), "c": labels}
 
 
-def rise(rng):
+def rise(rng, rows):
     """a rise of 1.3 sd"""
-    return {"a": START + np.arange(ROWS) * DAY, "b": np.linspace(0, 1.3, ROWS) + _noise(rng)}
+    return {"a": START + np.arange(rows) * DAY, "b": np.linspace(0, 1.3, rows) + _noise(rng, rows)}
 
 
-def weekly(rng):
+def weekly(rng, rows):
     """weekends 1 sd higher"""
-    return {"a": START + np.arange(ROWS) * DAY, "b": (np.arange(ROWS) % 7 >= 5) + _noise(rng)}
+    return {"a": START + np.arange(rows) * DAY, "b": (np.arange(rows) % 7 >= 5) + _noise(rng, rows)}
 
 
-def yearly(rng):
+def yearly(rng, rows):
     """a wave of ±0.7 sd over four years"""
-    days = rng.integers(0, 1_461, ROWS)
-    return {"a": START + days * DAY, "b": 0.7 * np.sin(days / 365.25 * 2 * np.pi) + _noise(rng)}
+    days = rng.integers(0, 1_461, rows)
+    return {"a": START + days * DAY, "b": 0.7 * np.sin(days / 365.25 * 2 * np.pi) + _noise(rng, rows)}
 
 
-def outage(rng):
+def outage(rng, rows):
     """5% of the period without events"""
-    seconds = rng.integers(0, 95 * 86_400, ROWS)
+    seconds = rng.integers(0, 95 * 86_400, rows)
     return {"a": START + (seconds + 5 * 86_400 * (seconds > 40 * 86_400)) * np.timedelta64(1, "s")}
 
 
 PLANTS = {
     **dict.fromkeys([correlation, group_difference, linked_categories], "association"),
     **dict.fromkeys([u_shape, levelling_off], "nonlinear"),
-    **dict.fromkeys([broken_sum, rounded_multiple, broken_product], "formula"),
+    **dict.fromkeys([broken_sum, rounded_multiple, broken_product, share_of_two], "formula"),
     **dict.fromkeys([recoding, explained_number], "redundant"),
     collinear: "collinearity",
     simpson: "reversal",
@@ -188,14 +198,14 @@ PLANTS = {
 }
 
 
-def planted(plant, seed):
+def planted(plant, seed, rows=ROWS):
     """The names of the planted columns, and a table in which eight independent ones stand beside them."""
     rng = np.random.default_rng([seed, 11])
-    columns = plant(rng)
+    columns = plant(rng, rows)
     draws = rng.choice(len(DRAWS) - 2, 8, replace=False)  # the last two are dates, which would compete as the time axis
-    return set(columns), columns | {f"v{draw}": DRAWS[draw](rng, ROWS) for draw in draws}
+    return set(columns), columns | {f"v{draw}": DRAWS[draw](rng, rows) for draw in draws}
 
 
-def share_found(plant, seeds):
-    tables = (planted(plant, seed) for seed in range(seeds))
+def share_found(plant, seeds, rows=ROWS):
+    tables = (planted(plant, seed, rows) for seed in range(seeds))
     return np.mean([any(names <= set(f.columns) for f in found(table, PLANTS[plant])) for names, table in tables])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from findings.relationships import found, frame, only
+from findings.relationships import DAY, START, found, frame, only
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 ROWS = 400
@@ -28,6 +28,10 @@ def equations(columns, **options):
         (lambda a, b, c: ((a + b + c) / 3).round(2), "d = (a + b + c) / 3"),
         (lambda a, b, c: 300 - a - b, "a + b + d = 300"),
         (lambda a, b, c: a * b, "d = a × b"),
+        (lambda a, b, c: (a / (a + b)).round(4), "d = a / (a + b)"),
+        (lambda a, b, c: (100 * (a - b) / b).round(1), "d = 100 × (a − b) / b"),
+        (lambda a, b, c: (a * b + c).round(2), "d = a × b + c"),
+        (lambda a, b, c: (a * b * (1 - c / 100)).round(2), "d = a × b × (1 − c / 100)"),
         (lambda a, b, c: (1e4 * a / b**2).round(1), "d = 10,000 × a / b²"),
         (lambda a, b, c: np.log(a).astype(np.float32), "d = ln(a)"),
         (lambda a, b, c: np.log10(a + 1).round(4), "d = log10(a + 1)"),
@@ -163,3 +167,15 @@ def test_private_columns_take_no_part(rng):
     codes = rng.integers(8, size=ROWS)
     table = frame({"email": [f"person{code}@example.org" for code in codes], "team": np.array(list("abcdefgh"))[codes]})
     assert not found(table)
+
+
+def test_a_length_of_time_follows_from_two_dates(rng):
+    start, nights = START + rng.integers(700, size=ROWS) * DAY, rng.integers(1, 20, ROWS)
+    assert equations({"a": start, "b": start + nights * DAY, "c": nights}) == ["c = the days from a to b"]
+
+
+def test_a_rounded_ratio_is_the_result_and_not_a_factor(rng):
+    tries = rng.integers(0, 400, ROWS)
+    hits = rng.binomial(tries, rng.uniform(0.1, 0.4, ROWS))
+    columns = {"a": tries, "b": hits, "c": (hits / np.maximum(tries, 1)).round(3), "small": rng.uniform(0, 0.5, ROWS)}
+    assert equations(columns) == ["c = b / a"]

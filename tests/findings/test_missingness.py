@@ -60,3 +60,9 @@ def test_a_private_column_is_never_the_reason():
 def test_an_empty_column():
     finding = only(frame(clean()).with_columns(nothing=pl.lit(None, pl.Float64)))
     assert (finding.kind, finding.columns) == ("missing", ["nothing"])
+
+
+def test_a_few_gaps_with_an_exact_reason_are_explained():
+    table = clean(5_000)
+    table["e"][:11], table["a"][:11] = 17, np.nan
+    assert only(table, kind="missing_pattern").message.endswith("exactly where “e” is 17.")

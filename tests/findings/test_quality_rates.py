@@ -14,7 +14,11 @@ SEEDS = 20
 
 
 def _gaps_by_group(table, rng):
-    table["a"][rng.random(500) < np.where(table["g"] == "east", 0.9, 0.03)] = np.nan
+    table["a"][rng.random(len(table["a"])) < np.where(table["g"] == "east", 0.9, 0.03)] = np.nan
+
+
+def _two_peaks(table, rng):
+    table["b"] += 40 * (rng.random(len(table["b"])) < 0.5)
 
 
 def _swap(table, rng):
@@ -22,27 +26,27 @@ def _swap(table, rng):
 
 
 def _broken_row(table, rng):
-    table["b"] = table["a"] + rng.normal(0, 2, 500)
+    table["b"] = table["a"] + rng.normal(0, 2, len(table["a"]))
     table["b"][table["a"].argmax()] = 165
 
 
 PLANTS = {
-    "3% zeros": ("disguised_missing", lambda table, rng: table["b"][:15].fill(0)),
+    "3% zeros": ("disguised_missing", lambda table, rng: table["b"][: len(table["b"]) * 3 // 100].fill(0)),
     "one value times ten": ("implausible_values", lambda table, rng: table["b"].put(0, table["b"][0] * 10)),
     "one swapped row": ("implausible_values", _swap),
     "one row off a line": ("implausible_values", _broken_row),
     "5% at a cap": ("capped", lambda table, rng: table["b"].clip(max=86.4, out=table["b"])),
-    "a log-normal tail": ("skew", lambda table, rng: table.update(b=rng.lognormal(3, 0.8, 500))),
-    "peaks 4 sd apart": ("multimodal", lambda table, rng: table.update(b=table["b"] + 40 * (rng.random(500) < 0.5))),
+    "a log-normal tail": ("skew", lambda table, rng: table.update(b=rng.lognormal(3, 0.8, len(table["b"])))),
+    "peaks 4 sd apart": ("multimodal", _two_peaks),
     "gaps in one group": ("missing_pattern", _gaps_by_group),
 }
 
 
-def share_found(plant, seeds):
+def share_found(plant, seeds, rows=500):
     kind, change = PLANTS[plant]
     hits = 0
     for seed in range(seeds):
-        table = clean(seed=seed)
+        table = clean(rows, seed)
         change(table, np.random.default_rng([seed, 1]))
         hits += bool(found(table, kind))
     return hits / seeds

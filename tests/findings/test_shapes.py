@@ -93,3 +93,16 @@ def test_many_far_values_that_run_on_from_the_rest_are_a_tail():
     table = clean(3000)
     table["b"][:70] = 100 + np.random.default_rng(0).exponential(90, 70)
     assert only(table).kind == "skew"
+
+
+def test_a_shallow_valley_counts_where_another_column_parts_the_same_rows():
+    rng = np.random.default_rng(3)
+    late = rng.random(270) < 0.6
+    wait = rng.normal(55 + 21 * late, 6).round()
+    assert not found({"wait": wait}, "multimodal")
+    assert only({"wait": wait, "v": rng.normal(2 + 2.3 * late, 0.3)}, kind="multimodal").columns == ["v", "wait"]
+
+
+def test_coordinates_have_no_tail_to_transform():
+    rng = np.random.default_rng(0)
+    assert not found({"lat": rng.normal(38, 0.2, 500), "lon": rng.lognormal(-2, 0.8, 500) - 121}, "skew")

@@ -113,3 +113,15 @@ def test_separate_straight_clouds_are_no_curve(rng):
     group = rng.integers(3, size=ROWS)
     x, y = rng.normal(4 * group, 1), rng.normal(np.array([0, 6, 1])[group], 1)
     assert not found({"x": x, "v": y, "g": np.array(list("pqr"))[group]}, "nonlinear")
+
+
+def test_a_rare_outcome_can_reverse():
+    cells = {
+        ("a", "low"): (1_000, 2),
+        ("a", "high"): (3_000, 150),
+        ("b", "low"): (3_000, 13),
+        ("b", "high"): (1_000, 75),
+    }
+    rows = [(*cell, "yes" if row < events else "no") for cell, (size, events) in cells.items() for row in range(size)]
+    finding = only(dict(zip(["side", "band", "default"], map(list, zip(*rows, strict=True)), strict=True)), "reversal")
+    assert "3.8% against 2.2%" in finding.message  # 152 and 88 of 4,000

@@ -160,3 +160,33 @@ def test_several_values_of_another_order_of_magnitude_are_high():
 def test_a_lone_time_at_night_is_no_error():
     minutes = np.append(np.random.default_rng(0).integers(720, 1200, 499), 66)
     assert not found(clean() | {"v": minutes // 60 * 100 + minutes % 60}, "implausible_values")
+
+
+def test_a_percentage_over_100_is_found_under_any_name():
+    values = np.random.default_rng(0).uniform(20, 100, 500).round()
+    values[7] = 118
+    assert "(118)" in only(clean() | {"v": values}).message
+
+
+def test_a_tail_that_fades_past_100_is_no_percentage():
+    rng = np.random.default_rng(0)
+    assert not found({f"v{mean}": rng.normal(mean, 8, 3_000).round() for mean in range(65, 85)}, "implausible_values")
+
+
+def test_a_few_losses_among_profits_are_no_errors():
+    values = np.random.default_rng(0).lognormal(4, 1, 500)
+    values[:5] = [-400, -300, -200, -150, -90]
+    assert found(clean() | {"v": values}, "implausible_values")
+    assert not found(clean() | {"profit": values}, "implausible_values")
+
+
+def test_a_top_coded_short_scale_is_capped():
+    years = np.random.default_rng(0).geometric(0.12, 3_000).clip(max=20)
+    years[:200] = 20
+    assert found({"v": years}, "capped")
+
+
+@pytest.mark.parametrize(("name", "severities"), [("gust", []), ("lnspend", []), ("v", ["low"]), ("bmi", ["high"])])
+def test_many_zeros_are_called_missing_only_with_more_evidence(name, severities):
+    values = np.random.default_rng(0).normal(30, 3, 500).round(1) * (np.arange(500) % 5 > 0)
+    assert [finding.severity for finding in found(clean() | {name: values}, "disguised_missing")] == severities

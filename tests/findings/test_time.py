@@ -116,3 +116,21 @@ def test_a_map_is_too_coarse_to_locate_a_home(rng):
 
 def test_names_alone_make_no_map(rng):
     assert not charts_of({"lat": rng.normal(400, 50, 99), "long": rng.normal(size=99)})
+
+
+@pytest.mark.parametrize(("suffix", "zone"), [("Z", " UTC"), ("+05:30", " UTC+05:30"), ("", "")])
+def test_a_daily_pattern_names_the_zone_of_its_hours(rng, tmp_path, suffix, zone):
+    hours = np.arange(720)
+    stamps = np.char.add((START + hours * HOUR).astype("M8[s]").astype(str), suffix)
+    frame({"at": stamps, "v": 5 * (hours % 24 == 14) + rng.normal(size=720)}).write_csv(tmp_path / "log.csv")
+    assert f"at 14:00{zone} and" in only(tmp_path / "log.csv", "trend").message
+
+
+@pytest.mark.parametrize("name", ["founding_year", "Year established"])
+def test_a_founding_year_is_no_time_axis(rng, name):
+    years = rng.integers(1900, 2020, 400)
+    assert not found({name: years, "staff": (2025 - years) * rng.lognormal(0, 0.4, 400)}, "trend")
+
+
+def test_a_date_as_a_decimal_year_is_no_trend():
+    assert not found({"date": START + DAYS * DAY, "date_num": 2021 + (DAYS + 3) / 365}, "trend")

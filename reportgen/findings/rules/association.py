@@ -14,9 +14,10 @@ from reportgen.analyse.timeline import timeline
 from reportgen.findings.evidence import chi2_p, convincing, correlation_p
 from reportgen.findings.meanings import input_first
 from reportgen.findings.phrases import agree, spelled, stated
-from reportgen.findings.regression import correlation, percentile
+from reportgen.findings.regression import correlation, group_means, percentile
 from reportgen.findings.rules import rule
 from reportgen.findings.rules.collinearity import collinear_groups
+from reportgen.findings.rules.count_column import counting_column
 from reportgen.findings.rules.nonlinear import curves
 from reportgen.findings.rules.reversal import reversals
 from reportgen.findings.rules.trend import trends
@@ -47,7 +48,7 @@ def association(table: Table) -> list[Finding]:
         *(found.slopes[:2] for found in reversals(table)),
         coordinates(table) or (),
     ]
-    skipped = {*known.spare, *(line.calendar if line else ())}
+    skipped = {*known.spare, counting_column(table), *(line.calendar if line else ())}
     varied = np.array([column not in skipped and _is_varied(table, column) for column in columns], bool)
     usable = ~together(told, columns) & varied & varied[:, None]
     split, tried = len(pairs.numeric), len(columns) * (len(columns) - 1) // 2
@@ -157,9 +158,9 @@ def _separated_numbers(table: Table, usable: np.ndarray, tried: int) -> list[Fin
 def _separation(table: Table, category: Column, explained: dict[Column, float]) -> Finding:
     number, *others = explained
     values, labels = table.sample.numbers(number), category.labels()
-    codes = np.where(np.isfinite(values), table.sample.codes(category), -1)
-    sizes = np.bincount(codes[codes >= 0])
-    means = np.bincount(codes[codes >= 0], values[codes >= 0] / sizes[codes[codes >= 0]])
+    codes = table.sample.codes(category)
+    both = np.isfinite(values) & (codes >= 0)
+    sizes, means = group_means(codes[both], values[both])
     large = sorted(np.flatnonzero(sizes >= max(SMALLEST_GROUP, sizes.mean() / 10)), key=lambda level: means[level])
     message = f"{quoted(number.name)} differs by {quoted(category.name)}: "
     if len(large) > 1:

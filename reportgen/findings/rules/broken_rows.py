@@ -11,7 +11,7 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.analyse.timeline import DAY
 from reportgen.findings.charts import marked_scatter
-from reportgen.findings.phrases import agree, itemised
+from reportgen.findings.phrases import agree, itemised, row_noun, stated
 from reportgen.findings.row_names import named_rows, naming
 from reportgen.findings.rules import is_wanted, rule
 from reportgen.findings.searches.suspects import screened, screened_dates
@@ -41,11 +41,10 @@ def rows_that_break_a_relationship(table: Table) -> Iterator[Finding]:
     everywhere = np.unique(np.concatenate([rows for *_, rows in found]))
     labels = named_rows(table, everywhere)
     columns = list(dict.fromkeys(column.name for pair in found for column in pair[:2]))
-    subject = wording.plural(len(rows), "row" if table.sample.complete else "sampled row")
+    subject = wording.plural(len(rows), row_noun(table.sample))
     message = (
         f"{subject} {agree(len(rows), 'breaks', 'break')} the close link between {quoted(first.name)} and "
-        f"{quoted(second.name)} (rank correlation {wording.fixed(strength)}), lying at least twice as far from the "
-        "line as any other."
+        f"{quoted(second.name)} ({stated(strength)} in ranks), lying at least twice as far from the line as any other."
     )
     if more := len(everywhere) - len(rows):
         message += f" So {agree(more, 'does', 'do')} {more:,} more in {wording.names(columns[2:], 3)}."
@@ -87,7 +86,7 @@ def dates_out_of_order(table: Table) -> Iterator[Finding]:
             found.append((earlier, later, backwards))
     if not found:
         return
-    noun = "row" if table.sample.complete else "sampled row"
+    noun = row_noun(table.sample)
     told = itemised(
         found,
         lambda pair: (

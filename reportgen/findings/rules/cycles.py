@@ -10,9 +10,9 @@ from reportgen.analyse.caching import once_per_table
 from reportgen.analyse.column import Column
 from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
-from reportgen.analyse.timeline import DAY, HOUR, MONTH, Timeline, timeline
+from reportgen.analyse.timeline import DAY, HOUR, MONTH, Timeline, time_zone, timeline
 from reportgen.findings.evidence import convincing, explained_p
-from reportgen.findings.regression import percentile, standardised, within
+from reportgen.findings.regression import group_means, percentile, standardised, within
 from reportgen.findings.rules import rule
 from reportgen.findings.searches.dependence import dependence
 from reportgen.findings.searches.trial_rows import commonest_shares, usual
@@ -63,7 +63,7 @@ class Pattern(NamedTuple):
 @rule
 def repeating_patterns(table: Table) -> list[Finding]:
     line, found = timeline(table), patterns_by_cycle(table)
-    return [_finding(line, cycle, found[cycle.name]) for cycle in _CYCLES if line and cycle.name in found]
+    return [_finding(table, line, cycle, found[cycle.name]) for cycle in _CYCLES if line and cycle.name in found]
 
 
 @once_per_table
@@ -122,11 +122,10 @@ def _in_measure(cycle: Cycle, cell: np.ndarray, measure: Column, values: np.ndar
     effects, p = _repeats(filled + first, np.bincount(cell - first, scores)[filled] / sizes[filled], length)
     if p > 0.01:
         return None
-    rows = np.bincount(cell % length, minlength=length)
+    rows, means = group_means(cell % length, values, length)
     enough = rows >= max(2, rows.max() / 20)
     swing = np.ptp(effects[enough]) / within((cell - first) // length, scores).std()
-    means = np.where(enough, np.bincount(cell % length, values / rows[cell % length], length), np.nan)
-    return Pattern(measure, means, swing, p) if swing >= _SWING else None
+    return Pattern(measure, np.where(enough, means, np.nan), swing, p) if swing >= _SWING else None
 
 
 def _in_rows(line: Timeline, cycle: Cycle) -> Pattern | None:
@@ -140,12 +139,12 @@ def _in_rows(line: Timeline, cycle: Cycle) -> Pattern | None:
     if line.step < 0.9 * cycle.seconds:  # the first and last may be cut short
         cells, counts = cells[1:-1], counts[1:-1]
     effects, p = _repeats(cells, counts, length)
-    means = np.bincount(cells % length, counts, length) / np.bincount(cells % length, minlength=length)
+    _, means = group_means(cells % length, counts, length)
     swing = np.ptp(effects) / counts.mean()
     return Pattern(None, means, swing, p) if swing >= _COUNT_SWING else None
 
 
-def _finding(line: Timeline, cycle: Cycle, found: list[Pattern]) -> Finding:
+def _finding(table: Table, line: Timeline, cycle: Cycle, found: list[Pattern]) -> Finding:
     lead = found[0]
     means, measures = lead.means, [pattern.measure for pattern in found if pattern.measure]
     peak, trough = int(np.nanargmax(means)), int(np.nanargmin(means))
@@ -153,6 +152,8 @@ def _finding(line: Timeline, cycle: Cycle, found: list[Pattern]) -> Finding:
         f"{wording.number(means[phase], spread=means[peak] - means[trough])} {cycle.preposition} {cycle.phases[phase]}"
         for phase in (peak, trough)
     )
+    if cycle.unit == "hour" and (zone := time_zone(table, line.columns[0])):
+        high += f" {zone}"
     if lead.measure:
         message = f"{quoted(lead.measure.name)} follows a {cycle.name} pattern, averaging {high} and {low}."
     else:

@@ -5,7 +5,7 @@ from reportgen.analyse.bins import grid
 from reportgen.analyse.pair_charts import scatter
 from reportgen.analyse.table import Table
 from reportgen.analyse.timeline import restates_time
-from reportgen.findings.phrases import distinct_names, itemised
+from reportgen.findings.phrases import distinct_names, extent, itemised, row_noun
 from reportgen.findings.rules import rule
 from reportgen.findings.searches.dependence import dependence
 from reportgen.findings.searches.equation_search import Formula, formulas
@@ -36,14 +36,12 @@ def formula(table: Table) -> list[Finding]:
 
 def _where_it_holds(table: Table, found: Formula) -> str:
     rows, holding, exact = found.agreement
-    kind = "row" if table.fullest.complete else "sampled row"
+    where = extent(holding / rows, table.fullest)
     if holding < rows:
-        extent = f"in {wording.percent(holding / rows)} of {kind}s (all but {rows - holding:,})"
+        where += f" (all but {rows - holding:,})"
     elif rows < 0.9 * len(table.fullest):
-        extent = f"in all {rows:,} {kind}s that have these values"
-    else:
-        extent = f"in every {kind}"
-    return extent if exact else f"{extent}, up to rounding"
+        where = f"in all {rows:,} {row_noun(table.fullest)}s that have these values"
+    return where if exact else f"{where}, up to rounding"
 
 
 def _finding(table: Table, group: list[Formula]) -> Finding:

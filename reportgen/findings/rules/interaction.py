@@ -8,11 +8,13 @@ from reportgen import wording
 from reportgen.analyse.table import Table
 from reportgen.findings.evidence import chi2_p, convincing, explained_p
 from reportgen.findings.meanings import response
+from reportgen.findings.phrases import roughly
 from reportgen.findings.regression import unexplained, within
 from reportgen.findings.rules import rule
 from reportgen.findings.rules.nonlinear import curves
 from reportgen.findings.rules.reversal import reversals
 from reportgen.findings.searches.slopes import Slopes, fit, rival_grouping, screen, slope_chart, usable_pairs
+from reportgen.findings.searches.trial_rows import picked
 from reportgen.findings.selection import strongest, together
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
@@ -54,7 +56,7 @@ def interaction(table: Table) -> list[Finding]:
         promise.append(np.where((usable | usable.T) & sensible, _gains(few, all_codes[place][:rows]), 0))
     appeal = (np.array(promise) - _GAIN / 2) * 1.5**leaning
     for group, i, j in strongest(appeal.round(4), _MOST_CONFIRMED):
-        fitted = fit(table, numbers[i], numbers[j], groupings[chosen[group]], _SMALLEST_GROUP)
+        fitted = fit(table, numbers[i], numbers[j], groupings[chosen[group]], _SMALLEST_GROUP, picked(table))
         if fitted and (contrast := _contrast(table, fitted)) and convincing(contrast.p, tried):
             return [_finding(contrast)]
     return []
@@ -116,19 +118,19 @@ def _finding(contrast: Contrast) -> Finding:
     unit = max(unit, 1) if fitted.x.is_whole else unit
 
     steeper, flatter = (
-        f"{wording.number(abs(slopes[group]) * unit, 2)} {'more' if slopes[group] > 0 else 'less'}"
-        for group in (steep, flat)
+        f"{'a rise' if change > 0 else 'a fall'} of {roughly(abs(change), abs(change))}"
+        for change in (slopes[[steep, flat]] * unit).tolist()
     )
     if abs(fitted.correlations[flat]) < 0.15 and abs(slopes[flat]) < abs(slopes[steep]) / 5:
         flatter = "hardly any change"
     elif slopes[steep] * slopes[flat] > 0:
-        flatter = f"only {flatter}"
+        flatter = f"only {flatter.rpartition(' ')[2]}"
     return Finding(
         kind="interaction",
         severity="low",
         columns=[column.name for column in fitted[:3]],
-        message=f"The slope of {y} against {x} differs by {grouping}: a step of {wording.number(unit)} in {x} goes "
-        f"with {steeper} in group {quoted(names[steep])}, but {flatter} in group {quoted(names[flat])}.",
+        message=f"The slope of {y} against {x} differs by group: a step of {wording.number(unit)} in {x} goes "
+        f"with {steeper} where {grouping} is {quoted(names[steep])}, but {flatter} where it is {quoted(names[flat])}.",
         why="One slope for all rows describes neither group, and a linear model will miss the difference.",
         advice=f"Do the groups really respond differently? Test an interaction of {x} with {grouping}, on fresh data "
         "if you can.",

@@ -23,6 +23,7 @@ from reportgen.wording import percent, quoted
 _TOGETHER = 0.8  # the correlation between lacking one column and lacking the other
 _DEPENDS, _EXPLAINS, _DECIDES = 0.1, 0.5, 0.9  # its square, between lacking a column and a condition on another
 _MOSTLY = 0.6
+_FEW_ROWS = 10
 _MOST_GROUPED = 400
 _MOST_EXPLAINED = 25
 _OWN_FINDINGS = 2
@@ -163,7 +164,7 @@ def _patterns(table: Table) -> list[_Pattern]:
         columns = sorted((lacking[member] for member in group), key=order.__getitem__)
         lack_all, lack_any = (int(rows @ test(lacks[:, group], axis=1)) for test in (np.all, np.any))
         # A few stray gaps are worth a finding only where they take out much of a row.
-        if lack_any < min(threshold, 0.01) * table.rows and len(group) < 3:
+        if lack_any < min(min(threshold, 0.01) * table.rows, _FEW_ROWS) and len(group) < 3:
             continue
         condition = None
         if place >= _MOST_EXPLAINED:

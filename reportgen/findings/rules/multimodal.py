@@ -14,7 +14,8 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.analyse.table import Table
 from reportgen.findings.meanings import is_position
-from reportgen.findings.phrases import agree, as_option
+from reportgen.findings.phrases import agree, as_option, roughly
+from reportgen.findings.regression import correlation
 from reportgen.findings.rules import is_wanted, rule
 from reportgen.findings.rules.count_column import counting_column
 from reportgen.findings.searches.suspects import screened
@@ -51,6 +52,9 @@ def several_peaks(table: Table) -> Iterator[Finding]:
     found = [modes for modes in found if is_wanted(table, "multimodal", modes.column)]
     found = [modes for modes in found if modes.certainty >= 3 * _SURE or not _wanders(table, modes)]
     found.sort(key=lambda modes: -round(modes.certainty, 9))
+    for modes in found[1:_MOST_EXPLAINED]:
+        if modes.certainty < _SURE <= found[0].certainty and _split_alike(table, modes, found[0]):
+            modes.certainty = _SURE
     by_category: dict[Column | None, list[_Modes]] = defaultdict(list)
     for modes, category in zip(found, _explanations(table, found), strict=True):
         if category or modes.certainty >= _SURE:
@@ -66,7 +70,7 @@ def several_peaks(table: Table) -> Iterator[Finding]:
 def _finding(table: Table, found: list[_Modes], category: Column | None, searched: bool = True) -> Finding:
     first, column = found[0], found[0].column
     spread = first.peaks[-1] - first.peaks[0]
-    peaks = wording.listing([wording.number(peak, 2, spread=spread) for peak in first.peaks])
+    peaks = wording.listing([roughly(peak, spread) for peak in first.peaks])
     message = f"{quoted(column.name)} has {len(first.peaks)} separate peaks, near {peaks}"
     message += f", and {quoted(category.name)} tells them apart." if category else "."
     if others := [modes.column.name for modes in found[1:]]:
@@ -165,6 +169,13 @@ def _wanders(table: Table, modes: _Modes) -> bool:
     lower = numbers[numbers <= modes.valleys[0]]
     q1, q3 = np.quantile(lower, (0.25, 0.75)) if len(lower) > 1 else (0, 0)
     return bool(q3 > q1 and np.median(np.abs(np.diff(lower))) < 0.3 * (q3 - q1))
+
+
+def _split_alike(table: Table, modes: _Modes, sure: _Modes) -> bool:
+    """A valley that parts the same rows as a sure one in another column is no chance."""
+    numbers = table.sample.matrix([modes.column, sure.column])
+    sides = numbers[np.isfinite(numbers).all(axis=1)] > [modes.valleys[0], sure.valleys[0]]
+    return len(sides) >= _FEWEST_ROWS and correlation(*sides.T) ** 2 >= _EXPLAINS
 
 
 def _explanations(table: Table, found: list[_Modes]) -> list[Column | None]:

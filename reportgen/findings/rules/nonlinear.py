@@ -38,7 +38,7 @@ def curves(table: Table) -> list[Curve]:
     places = [
         place
         for place, column in enumerate(pairs.numeric)
-        if column not in skipped and column.distinct >= 5 and commonest_shares(table)[column] < 0.4
+        if column not in skipped and column.distinct >= 5 and commonest_shares(table)[column] < 0.5
     ]
     if len(places) < 2 or table.rows < FEWEST_ROWS:
         return []

@@ -6,7 +6,7 @@ from reportgen import wording
 from reportgen.analyse.column import Column
 from reportgen.analyse.pair_charts import pair_chart
 from reportgen.analyse.table import Table
-from reportgen.findings.phrases import distinct_names, itemised, spelled, stated
+from reportgen.findings.phrases import distinct_names, extent, itemised, row_noun, spelled, stated
 from reportgen.findings.rules import rule
 from reportgen.findings.searches.dependence import Link, bands, dependence
 from reportgen.options import Severity
@@ -45,10 +45,10 @@ def _copies(table: Table, links: list[Link]) -> Finding:
     def sentence(link: Link) -> str:
         follower, source = quoted(link.follower.name), quoted(link.source.name)
         if link.how == "copy":
-            return f"{follower} equals {source} {_extent(link.strength, table.fullest.complete)}"
+            return f"{follower} equals {source} {extent(link.strength, table.fullest)}"
         if link.how == "near":
             return f"{follower} is nearly a rescaled copy of {source} ({stated(link.strength)})"
-        return f"{follower} ranks the {'rows' if table.sample.complete else 'sampled rows'} exactly as {source} does"
+        return f"{follower} ranks the {row_noun(table.sample)}s exactly as {source} does"
 
     return _finding(
         table,
@@ -63,8 +63,8 @@ def _copies(table: Table, links: list[Link]) -> Finding:
 def _codings(table: Table, groups: list[list[Link]]) -> Finding:
     sets = [names(distinct_names(link[1:3] for link in links)) for links in groups]
     links = [link for links in groups for link in links]
-    extent = _extent(min(link.strength for link in groups[0]), table.sample.complete)
-    message = f"{sets[0]} match one to one {extent}: they name the same {groups[0][0].source.distinct:,} groups."
+    where = extent(min(link.strength for link in groups[0]), table.sample)
+    message = f"{sets[0]} match one to one {where}: they name the same {groups[0][0].source.distinct:,} groups."
     if sets[1:]:
         message += f" So do {itemised(sets[1:], str, 2)}."
     return _finding(
@@ -84,8 +84,8 @@ def _hierarchy(table: Table, links: list[Link]) -> Finding:
     fixed, explained = ([link for link in links if link.how == how] for how in ("fixes", "explains"))
     parts = []
     if fixed:
-        extent = _extent(min(link.strength for link in fixed), table.sample.complete)
-        parts.append(f"fixes {names([link.follower.name for link in fixed])} {extent}")
+        where = extent(min(link.strength for link in fixed), table.sample)
+        parts.append(f"fixes {names([link.follower.name for link in fixed])} {where}")
     if explained:
         share = wording.percent(min(link.strength for link in explained))
         followers = names([link.follower.name for link in explained])
@@ -112,8 +112,8 @@ def _bands(table: Table, links: list[Link]) -> Finding:
         detail = f"it is {quoted(labels[levels[0]])} {top} and {quoted(labels[levels[1]])} from {start}"
     else:
         detail = f"its {len(levels):,} levels cover separate ranges"
-    extent = _extent(links[0].strength, table.sample.complete)
-    message = f"{quoted(label.name)} can be read off {quoted(number.name)} {extent}: {detail}."
+    where = extent(links[0].strength, table.sample)
+    message = f"{quoted(label.name)} can be read off {quoted(number.name)} {where}: {detail}."
     if rest := [f"{quoted(link.follower.name)} off {quoted(link.source.name)}" for link in links[1:]]:
         message += f" So can {wording.listing(rest, 2)}."
     return _finding(
@@ -124,11 +124,6 @@ def _bands(table: Table, links: list[Link]) -> Finding:
         why="A category that was cut from a number holds nothing new, and predicting one from the other is circular.",
         advice="Model with the number, which keeps the detail, and use the category for tables.",
     )
-
-
-def _extent(share: float, complete: bool) -> str:
-    row = "row" if complete else "sampled row"
-    return f"in every {row}" if share == 1 else f"in {wording.percent(share)} of {row}s"
 
 
 def _finding(table: Table, links: list[Link], severity: Severity, **words: Any) -> Finding:

@@ -15,9 +15,11 @@ from reportgen.analyse.table import Table
 from reportgen.findings.evidence import convincing, correlation_p, explained_p
 from reportgen.findings.meanings import input_first, response
 from reportgen.findings.phrases import distinct_names, spelled
+from reportgen.findings.regression import group_means
 from reportgen.findings.rules import rule
 from reportgen.findings.searches.dependence import dependence
-from reportgen.findings.searches.slopes import Slopes, fit, screen, slope_chart, usable_pairs
+from reportgen.findings.searches.slopes import Slopes, fit, has_levels, screen, slope_chart, usable_pairs
+from reportgen.findings.searches.trial_rows import picked
 from reportgen.findings.selection import strongest, together
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding
@@ -69,7 +71,9 @@ def reversals(table: Table) -> list[Reversal]:
         promise.append(np.where(usable & large, -pooled * within, 0))
     by_grouping: dict[int, list[Reversal]] = {}
     for group, i, j in strongest(np.array(promise), _MOST_CONFIRMED):
-        if fitted := fit(table, *input_first(table, numbers[i], numbers[j]), groupings[group], _SMALLEST_GROUP):
+        if fitted := fit(
+            table, *input_first(table, numbers[i], numbers[j]), groupings[group], _SMALLEST_GROUP, picked(table)
+        ):
             found = Reversal.of(fitted)
             large = abs(found.pooled) >= _POOLED and abs(found.within) >= _WITHIN and found.agreeing >= _AGREEING
             # A weak pooled correlation may be chance, but is worth a word where it hides a strong one.
@@ -135,9 +139,8 @@ def _gap_reversals(table: Table) -> Iterator[Reversal]:
         places = [groupings.index(column) for column in (x, y, grouping)]
         if tied[places, np.roll(places, 1)].any() or not (linked(grouping, x) and linked(grouping, y)):
             continue
-        if (fitted := fit(table, x, y, grouping, 2 * _SMALLEST_GROUP)) and _gap_turns(
-            found := Reversal.of(fitted), tried
-        ):
+        fitted = fit(table, x, y, grouping, 2 * _SMALLEST_GROUP, np.arange(len(table.sample)))
+        if fitted and _gap_turns(found := Reversal.of(fitted), tried):
             yield found
 
 
@@ -163,16 +166,16 @@ def _gap_turns(found: Reversal, tried: int) -> bool:
     if fitted.y.is_numeric:
         return min(abs(found.pooled), abs(found.within)) >= _POOLED and convincing(found.p, tried)
     gaps = np.array([found.pooled, found.pooled - fitted.xy.sum() / fitted.xx.sum()]) * fitted.in_units
-    return bool((np.abs(gaps) >= [_RATE_GAP, 2 * _RATE_GAP]).all())
+    rate = fitted.raw[1].mean()
+    least = min(_RATE_GAP, min(rate, 1 - rate) / 4)  # a rare outcome cannot differ by many points
+    return bool((np.abs(gaps) >= [least, 2 * least]).all())
 
 
 def _of_gap(found: Reversal) -> Finding:
     fitted = found.slopes
     (side, outcome), sides = fitted.raw, fitted.x.labels()
     cells = (fitted.codes * 2 + side).astype(int)
-    sizes = np.bincount(cells, minlength=2 * len(fitted.sizes))
-    means = np.bincount(cells, outcome / sizes[cells], len(sizes)).reshape(-1, 2)
-    sizes = sizes.reshape(-1, 2)
+    sizes, means = (each.reshape(-1, 2) for each in group_means(cells, outcome, 2 * len(fitted.sizes)))
     overall = (means * (sizes / sizes.sum(axis=0))).sum(axis=0)
     high, low = np.argsort(-overall).tolist()
     compared = np.flatnonzero(sizes.min(axis=1) > 0)
@@ -183,12 +186,13 @@ def _of_gap(found: Reversal) -> Finding:
         what, spell = f"The mean of {y}", partial(spelled, fitted.y)
     else:
         what, spell = f"The share of rows in which {y} is {quoted(fitted.y.labels()[1])}", partial(percent)
+    groups = _so_many(turned, len(compared), "group" if has_levels(fitted.grouping) else "range")
     drawn = compared[sizes[compared].min(axis=1) >= SMALLEST_GROUP][:8].tolist()
     return _finding(
         [found],
         severity="high" if abs(found.pooled) >= _POOLED else "medium",
         message=f"{what} is higher where {x} is {quoted(sides[high])} than {quoted(sides[low])} "
-        f"({spell(overall[high])} against {spell(overall[low])}), but lower within {_so_many(turned, len(compared))} "
+        f"({spell(overall[high])} against {spell(overall[low])}), but lower within {groups} "
         f"of {grouping}. With the same mix of groups it is {spell(alike[high])} against {spell(alike[low])}.",
         advice=f"Is there any gap between like and like? Test it in a regression that includes {grouping}.",
         chart=Bars(
@@ -202,8 +206,8 @@ def _of_gap(found: Reversal) -> Finding:
     )
 
 
-def _so_many(turned: int, groups: int) -> str:
-    return "every group" if turned == groups else f"{turned} of the {groups} groups"
+def _so_many(turned: int, groups: int, noun: str = "group") -> str:
+    return f"every {noun}" if turned == groups else f"{turned} of the {groups} {noun}s"
 
 
 def _finding(found: list[Reversal], **parts: Any) -> Finding:

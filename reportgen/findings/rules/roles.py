@@ -9,6 +9,7 @@ from reportgen.analyse.pairs import names_of
 from reportgen.analyse.table import Table
 from reportgen.findings.phrases import agree, itemised, spelled
 from reportgen.findings.rules import is_wanted, rule
+from reportgen.findings.searches.trial_rows import commonest_shares
 from reportgen.report.findings import Finding
 from reportgen.wording import quoted
 
@@ -22,14 +23,13 @@ def constant_columns(table: Table) -> Iterator[Finding]:
     columns = [column for column in table.columns.values() if is_wanted(table, "constant", column)]
     constant = [column for column in columns if column.type == "constant"]
     varying = [c for c in columns if (c.is_categorical or c.is_numeric) and c.distinct <= c.count / 50]
-    shares = {column: int(column.counts["count"].to_numpy().max()) / column.count for column in varying}
+    shares = {column: commonest_shares(table)[column] for column in varying}
     nearly = [c for c, share in shares.items() if share >= NEARLY_CONSTANT and c.name != table.options.target]
     if not constant and not nearly:
         return
     sentences = []
     if constant:
-        told = wording.listing([_with_value(column) for column in constant], 3)
-        sentences.append(f"{told} never {agree(constant, 'varies', 'vary')}.")
+        sentences.append(f"{itemised(constant, _never_varies)}.")
     if nearly:
         least = wording.percent(min(shares[column] for column in nearly))
         sentences.append(
@@ -51,12 +51,12 @@ def constant_columns(table: Table) -> Iterator[Finding]:
     )
 
 
-def _with_value(column: Column) -> str:
+def _never_varies(column: Column) -> str:
     if column.private:
-        return quoted(column.name)
+        return f"{quoted(column.name)} never varies"
     [cell] = column.counts["value"]
     value = spelled(column, cell) if isinstance(cell, float) else quoted(wording.label(cell).removesuffix(" 00:00:00"))
-    return f"{quoted(column.name)} ({value} {'or missing' if column.missing else 'throughout'})"
+    return f"{quoted(column.name)} is {value} {'or missing ' * bool(column.missing)}in every row"
 
 
 @rule

@@ -10,7 +10,7 @@ from reportgen.axes import periods
 from reportgen.findings.evidence import convincing, explained_p
 from reportgen.findings.meanings import response
 from reportgen.findings.phrases import spelled
-from reportgen.findings.regression import standardised
+from reportgen.findings.regression import group_means, standardised
 from reportgen.findings.rules import rule
 from reportgen.findings.rules.cycles import patterns_by_cycle
 from reportgen.findings.rules.trend import trends
@@ -60,15 +60,14 @@ def shifts_over_time(table: Table) -> list[Finding]:
     lead, *others = sorted(found, key=lambda column: -round(found[column] + 0.15 * response(table, column), 9))
     values = table.sample.numbers(lead)
     both = np.isfinite(values) & np.isfinite(line.seconds)
-    counts = np.bincount(period[both])
-    means = np.bincount(period[both], values[both] / counts[period[both]])
+    counts, means = group_means(period[both], values[both])
     large = np.flatnonzero(counts >= max(SMALLEST_GROUP, counts.max() / 10))
     if len(large) < 2:
         return []
     high, low = large[means[large].argmax()], large[means[large].argmin()]
     message = (
         f"{quoted(lead.name)} shifts over time, though not steadily: its mean is {spelled(lead, means[high])} in the "
-        f"period from {labels[high]} and {spelled(lead, means[low])} in that from {labels[low]}."
+        f"period starting {labels[high]}, but {spelled(lead, means[low])} in the one starting {labels[low]}."
     )
     return [
         Finding(

@@ -9,9 +9,10 @@ from msgspec import Struct
 from reportgen import wording
 from reportgen.analyse.caching import once_per_table
 from reportgen.analyse.column import Column
+from reportgen.analyse.places import coordinates
 from reportgen.analyse.table import Table
 from reportgen.findings.charts import marked_histogram
-from reportgen.findings.phrases import MOST_TOLD, agree, itemised, span, spelled
+from reportgen.findings.phrases import MOST_TOLD, itemised, span, spelled
 from reportgen.findings.row_names import named_beyond, naming
 from reportgen.findings.rules import is_wanted, rule
 from reportgen.findings.rules.broken_rows import breaks
@@ -64,8 +65,9 @@ def skewed_columns(table: Table) -> Iterator[Finding]:
             else "No usual transformation helps. Report medians, and use ranks or tree models."
         )
     if sparse:
+        sparse.sort(key=lambda item: -item.zero_share)
         shares = [f"{quoted(item.one.column.name)} ({wording.percent(item.zero_share)})" for item in sparse]
-        sentences.append(f"{wording.listing(shares, 2 if tailed else 4)} {agree(sparse, 'is', 'are')} mostly zero.")
+        sentences.append(f"Most values are zero in {wording.listing(shares, 2 if tailed else 4)}.")
         advice.append("Split a variable that is mostly zero into a yes/no flag and an amount.")
     first = (tailed or sparse)[0]
     column, rest = first.one.column, first.one.rest
@@ -92,7 +94,8 @@ def skewed_columns(table: Table) -> Iterator[Finding]:
 
 def _long_tails(tailed: list[_Skewed], fixes: dict[Column, Transform | None]) -> str:
     def figures(item: _Skewed) -> str:
-        before = wording.fixed(item.skewness, 1) + " without its suspect values" * item.one.is_trimmed
+        aside = "suspect values" if item.one.errors or item.one.codes else "zeros" if item.one.zeros else "pile-up"
+        before = wording.fixed(item.skewness, 1) + f" without its {aside}" * item.one.is_trimmed
         fix = fixes.get(item.one.column)
         return f"{before}, or {wording.fixed(fix.values.skewness)} after {fix.phrase}" if fix else before
 
@@ -136,11 +139,11 @@ def _skewed(table: Table) -> list[_Skewed]:
 
 
 def _candidates(table: Table) -> list[Screened]:
-    counting = counting_column(table)
+    exempt = {counting_column(table), *(coordinates(table) or ())}
     return [
         one
         for column, one in screened(table).items()
-        if one.rest.rows >= _FEWEST_ROWS and len(one.rest) >= _FEWEST_LEVELS and column is not counting
+        if one.rest.rows >= _FEWEST_ROWS and len(one.rest) >= _FEWEST_LEVELS and column not in exempt
     ]
 
 

@@ -69,6 +69,8 @@ def _surprising(line: Timeline, steps: np.ndarray, usual_step: float) -> np.ndar
     at = np.flatnonzero(waits > (step / 2 if is_even else max(_SHORTEST * line.span, 4 * usual_step)))
     at = at[(at >= _FEWEST_NEIGHBOURS) & (at < len(steps) - _FEWEST_NEIGHBOURS)]
     at = np.sort(at[np.argsort(-waits[at], kind="stable")[:_MOST_JUDGED]])
+    if not len(at):
+        return at
     if is_even and (line.counts == percentile(line.counts, 0.5)).mean() >= 0.9:
         return at  # a fixed schedule leaves nothing to chance
     # Other gaps nearby must not pass for the usual pace.

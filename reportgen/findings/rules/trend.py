@@ -139,9 +139,10 @@ def trend_in_rows(table: Table) -> list[Finding]:
     if not (line := timeline(table)):
         return []
     # Stretches hold equally many possible times, or a yearly table would seem to come and go.
-    slot = ((line.times - line.times[0]) / line.step).round().astype(np.int64)
-    length = max((slot[-1] + 1) // _STRETCHES, 1)
-    counts = np.bincount(slot // length, line.counts)[: (slot[-1] + 1) // length]
+    slots = round(line.span / line.step)
+    length = max(slots // _STRETCHES, 1)
+    edges = line.times[0] + (np.arange(slots // length + 1) * float(length) - 0.5) * line.step
+    counts = np.array([part.sum() for part in np.split(line.counts, np.searchsorted(line.times, edges))[1:-1]])
     steadiness = correlation(np.arange(len(counts), dtype=float), np.sqrt(counts))
     width = _window(line.span, 0, line.step)
     first, last = (int(line.counts[end].sum()) for end in _ends(line.times, width, line.step))

@@ -45,7 +45,7 @@ class Dependence(NamedTuple):
 def dependence(table: Table) -> Dependence:
     equations = [found.equation for found in formulas(table)]
     related = [(equation.result, term) for equation in equations for term in equation.terms]
-    related += [pair for e in equations if e.form == "product" for pair in combinations(e.terms, 2)]
+    related += [pair for e in equations if e.form in ("product", "template") for pair in combinations(e.terms, 2)]
     spare = {equation.result for equation in equations if len(equation.terms) == 1}
     copies = [Link("copy", e.terms[0], e.result, agreement.share) for e, agreement in formulas(table) if e.is_copy]
     known = set(map(frozenset, related))
@@ -110,18 +110,19 @@ def _fixed(table: Table, spare: set[Column]) -> list[Link]:
     followers = labels + [column for column in numbers if column.distinct <= 1.2 * most][:_MOST_COLUMNS]
     if not followers:
         return []
-    cells = np.array([_cells(table, column, rows) for column in followers]).T.copy()
-    chance = 1 - np.array(
-        [commonest_shares(table)[column] for column in followers]
-    )  # two rows differ at least this often
+    cells_of = {column: _cells(table, column, rows) for column in (*labels, *numbers)}
+    cells = np.array([cells_of[column] for column in followers]).T.copy()
+    # Two rows differ at least this often.
+    chance = 1 - np.array([commonest_shares(table)[column] for column in followers])
+    borders = np.array([label.distinct for label in labels])
 
     def steady(column: Column, ties_only: bool, width: int) -> np.ndarray:
-        values = _cells(table, column, rows)
+        values = cells_of[column]
         order = np.argsort(values, kind="stable")
         adjacent = np.diff(values[order]) == 0 if ties_only else np.isfinite(values[order][1:])
         steps = cells[order[1:][adjacent], :width] - cells[order[:-1][adjacent], :width]
         expected = (steps == steps).sum(axis=0) * chance[:width]
-        allowed = 0.1 * expected + (0 if ties_only else np.array([label.distinct for label in labels]))
+        allowed = 0.1 * expected + (0 if ties_only else borders)
         return np.where((np.abs(steps) > 0).sum(axis=0) <= allowed, expected - 4, 0)
 
     tried = len(sources) * len(followers) + len(numbers) * len(labels)

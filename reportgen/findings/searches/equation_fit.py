@@ -14,6 +14,7 @@ from reportgen.findings.searches.equations import LEAST_SHARE, Equation, agreeme
 Form = Literal["sum", "product"]
 FEWEST_UNUSUAL = 3  # rows in which a term differs from its median
 _FEW_LEVELS = 12
+_GLANCE = 200  # rows, which are enough to turn down most equations
 _EXPONENTS = np.array([-4, -3, -2, -1, -0.5, 0.5, 1, 2, 3, 4])
 
 
@@ -82,7 +83,7 @@ def solved(form: Form, columns: list[Column], values: np.ndarray) -> Iterator[Eq
         slack = max(slack, 1e-9 * spreads[result])
         if form == "product":
             constant = float(np.exp(constant))
-            slack *= constant / 2
+            slack = constant * max(slack / 2, 1e-5)
         if math.isfinite(constant) and weights.all() and (constant or form == "sum"):
             others = [columns[term] for term in terms]
             yield Equation(form, columns[result], others, weights.tolist(), shortest(constant, slack))
@@ -98,6 +99,9 @@ def _ratio(x: np.ndarray, y: np.ndarray, noise: float) -> tuple[float, float] | 
 
 def is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
     """Tell a formula from a close correlation, from columns that are mostly zero, and from luck on few rows."""
+    glance = misses(equation, values[:, :_GLANCE]).rounded
+    if len(glance) > _GLANCE / 4 and glance.mean() < 0.75:
+        return False
     missed = misses(equation, values)
     agreement, size = agreement_of([missed]), len(equation.columns)
     if agreement.share < LEAST_SHARE - 0.015 or agreement.holding < size + 4:

@@ -24,9 +24,11 @@ from reportgen.findings.searches.equations import (
     agreement_of,
     digits,
     misses,
+    resolution,
 )
+from reportgen.findings.searches.familiar_formulas import familiar_formulas
 from reportgen.findings.searches.trial_rows import picked
-from reportgen.findings.selection import strongest
+from reportgen.findings.selection import connected, strongest
 
 _ROWS = 1_500
 _CHUNK = 16_000  # rows checked at a time: these stay in the processor's cache
@@ -48,12 +50,13 @@ class Formula(NamedTuple):
 @once_per_table
 def formulas(table: Table) -> list[Formula]:
     flags = [c for c in table.categorical if c.type == "binary" and c.counts["value"].dtype == pl.Float64]
-    chosen = {*table.pairs.numeric, *flags[:_MOST_FLAGS]}
+    chosen = {*table.pairs.numeric, *flags[:_MOST_FLAGS], *(c for c in table.columns.values() if c.is_date)}
     search = _Search(table, [column for column in table.columns.values() if column in chosen])
     if len(search.columns) > 1:
         search.transforms()
         search.combinations("sum")
         search.combinations("product")
+        search.templates()
     if len(search.found) >= _MOST_FOUND:
         table.journal.limit(f"The search for formulas stopped at {_MOST_FOUND}.")
     return search.found
@@ -82,9 +85,8 @@ class _Search:
 
     def combinations(self, form: Form) -> None:
         values = self.values if form == "sum" else np.log(np.abs(self.values))
-        for equation, _ in self.found:  # a total may well be a factor, or the base of a percentage
-            self.free[self.position[equation.result]] = len(equation.terms) > 1
-        usable = self.free & [form == "sum" or column.distinct > 2 for column in self.columns]
+        self._release_totals()
+        usable = self.free & [not c.is_date and (form == "sum" or c.distinct > 2) for c in self.columns]
         seen: set[int] = set()
         for columns, rows in _blocks(np.isfinite(values) & usable[:, None]):
             failed = set(seen)  # a formula that is new to this block has a new column in it
@@ -93,6 +95,20 @@ class _Search:
                 if len(columns) < 2 or not self._sweep(form, columns, values[np.ix_(columns, rows)], failed):
                     break
             seen.update(columns.tolist())
+
+    def templates(self) -> None:
+        self._release_totals()
+        free = np.flatnonzero(self.free)
+        for equation in familiar_formulas(self.table, [self.columns[place] for place in free], self.values[free, :500]):
+            known = [found.equation for found in self.found]
+            follows = any({*equation.columns} <= {*group} for group in connected(each.columns for each in known))
+            if not follows and all(equation.result is not each.result for each in known):
+                self._accept(equation)
+
+    def _release_totals(self) -> None:
+        """A total may well be a factor, or the base of a percentage."""
+        for equation, _ in self.found:
+            self.free[self.position[equation.result]] = len(equation.terms) > 1
 
     def _sweep(self, form: Form, columns: np.ndarray, values: np.ndarray, failed: set[int]) -> bool:
         """Try each suspect once. True if one had a formula, so that the others deserve a fresh look."""
@@ -131,17 +147,21 @@ class _Search:
             (equation for equation in solved(form, columns, values) if equation.result not in computed),
             key=lambda equation: (
                 sum(min(digits(weight), digits(1 / weight)) for weight in equation.weights),
-                form == "product" and (not is_share(equation.result), equation.result.is_whole),
+                form == "product" and (not is_share(equation.result), self._coarseness(equation.result)),
                 sum(weight < 0 or (weight == 0.5 and form == "product") for weight in equation.weights),
                 -self.position[equation.result],
             ),
         )[:4]
         if len(options) > 1 and (form == "product" or len(columns) == 2):
-            options.sort(key=lambda e: -round(misses(e, self._of(e)[:, :300]).result_rounded.sum() / 30))
+            options.sort(key=lambda e: round((~misses(e, self._of(e)[:, :300]).result_rounded).sum() / 30))
         if form == "sum" and options and options[0].is_plain and options[0].result.is_numeric:
             spread = self.table.stats(options[0].result).mean_abs_dev or 0
             options.append(options[0]._replace(slack=_SLACK * spread))
         return any(map(self._accept, options))
+
+    def _coarseness(self, column: Column) -> float:
+        """A product or a ratio is written with more digits than its inputs."""
+        return resolution(column) / (self.table.stats(column).mean_abs_dev or 1)
 
     def _of(self, equation: Equation) -> np.ndarray:
         return self.values[[self.position[column] for column in equation.columns]]

@@ -18,15 +18,21 @@ _POWERS = {1.0: "{}", 2.0: "{}²", 3.0: "{}³", 4.0: "{}⁴", 0.5: "√{}"}
 _MOST_WRITTEN = 7
 
 
+class Template(NamedTuple):
+    text: str  # with a numbered field for each term
+    compute: Callable[..., np.ndarray]
+
+
 class Equation(NamedTuple):
     """A sum is constant + Σ weight × term, a product constant × Π term ^ weight, a log weight × ln(term + constant)."""
 
-    form: Literal["sum", "product", "log"]
+    form: Literal["sum", "product", "log", "template"]
     result: Column
     terms: list[Column]
     weights: list[float]
     constant: float
     slack: float = 0  # for numbers that were stored with few binary digits, whose rounding has no decimal place
+    template: Template | None = None  # which needs no weights or constant
 
     @property
     def columns(self) -> list[Column]:
@@ -35,7 +41,7 @@ class Equation(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """With no fitted factor, it is hard to hit by chance."""
-        return self.form == "log" or (
+        return self.form in ("log", "template") or (
             all(abs(weight) == 1 for weight in self.weights) if self.form == "sum" else self.constant in (1, 100)
         )
 
@@ -49,6 +55,8 @@ class Equation(NamedTuple):
 
     def predict(self, terms: np.ndarray) -> np.ndarray:
         """`terms` has a row for each term."""
+        if self.template:
+            return self.template.compute(*terms)
         if self.form == "sum":
             return np.array(self.weights) @ terms + self.constant
         if self.form == "product":
@@ -65,6 +73,8 @@ class Equation(NamedTuple):
 
     def right_side(self, name: Callable[[str], str], most: int = _MOST_WRITTEN) -> str:
         terms = [(name(term.name), weight) for term, weight in zip(self.terms, self.weights, strict=True)]
+        if self.template:
+            return self.template.text.format(*(term for term, _ in terms))
         if self.form == "log":
             return f"{LOGARITHMS[self.weights[0]]}({terms[0][0]}{' + 1' * bool(self.constant)})"
         if self.form == "product":
@@ -132,7 +142,9 @@ def misses(equation: Equation, values: np.ndarray) -> Misses:
     # A count is never rounded, but the result may have been rounded to a whole number.
     errors = weights * [0 if term.type == "discrete" else resolution(term) / 2 for term in equation.terms]
     carried = errors.sum()
-    if equation.form != "sum":
+    if equation.template:
+        carried = sum(np.abs(equation.predict(terms + nudge[:, None]) - predicted) for nudge in np.diag(errors))
+    elif equation.form != "sum":
         bases = np.abs(terms + (equation.constant if equation.form == "log" else 0))
         carried = errors @ np.where(bases > 0, 1 / bases, 0) * (1 if equation.form == "log" else magnitude)
     own = resolution(equation.result) / 2 + _SINGLE_PRECISION * magnitude + equation.slack

@@ -107,9 +107,8 @@ class Slopes(NamedTuple):
         return y / x
 
 
-def fit(table: Table, x: Column, y: Column, grouping: Column, smallest: int) -> Slopes | None:
-    """None unless two groups have `smallest` rows."""
-    rows = picked(table)
+def fit(table: Table, x: Column, y: Column, grouping: Column, smallest: int, rows: np.ndarray) -> Slopes | None:
+    """In these rows of the sample. None unless two groups have `smallest` of them."""
     raw = np.array([usual(table, c, rows) if c.is_numeric else _flag(table, c)[rows] for c in (x, y)])
     codes, labels = _groups(table, grouping, rows)
     kept = np.isfinite(raw).all(axis=0) & (codes >= 0)
@@ -125,9 +124,13 @@ def fit(table: Table, x: Column, y: Column, grouping: Column, smallest: int) -> 
     return Slopes(x, y, grouping, rows[kept], names, codes, raw, scores, deviations, *sums)
 
 
+def has_levels(column: Column) -> bool:
+    return column.is_categorical or column.distinct <= _FEW_VALUES
+
+
 def _groups(table: Table, column: Column, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """A number with many values is cut into fifths."""
-    if column.is_categorical or column.distinct <= _FEW_VALUES:
+    if has_levels(column):
         return table.sample.codes(column)[rows], column.labels()
     values = table.sample.numbers(column)[rows]
     cuts = np.unique(quantiles(column.values, column.weights, (0.2, 0.4, 0.6, 0.8)))

@@ -11,11 +11,12 @@ from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.analyse.timeline import DAY
 from reportgen.findings.evidence import binomial_p
-from reportgen.findings.meanings import is_clock_time, possible_range
+from reportgen.findings.meanings import is_clock_time, is_signed, possible_range
 from reportgen.findings.searches.cut_off import cut_off
 from reportgen.findings.searches.zeros import Verdict, false_zeros
 from reportgen.findings.values import Values
 from reportgen.parse.codes import suspected_codes
+from reportgen.parse.names import names_money
 
 _IMPOSSIBLE = 0.02  # where more rows than this break the bounds of a name, it means something else
 _PILE = 3  # times the count of any neighbour
@@ -73,7 +74,7 @@ def screened(table: Table) -> dict[Column, Screened]:
         if not one.column.recounted:  # approximate counts gather on some values
             one.piles = one.set_aside(_is_piled(one.rest, high=False), _is_piled(one.rest, high=True))
         if not is_clock_time(one.column):
-            one.errors = one.set_aside(*map(max, cut_off(one.rest), _impossible(one.column, one.rest)))
+            one.errors = one.set_aside(*_errors(one.column, one.rest))
     for one in [one for one in columns.values() if one.errors][:20]:
         if not one.swapped_with and (other := _swapped_with(table, one, columns)):
             one.swapped_with, other.swapped_with = other.column, one.column
@@ -129,8 +130,30 @@ def _is_piled(values: Values, high: bool) -> bool:
     near = values.high / 4 * 3 + values.low / 4 if high else values.low / 4 * 3 + values.high / 4
     within = int(np.searchsorted(values.values, near))
     reach = min(len(values) - within if high else within, len(values) // 4)
-    rival = int(counts[1 : max(reach, _NEIGHBOURS + 1)].max())
+    rival = int(counts[1 : max(reach, min(len(values) // 3, _NEIGHBOURS) + 1)].max())
     return pile >= _PILE * rival and binomial_p(pile, pile + rival, 0.5) < 0.01
+
+
+def _errors(column: Column, values: Values) -> tuple[int, int]:
+    """How many distinct values are wrong at the low end, and at the high end."""
+    lowest, highest = cut_off(values)
+    if lowest and is_signed(column) and -values.high < values.low < 0:
+        lowest = 0
+    below, above = _impossible(column, values)
+    return max(lowest, below), max(highest, above, _past_a_hundred(column, values))
+
+
+def _past_a_hundred(column: Column, values: Values) -> int:
+    """Percentages under any name: their rows stop short at 100, but for a very few."""
+    if values.low < 0 or not 100 < values.high < 200 or names_money(column.name):
+        return 0
+    to_90, to_95, to_100 = values.rows_below(np.nextafter([90.0, 95.0, 100.0], np.inf)).tolist()
+    last, beyond = to_100 - to_95, values.rows - to_100
+    fading = 0.7 * min(last / max(to_95 - to_90, 1), 1)  # rows that a mere tail has beyond, for each in the last step
+    abrupt = beyond <= max(0.005 * values.rows, 1) and last > 10 * beyond
+    if abrupt and binomial_p(last, last + beyond, 1 / (1 + fading)) < 1e-3:
+        return int(np.count_nonzero(values.values > 100))
+    return 0
 
 
 def _impossible(column: Column, values: Values) -> tuple[int, int]:

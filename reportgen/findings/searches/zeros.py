@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analyse.column import Column
 from reportgen.analyse.table import Table
 from reportgen.findings.meanings import is_count, is_never_zero, is_often_zero
+from reportgen.findings.regression import percentile
 from reportgen.findings.searches.conditions import best_condition
 from reportgen.findings.values import Values
 
@@ -51,7 +52,7 @@ def _verdict(column: Column, every: Values, near: float) -> Verdict | None:
     if share <= _RARE:
         return "false" if not is_often_zero(column) else "doubtful" if others.low >= median / 6 else None
     if share <= 0.35 and others.low >= median / 3 and not is_often_zero(column):
-        return "false" if others.low >= median / 2 and one_sd_below >= 0.8 * median else "doubtful"
+        return "doubtful"  # so many zeros are as often "none", unless other columns bear the suspicion out
     return None
 
 
@@ -61,7 +62,7 @@ def _share_near_zero(column: Column, every: Values) -> float:
         return 1.0
     others = every.without(1)
     [median] = others.at(0.5)
-    if others.low < 2 * others.resolution:
+    if others.low < 2 * percentile(np.diff(others.values[:6]), 0.5):
         return 1.0
     zeros, next_to_zero = int(every.counts[0]), int(others.rows_below(median / 8))
     return int(others.rows_below(median / 3)) / others.rows if zeros > next_to_zero else 1.0

@@ -22,7 +22,7 @@ from reportgen.read.source import Source
 from reportgen.report.profile import Associations, Profile
 from reportgen.report.saved import as_saved
 from reportgen.scan.passes import scan
-from reportgen.scan.runner import HEAD_ROWS, LocalRunner, Runner
+from reportgen.scan.runner import LocalRunner, Runner
 
 if TYPE_CHECKING:
     from reportgen.models.predicting import Baseline
@@ -54,7 +54,7 @@ def open_runner(source: object, options: Options, progress: Progress) -> Runner:
 
         if options.flags:
             raise InputError("--flags would bring every row back from the cluster. Profile an extract without Spark.")
-        return SparkRunner(*open_on_spark(source, options, HEAD_ROWS), options)
+        return SparkRunner(*open_on_spark(source, options), options)
     return LocalRunner(source if isinstance(source, Source) else open_source(source, options), progress)
 
 

@@ -111,3 +111,17 @@ def test_past_the_memory_budget_the_rest_stays_within_its_bounds(overflowing):
         assert abs(variable.distinct - frame[name].n_unique()) <= variable.approximate.distinct < frame.height / 20
     assert abs(report.dataset.duplicate_rows - 5_000) <= report.dataset.duplicate_rows_error
     assert "±" in report.to_html()
+
+
+def test_versions_keep_their_spelling(tmp_path):
+    (tmp_path / "table.csv").write_text("version,size\n" + "1.1,2.5\n1.10,3.5\n1.2,4.5\n" * 9)
+    levels = reportgen.profile(tmp_path / "table.csv").variables["version"].frequencies
+    assert {level.value for level in levels} == {"1.1", "1.10", "1.2"}
+
+
+@pytest.mark.parametrize("late", ["2031-05-06 07:08:09", "2031-05-06T09:08:09+02:00", "6 May 2031 07:08:09"])
+def test_timestamps_may_change_their_spelling_late(tmp_path, late):
+    cells = [f"2024-01-01 00:{number // 60:02}:{number % 60:02}" for number in range(2_500)]
+    pl.DataFrame({"at": [*cells, late, "NA"], "n": range(2_502)}).write_csv(tmp_path / "table.csv")
+    found = reportgen.profile(tmp_path / "table.csv").variables["at"]
+    assert (found.missing, found.stats.min, found.stats.max) == (1, "2024-01-01T00:00:00", "2031-05-06T07:08:09")

@@ -17,7 +17,7 @@ def quantiles(values: np.ndarray, counts: np.ndarray, shares: Sequence[float] | 
     ends = np.cumsum(counts)
     position = (ends[-1] - 1) * np.asarray(shares)
     floor = np.floor(position)
-    low, high = (values[np.searchsorted(ends, rank, "right")] for rank in (floor, np.ceil(position)))
+    low, high = (values[np.searchsorted(ends, rank.astype(ends.dtype), "right")] for rank in (floor, np.ceil(position)))
     return low + (high / 2 - low / 2) * (position - floor) * 2  # halved, so that the difference cannot overflow
 
 

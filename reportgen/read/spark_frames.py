@@ -18,7 +18,7 @@ from reportgen.read.arrow_tables import from_arrow
 from reportgen.read.dialect import find_dialect
 from reportgen.read.failures import first_line, optional_library
 from reportgen.read.opening import open_source
-from reportgen.read.source import Declared, Source
+from reportgen.read.source import HEAD_ROWS, Declared, Source
 
 _MISREAD = "Spark would misread this file, which is not a plain table with a header. Run without --spark."
 _FIRST_LINES = 2_001
@@ -44,7 +44,7 @@ def spark_errors() -> Iterator[None]:
         raise InputError(f"Spark failed ({cause}). Check the source and the cluster's logs.") from None
 
 
-def open_on_spark(source: object, options: Options, head_rows: int) -> tuple[Any, Source]:
+def open_on_spark(source: object, options: Options) -> tuple[Any, Source]:
     """The frame, and a Source that describes it and yields only its first rows."""
     with spark_errors():
         if isinstance(source, str | os.PathLike):
@@ -53,7 +53,7 @@ def open_on_spark(source: object, options: Options, head_rows: int) -> tuple[Any
             frame, described = source, None
         else:
             raise InputError("--spark reads files and tables. Leave it out for a frame that is already in memory.")
-        first = frame.limit(head_rows).toArrow()
+        first = frame.limit(HEAD_ROWS).toArrow()
     head = from_arrow("table", first.schema, lambda _: first.to_batches(), options)
     if isinstance(source, str | os.PathLike):
         head.name = options.table or os.path.basename(os.fspath(source).rstrip("/")).rpartition("@")[2]

@@ -8,6 +8,7 @@ import polars as pl
 from reportgen.errors import InputError, require_columns
 from reportgen.options import NUMERIC, Options, flag
 from reportgen.parse.missing import is_missing_token
+from reportgen.parse.names import names_dotted_code
 from reportgen.parse.reading import Reading, infer
 from reportgen.read.dtypes import normalise
 from reportgen.read.source import Declared, Source
@@ -96,7 +97,8 @@ class Plan:
                 plain[key] = form
             elif forced != "datetime":
                 # A label keeps its spelling (1.10 is not 1.1), and beside decimal commas a dot groups digits.
-                plain[key] = WHOLE_NUMBERS if self.decimal_comma or forced not in (None, *NUMERIC) else NUMBERS
+                is_label = forced not in NUMERIC if forced else names_dotted_code(name)
+                plain[key] = WHOLE_NUMBERS if is_label or self.decimal_comma else NUMBERS
         return replace(self, plain=plain)
 
     def without_plain(self, keys: set[str]) -> "Plan":

@@ -11,11 +11,10 @@ from typing import Protocol, TypeVar
 import polars as pl
 
 from reportgen.progress import Progress
-from reportgen.read.source import Source
+from reportgen.read.source import HEAD_ROWS, Source
 
 Result = TypeVar("Result")
 
-HEAD_ROWS = 2_000
 # Polars spreads each batch over all cores. More batches at once would add memory, not speed.
 _BATCHES_AT_ONCE = min(4, os.cpu_count() or 1)
 

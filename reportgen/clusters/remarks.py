@@ -7,6 +7,7 @@ from reportgen.analyse.table import Table
 from reportgen.clusters.partition import Partition
 from reportgen.clusters.placing import Placement
 from reportgen.clusters.portraits import Portraits
+from reportgen.findings.phrases import agree
 from reportgen.report.charts import Bars
 from reportgen.report.clusters import Clusters, Curves, Structure
 from reportgen.report.findings import Finding
@@ -103,9 +104,9 @@ def outlier_finding(
     count, tiny = clusters.outliers, bool(found.in_tiny.any())
     subject = ("" if table.fullest.complete else "About ") + wording.plural(count, "row")
     if tiny:
-        state = f"{'stands' if count == 1 else 'stand'} apart, in a cluster of one or two or far from every centre"
+        state = f"{agree(count, 'stands', 'stand')} apart, in a cluster of one or two or far from every centre"
     else:
-        state = f"{'lies' if count == 1 else 'lie'} far from every cluster centre"
+        state = f"{agree(count, 'lies', 'lie')} far from every cluster centre"
     furthest = [names[at] for at in np.argsort(-placed.reach[outlying], kind="stable")] if names else []
     return [
         Finding(

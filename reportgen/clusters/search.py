@@ -115,18 +115,18 @@ def _best(tried: list[Partition], elbow: int) -> int:
     """The position of the highest silhouette, corrected for the two ways in which that misleads."""
     # Tiny clusters are allowed only where every k has them.
     scores = [found.silhouette - 2 * found.in_tiny.any() if found.k > 1 else -np.inf for found in tried]
-    best = int(np.argmax(scores))
+    best, peak = int(np.argmax(scores)), max(scores)
 
-    def is_clear(position: int) -> bool:
-        return scores[position] > 0 and separation(tried[position]) == ("clear", tried[position].k)
+    def finest_clear(positions: range) -> int | None:
+        near = (at for at in reversed(positions) if scores[at] >= _ROUGHLY * peak > 0)
+        return next((at for at in near if separation(tried[at]) == ("clear", tried[at].k)), None)
 
     # It favours merging groups that are neighbours,
-    peak = scores[best]
-    finer = (position for position in range(len(tried) - 1, best, -1) if scores[position] >= _ROUGHLY * peak)
-    if (clear := next(filter(is_clear, finer), None)) is not None:
-        return clear
+    if finer := finest_clear(range(best + 1, len(tried))):
+        return finer
     if elbow > best and scores[elbow] >= _NEARLY * peak > 0:
         best = elbow
-    # and cutting a group that scaling has stretched.
-    whole = separation(tried[best]).islands - 1
-    return whole if whole < best and scores[whole] >= _ROUGHLY * peak and is_clear(whole) else best
+    # and cutting a group that scaling, or a variable of noise, has stretched.
+    islands = separation(tried[best]).islands
+    coarser = finest_clear(range(islands - 1, best)) if islands > 1 else None
+    return coarser or best

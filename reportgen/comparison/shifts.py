@@ -42,7 +42,7 @@ def measure(setting: Setting, name: str, retyped: bool) -> Measured:
     shift = Shift(name=name, missing_shares=(before.missing_share, after.missing_share))
     measured = Measured(shift, base, other)
     if is_mixed(base, other):
-        shift.note = "Its values are mixed, and only one table read it as text. Set its type (option --type)."
+        shift.note = "It mixes kinds of value, and only one table read it as text. Set its type (option --type)."
         return measured
     change, enough = abs(after.missing_share - before.missing_share), setting.options.thresholds.missing
     if change and change >= (enough if before.missing else min(_FIRST_GAPS, enough)):

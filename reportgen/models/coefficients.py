@@ -49,7 +49,7 @@ def _table(study: Study, design: Terms, position: int) -> Linear:
     if rows < kept.sum() + 2 or design.y.min() == design.y.max():
         raise Unmodellable(
             f"There is no coefficient table: {plural(count, 'term')} cannot be estimated from "
-            f"{plural(rows, 'complete row')}. Choose fewer variables with --columns."
+            f"{plural(rows, 'complete row')}. Choose fewer variables (option --columns)."
         )
     fit = (glm.logistic if outcome.classes else glm.least_squares)(design.values[:, kept], design.y)
     leaking = np.array([coefficient.leak for coefficient in design.coefficients])
@@ -109,7 +109,7 @@ def _add_odds(
         raise _Separated(
             f"There is no coefficient table: together the variables separate {outcome.event(position)} from the "
             "other rows perfectly, so the best estimates are infinite. That points to a leak, to classes that lie far "
-            "apart, or to too many variables for these rows. Choose fewer with --columns."
+            "apart, or to too many variables for these rows. Choose fewer (option --columns)."
         )
     table.log_likelihood = -fit.loss / 2
     alone = -2 * table.rows * (share * np.log(share) + (1 - share) * np.log1p(-share))  # the deviance without terms

@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.analyse.column import Column
 from reportgen.findings.evidence import convincing, normal_p
+from reportgen.findings.phrases import agree
 from reportgen.findings.regression import correlation
 from reportgen.models import bands
 from reportgen.models.bands import Mean, mean_in
@@ -48,7 +49,7 @@ def _driver(study: Study, first: Predictor, twins: list[Predictor], strongest: b
     role = "is the strongest single predictor of" if strongest else "helps to predict"
     message = f"{quoted(first.name)} {role} {quoted(target.name)} ({first.scored}): {first.pattern.words}."
     if twins:
-        message += f" {names(names_of(twins))} {'says' if len(twins) == 1 else 'say'} much the same."
+        message += f" {names(names_of(twins))} {agree(twins, 'says', 'say')} much the same."
     advice = "Keep it as a predictor."
     if strongest or found.power >= 0.8:
         advice = "Keep it, provided that it is known at the moment of prediction."

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.findings.phrases import agree
 from reportgen.models.drivers import is_driver
 from reportgen.models.ranking import Predictor
 from reportgen.models.scores import chance_error
@@ -17,7 +18,7 @@ _GRADES = {
 
 def verdict(study: Study, honest: list[Predictor], leaks: list[str], models: Models | None) -> str:
     outcome, name = study.outcome, quoted(study.outcome.name)
-    without = f"Without {names(leaks, 3)}, which {'seems' if len(leaks) == 1 else 'seem'} to leak it, " * bool(leaks)
+    without = f"Without {names(leaks, 3)}, which {agree(leaks, 'seems', 'seem')} to leak it, " * bool(leaks)
     if not honest:
         return f"{without}no variable is left to predict {name}."
     if not models or not models.baselines:

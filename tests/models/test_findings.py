@@ -45,6 +45,7 @@ def test_a_leak_of_a_class(classes, random, route, make):
     assert (leak.columns, leak.severity, leak.evidence["route"]) == (["later", "y"], "high", route)
     assert [finding.columns for finding in found(report, "driver")] == [["x", "y"]]
     assert "Without “later”" in report.target.summary
+    assert "Without “later”" in repr(report)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +198,11 @@ def test_a_class_that_compares_two_dates_is_a_leak(random):
 def test_a_coarser_form_of_a_leak_goes_with_it(random):
     step = random.integers(0, 35, ROWS)
     grade = np.array(list("ABCDEFG"))[step // 5]
-    columns = {"grade": grade, "fine": [f"{g}{s % 5}" for g, s in zip(grade, step, strict=True)]}
+    columns = {
+        "x": random.normal(size=ROWS),
+        "grade": grade,
+        "fine": [f"{g}{s % 5}" for g, s in zip(grade, step, strict=True)],
+    }
     assert audit(columns | {"y": step + random.normal(0, 0.8, ROWS)}).target.leaks == ["fine", "grade"]
 
 

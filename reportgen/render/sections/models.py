@@ -28,7 +28,10 @@ def baseline_section(models: Models, audit: Audit) -> Section:
     start = f"Quick, untuned models, scored by {models.folds}-fold cross-validation on {models.rows:,} rows."
     if audit.leaks:
         start += f" They leave out {wording.names(audit.leaks)}."
-    blocks: list[Block] = [Text(start), Table(["Model", *(_title(metric) for metric in metrics)], rows)]
+    blocks: list[Block] = [
+        Text(start),
+        Table(["Model", *(_capital(METRIC_TITLES[metric]) for metric in metrics)], rows),
+    ]
     about = "After ± is the standard deviation across folds."
     if audit.positive is not None:
         about += f" PR-AUC, precision, recall and F1 are for {wording.quoted(audit.positive)}."
@@ -41,11 +44,11 @@ def baseline_section(models: Models, audit: Audit) -> Section:
 
 def _name(scores: Scores) -> str:
     title = MODEL_TITLES[scores.name].removeprefix("the ")
-    return title if scores.name == "knn" else title[0].upper() + title[1:]
+    return title if scores.name == "knn" else _capital(title)
 
 
-def _title(metric: str) -> str:
-    return METRIC_TITLES[metric][0].upper() + METRIC_TITLES[metric][1:]
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def _score(scores: Scores, metric: str) -> str:

@@ -51,6 +51,13 @@ def test_text_among_numbers_is_quoted_only_where_it_is_safe(tmp_path):
     assert "Jo Example" not in reportgen.profile(path).to_json()
 
 
+def test_a_name_that_recurs_among_numbers_is_not_quoted(tmp_path):
+    cells = clean()["c"].astype(str).tolist()
+    cells[:16] = ["Mary Smith", "ask Okonkwo", "mary", "pending"] * 4
+    frame(clean() | {"c": cells}).write_csv(path := tmp_path / "lab.csv")
+    assert only(path, kind="mixed_types").evidence["columns"]["c"]["examples"] == {"pending": 4}
+
+
 def test_too_many_words_for_a_column_of_numbers(tmp_path):
     cells = [f"{value:.2f}" if row % 5 > 1 else "pending" for row, value in enumerate(clean()["c"])]
     frame(clean() | {"c": cells}).write_csv(path := tmp_path / "lab.csv")

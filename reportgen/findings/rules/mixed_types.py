@@ -8,6 +8,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.analyse.column import Column
 from reportgen.analyse.pairs import names_of
+from reportgen.analyse.people import holds_names
 from reportgen.analyse.table import Table
 from reportgen.findings.phrases import itemised, rows_of
 from reportgen.findings.rules import is_wanted, rule
@@ -64,9 +65,15 @@ def _examples(column: Column) -> dict[str, int]:
     safe = [
         (cell, count)
         for cell, count in column.unreadable.items()
-        if re.fullmatch(_BOUND, cell) or (count >= _REPEATS and re.fullmatch(_SHORT_REMARK, cell))
+        if re.fullmatch(_BOUND, cell) or (count >= _REPEATS and _is_plain_remark(cell))
     ]
     return {} if column.private else dict(sorted(safe, key=lambda example: -example[1])[:3])
+
+
+def _is_plain_remark(cell: str) -> bool:
+    """Short, and naming nobody."""
+    capitalised = any(word.istitle() for word in cell.split()[1:])
+    return bool(re.fullmatch(_SHORT_REMARK, cell)) and not capitalised and not holds_names("name", [cell])
 
 
 @rule

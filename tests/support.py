@@ -33,7 +33,9 @@ def assert_same(left, right, parts=None):
     """Equal but for the rounding that comes from adding in another order."""
     left, right = (json.loads(report.to_json()) for report in (left, right))
     left, right = (leaves({part: side[part] for part in parts or side}) for side in (left, right))
-    assert left == {path: _nearly(leaf) for path, leaf in right.items()}
+    pairs = {path: (left.get(path), right.get(path)) for path in left | right}
+    differing = {path: pair for path, pair in pairs.items() if pair[0] != _nearly(pair[1])}
+    assert not differing, differing
 
 
 def _nearly(leaf):

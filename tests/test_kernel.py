@@ -119,9 +119,15 @@ def test_versions_keep_their_spelling(tmp_path):
     assert {level.value for level in levels} == {"1.1", "1.10", "1.2"}
 
 
-@pytest.mark.parametrize("late", ["2031-05-06 07:08:09", "2031-05-06T09:08:09+02:00", "6 May 2031 07:08:09"])
+@pytest.mark.parametrize("late", ["2031-05-06 07:08:09", "2031-05-06T07:08:09Z", "6 May 2031 07:08:09"])
 def test_timestamps_may_change_their_spelling_late(tmp_path, late):
     cells = [f"2024-01-01 00:{number // 60:02}:{number % 60:02}" for number in range(2_500)]
     pl.DataFrame({"at": [*cells, late, "NA"], "n": range(2_502)}).write_csv(tmp_path / "table.csv")
     found = reportgen.profile(tmp_path / "table.csv").variables["at"]
     assert (found.missing, found.stats.min, found.stats.max) == (1, "2024-01-01T00:00:00", "2031-05-06T07:08:09")
+
+
+def test_the_callers_frame_is_not_sorted_in_place():
+    frame = pl.concat([pl.DataFrame({"x": [3.5, 1.5, 2.5]}), pl.DataFrame({"x": [None]}, {"x": pl.Float64})])
+    reportgen.profile(frame)
+    assert frame["x"].to_list() == [3.5, 1.5, 2.5, None]

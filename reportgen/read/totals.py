@@ -39,6 +39,7 @@ def find_totals(
         return [], 0
     offset = max(0, frame.height - _LAST_ROWS) if earlier else 0
     labelled = _labelled(frame.slice(offset), body) + offset
+    labelled = _without_levels(frame, labelled)
     unlabelled = _lacks_labels(frame.row(-1), body) and frame.height - 1 not in labelled
     counted = frame.height - 2 in labelled and frame.item(-1, 0) in ("N", "n")  # anywhere else, N is a label
     candidates = [*map(int, labelled), *[frame.height - 1] * (unlabelled or counted)]
@@ -102,6 +103,13 @@ def _labelled(frame: pl.DataFrame, body: Body) -> NDArray[np.int64]:
         start = 0 if at in words else max(0, frame.height - _LAST_ROWS)
         found |= {start + row for row in frame.to_series(at).slice(start).str.contains(_SUMMARY).arg_true()}
     return np.array(sorted(found), np.int64)
+
+
+def _without_levels(frame: pl.DataFrame, labelled: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A table has one mean or maximum, so neighbouring rows that are all called Average are records."""
+    labels = {int(at): _label(frame.row(at)).lower() for at in labelled[-_MOST_SUBTOTALS:]}
+    levels = {label for at, label in labels.items() if labels.get(at + 1) == label and not re.search(_TOTAL, label)}
+    return np.array([at for at in labelled if labels.get(at) not in levels], np.int64)
 
 
 def _lacks_labels(row: Row, body: Body) -> bool:

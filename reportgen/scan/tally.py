@@ -35,7 +35,8 @@ def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
         runs = values.sort().rle().struct.unnest()
         return runs["value"], runs["len"].to_numpy().astype(np.int64)
     # What np.unique does, in half the memory where all values differ.
-    ordered = values.to_numpy(writable=True)
+    # Not to_numpy(writable=True): beside an empty chunk, that hands out the caller's own memory.
+    ordered = np.concatenate([chunk.to_numpy() for chunk in values.get_chunks()])
     ordered.sort()
     changes = ordered[1:] != ordered[:-1]
     if changes.all():

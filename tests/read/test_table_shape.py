@@ -328,3 +328,8 @@ def test_rows_that_are_all_too_long_are_pointed_out(save):
 
 def test_a_doubled_byte_order_mark(save):
     assert read(save("\ufeff\ufeff" + HEADER + DATA)).names == NAMES
+
+
+def test_a_table_sorted_so_that_the_level_average_comes_last(save):
+    rows = "".join(f"{look},{years}\n" for look in ("Plain", "Average") for years in (3, 2, 4, 3, 3))
+    assert read(save("look,years\n" + rows))["look"] == ["Plain"] * 5 + ["Average"] * 5

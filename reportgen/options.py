@@ -126,7 +126,7 @@ class Options(Presentation, frozen=True, kw_only=True, dict=True):
     @property
     def batch_bytes(self) -> int:
         """How much of a source one batch should hold. A batch takes several times this while it is summarised."""
-        return self.memory_bytes // 128
+        return self.memory_bytes // 120
 
 
 def flag(name: str) -> str:

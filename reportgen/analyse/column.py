@@ -13,6 +13,7 @@ from reportgen.parse.reading import Reading
 from reportgen.read.source import Declared
 from reportgen.scan.overflow import Recounted, recount
 from reportgen.scan.passes import Scan
+from reportgen.scan.runner import for_each
 from reportgen.scan.summary import CELLS, LEFTOVERS, VALUES
 from reportgen.scan.tally import add_counts, scale_up
 
@@ -99,7 +100,9 @@ def as_numbers(values: pl.Series) -> np.ndarray:
 def build_columns(scan: Scan) -> dict[str, Column]:
     """Every column that was read, including those that only a filter or a derived column uses."""
     missing = dict(zip(scan.plan.shown, scan.summary.missing.tolist(), strict=True))
-    columns = {name: _build(scan, name, key, missing.get(key, 0)) for name, key in scan.plan.keys.items()}
+    columns = for_each(
+        scan.plan.keys, lambda name, key: _build(scan, name, key, missing.get(key, 0)), scan.summary.read_rows
+    )
     thinned = {column.key: column.counts for column in columns.values() if column.distinct_error}
     if thinned := {key: counts for key, counts in thinned.items() if key in missing}:
         recounted = recount(scan, thinned)

@@ -45,9 +45,7 @@ def number_stats(values: np.ndarray, counts: np.ndarray, infinities: int, sums: 
     n = int(sums.sums[0])
     mean, std, skew, kurtosis = shape(sums)
     p1, p5, q1, median, q3, p95, p99 = quantiles(values, counts, (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)).tolist()
-    scaled = values / sums.scale
-    distances = np.abs(scaled - median / sums.scale)
-    nearest = np.argsort(distances, kind="stable")  # two sorted runs, which a stable sort merges in one sweep
+    scaled = values if sums.scale == 1 else values / sums.scale
     first_zero, first_positive = np.searchsorted(values, 0), np.searchsorted(values, 0, "right")
     commonest = counts.argmax()
     return NumberStats(
@@ -67,7 +65,7 @@ def number_stats(values: np.ndarray, counts: np.ndarray, infinities: int, sums: 
         p99=p99,
         max=float(values[-1]),
         mode=float(values[commonest]) if counts[commonest] > 1 else None,
-        mad=float(quantiles(distances[nearest], counts[nearest], [0.5])[0]) * sums.scale,
+        mad=_median_distance(scaled, counts, median / sums.scale) * sums.scale,
         mean_abs_dev=float(np.abs(scaled - mean / sums.scale) @ counts) / n * sums.scale,
         skewness=skew,
         kurtosis=kurtosis,
@@ -75,6 +73,20 @@ def number_stats(values: np.ndarray, counts: np.ndarray, infinities: int, sums: 
         negatives=int(counts[:first_zero].sum()),
         infinities=infinities,
     )
+
+
+def _median_distance(values: np.ndarray, counts: np.ndarray, median: float) -> float:
+    # Over half the rows lie between the quartiles, so only the values that near need to be put in order.
+    ends = np.cumsum(counts)
+    quarter = (ends[-1] - 1) // 4
+    low, high = values[np.searchsorted(ends, (quarter, ends[-1] - 1 - quarter), "right")]
+    reach = max(median - low, high - median)
+    near = slice(max(np.searchsorted(values, median - reach) - 1, 0), np.searchsorted(values, median + reach) + 2)
+    distances = np.abs(values[near] - median)
+    order = np.argsort(distances, kind="stable")  # two sorted runs, which a stable sort merges in one sweep
+    weights = counts[near][order]
+    weights[-1] += ends[-1] - weights.sum()  # the rest lie further out
+    return float(quantiles(distances[order], weights, [0.5])[0])
 
 
 def box_plot(values: np.ndarray, counts: np.ndarray) -> tuple[Box, Outliers]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from reportgen.analyse.people import holds_names
 from reportgen.parse.names import NUMBERINGS, PEOPLE, fold, names_code, names_measure, vocabulary, words
 
+_SEARCHED = 50_000
 _SAMPLE = 150
 _EMAIL = r"[\w+-]@[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?<!\.png|\.jpg)\b"
 _SEVEN_DIGITS = r"(?:\d\D{0,3}){7}"
@@ -218,11 +219,12 @@ def _sample(counts: pl.DataFrame) -> list[str]:
     values = counts["value"]
     if len(values) > 2 * _SAMPLE:
         value = pl.col("value")
+        spread = value.gather_every(len(values) // _SEARCHED + 1)
         values = counts.select(
             value.top_k_by("count", _SAMPLE // 3)
             .append(value.gather_every(len(values) // _SAMPLE))
             .append(value.filter(value.str.contains("@", literal=True)).head(10))
-            .append(value.filter(value.str.contains("[0-9][0-9 ().-]{8,}[0-9]")).head(10))
+            .append(spread.filter(spread.str.contains("[0-9][0-9 ().-]{8,}[0-9]")).head(10))
         ).to_series()
     return [value[:500] for value in values.to_list()]
 

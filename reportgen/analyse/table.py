@@ -17,6 +17,7 @@ from reportgen.options import Options
 from reportgen.report.saved import as_saved
 from reportgen.report.variables import NumberStats, Variable
 from reportgen.scan.passes import Scan
+from reportgen.scan.runner import for_each
 from reportgen.scan.sampling import ROW, expand
 from reportgen.scan.summary import HASHES, PATTERNS, missing_patterns
 from reportgen.scan.tally import scale_up
@@ -55,11 +56,12 @@ class Table:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        variables = {}
-        for name, column in self.columns.items():
+        def described(name: str, column: Column) -> Variable:
             with self.journal.attempt(f"The statistics of {wording.quoted(name)}"):
-                variables[name] = as_saved(describe(column))
-        return {name: variables.get(name) or outline(column) for name, column in self.columns.items()}
+                return as_saved(describe(column))
+            return outline(column)
+
+        return for_each(self.columns, described, self.rows)
 
     def stats(self, column: Column) -> NumberStats:
         """Of a numeric column."""

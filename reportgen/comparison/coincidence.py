@@ -26,11 +26,10 @@ class Matched:
 
     @classmethod
     def of(cls, base: Tally, other: Tally) -> "Matched":
-        # Merging with an empty tally thins both to the same hashes, so that a row is kept on both sides or on neither.
-        empty = Tally((base.parts[0].clear(),), max(base.one_in, other.one_in))
-        left, right = (tally.merge(empty).counts() for tally in (base, other))
+        one_in = max(base.one_in, other.one_in)  # so that a row is kept on both sides or on neither
+        left, right = (tally.thinned(one_in).counts() for tally in (base, other))
         joined = left.join(right, on="value", how="full", coalesce=True).fill_null(0).sort("value")
-        return cls(joined["count"].to_numpy(), joined["count_right"].to_numpy(), empty.one_in)
+        return cls(joined["count"].to_numpy(), joined["count_right"].to_numpy(), one_in)
 
     @property
     def in_both(self) -> np.ndarray:

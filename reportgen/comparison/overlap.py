@@ -14,7 +14,7 @@ from reportgen.comparison.setting import Setting
 from reportgen.report.comparison import Overlap
 from reportgen.report.findings import Finding
 from reportgen.scan.sampling import WEIGHT
-from reportgen.scan.tally import Tally, scale_up
+from reportgen.scan.tally import Tally, fitted, scale_up
 
 _MANY = 0.01  # of the other table's rows
 _MOST_SCREENED = 200
@@ -88,13 +88,8 @@ def _count(groups: list[list[str]], rounded: list[str], rows: pl.DataFrame) -> l
 
 
 def _merge(budget: int, left: list[Tally], right: list[Tally]) -> list[Tally]:
-    merged = []
-    for one, other in zip(left, right, strict=True):
-        tally = one.merge(other)
-        while tally.bytes > budget:
-            tally = tally.smaller()
-        merged.append(tally)
-    return merged
+    merged = dict(enumerate(map(Tally.merge, left, right)))
+    return list(fitted(merged, budget * len(merged)).values())
 
 
 def overlap_findings(setting: Setting, found: Overlap) -> Iterator[Finding]:

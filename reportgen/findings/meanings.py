@@ -28,6 +28,7 @@ _SIGNED = vocabulary("profit profits margin balance earnings income temp tempera
 _SHARES = vocabulary("percent percentage pct perc share proportion prop fraction rate ratio")
 _COORDINATES = {"lat": 90, "latitude": 90, "lon": 360, "lng": 360, "long": 360, "longitude": 360}
 _MOMENTS = vocabulary("year yr month week day date hour minute")
+_QUANTILES = vocabulary("tercile tertile quartile quintile decile quantile")
 _OLDEST = 122
 _OUTCOMES = vocabulary(
     "outcome response result target score yield rate total wage salary earnings success survived survival died dead "
@@ -58,6 +59,11 @@ def is_count(column: Column) -> bool:
 
 def is_share(column: Column) -> bool:
     return "%" in column.name + (column.reading.unit or "") or not _SHARES.isdisjoint(words(column.name))
+
+
+def is_cut_from_a_score(column: Column) -> bool:
+    """Within the quartiles of a total, its parts must oppose each other: that is arithmetic, not a discovery."""
+    return not _QUANTILES.isdisjoint(words(column.name))
 
 
 def is_position(column: Column) -> bool:

@@ -21,6 +21,7 @@ _FRACTIONS = [
     re.compile(rf"(?m)^[^\w\n]{{0,3}}\d[\d{other} \xa0\u202f]*[{mark}](?:\d\d?|\d{{4,}})[^\w\n]{{0,3}}$")
     for mark, other in (",.", ".,")
 ]
+_DOTTED = re.compile(r"\.\d\d?\.\d")  # 1.2.3 is a version or a numbered name, as digits are grouped in threes
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+")
 _DIGITS = re.compile(r"\d+")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
@@ -51,7 +52,7 @@ def kind(cell: str | None) -> str:
         return FLAG
     if _DATE.fullmatch(cell):
         return DATE
-    if _NUMBER.fullmatch(cell):
+    if _NUMBER.fullmatch(cell) and not _DOTTED.search(cell):
         return NUMBER
     if _EMAIL.fullmatch(cell):
         return EMAIL

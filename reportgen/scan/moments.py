@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 FEWEST_SHARED_ROWS = 5
+_CACHED = 60_000  # blocks of this many numbers stay in the processor's cache
 
 
 def safe_scale(largest: float) -> float:
@@ -30,12 +31,14 @@ class PowerSums:
             centre = float(values / scale @ (counts / max(counts.sum(), 1)))
         else:
             scale, centre = about.scale, about.centre
-        deviations, terms = values / scale - centre, counts.astype(float)
-        sums = []
-        for _ in range(5):
-            sums.append(terms.sum())
-            terms *= deviations
-        return cls(centre, scale, np.array(sums))
+        sums = np.zeros(5)
+        for start in range(0, len(values), _CACHED):
+            block = slice(start, start + _CACHED)
+            deviations, terms = values[block] / scale - centre, counts[block].astype(float)
+            for power in range(5):
+                sums[power] += terms.sum()
+                terms *= deviations
+        return cls(centre, scale, sums)
 
     def merge(self, other: "PowerSums") -> "PowerSums":
         return PowerSums(self.centre, self.scale, self.sums + other.sums)
@@ -64,12 +67,12 @@ class CoMoments:
             scale[position] = safe_scale(largest)
             some = np.sort(values[:: len(values) // 64 + 1])
             centre[position] = some[len(some) // 2] / scale[position] if len(some) else 0
-        # Columns without gaps share one mask. Blocks of rows keep the work in the processor's cache.
+        # Columns without gaps share one mask.
         mask_of = np.zeros(width, int)
         mask_of[gappy] = np.arange(1, len(gappy) + 1)
         rows, products = np.zeros((len(gappy) + 1,) * 2), np.zeros((width, width))
         sums, squares = np.zeros((2, width, len(gappy) + 1))
-        step = max(60_000 // max(width, 1), 1_024)
+        step = max(_CACHED // max(width, 1), 1_024)
         for start in range(0, height, step):
             block = np.array([values[start : start + step] for values in columns])
             if (scale != 1).any():

@@ -1,7 +1,6 @@
 """Guess how to read each column from the first rows, scan, and scan again if the whole column disagrees."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
@@ -12,7 +11,7 @@ import polars as pl
 from reportgen.options import Options
 from reportgen.parse.reading import Reading, agree
 from reportgen.scan.plan import Cells, Plan
-from reportgen.scan.runner import LocalRunner, Result, Runner
+from reportgen.scan.runner import LocalRunner, Result, Runner, for_each
 from reportgen.scan.summary import CELLS, LEFTOVERS, Summary, merge, summarise
 from reportgen.scan.tally import Tally
 
@@ -53,7 +52,9 @@ def scan(runner: Runner, options: Options) -> Scan:
         summary, cells = _pass(runner, plan, "Reading again")
     guessed = plan.readings
     whole = summary.read_rows == head.height
-    readings = guessed if whole else {key: plan.infer(name, cells[key]) for name, key in plan.keys.items()}
+    readings = (
+        guessed if whole else for_each(plan.names, lambda key, name: plan.infer(name, cells[key]), summary.read_rows)
+    )
     readings = agree(readings, options)
     if all(_parse_alike(reading, guessed[key], cells[key]["value"]) for key, reading in readings.items()):
         return Scan(runner, replace(plan, readings=readings), summary, cells)
@@ -66,12 +67,7 @@ def scan(runner: Runner, options: Options) -> Scan:
 def _pass(runner: Runner, plan: Plan, task: str) -> tuple[Summary, dict[str, pl.DataFrame]]:
     _announce(runner, plan)
     summary = runner.fold(partial(summarise, plan), partial(merge, plan), task)
-
-    def add_up(name: tuple[str, str]) -> None:
-        summary.tallies[name] = summary.tallies[name].added_up()
-
-    with ThreadPoolExecutor(2 if summary.batches > 1 else 1) as pool:
-        list(pool.map(add_up, list(summary.tallies)))
+    summary.tallies = for_each(summary.tallies, lambda _, tally: tally.added_up(), summary.read_rows)
     return summary, {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
 
 

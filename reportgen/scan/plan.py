@@ -78,6 +78,10 @@ class Plan:
         )
 
     @property
+    def names(self) -> dict[str, str]:
+        return {key: name for name, key in self.keys.items()}
+
+    @property
     def reweighs(self) -> bool:
         """Whether the counts of the report can differ from those of the source."""
         return self.where is not None or self.options.weight is not None

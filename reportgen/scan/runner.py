@@ -13,10 +13,21 @@ import polars as pl
 from reportgen.progress import Progress
 from reportgen.read.source import HEAD_ROWS, Source
 
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_LONG_ROWS = 50_000
 # Polars spreads each batch over all cores. More batches at once would add memory, not speed.
-_BATCHES_AT_ONCE = min(4, os.cpu_count() or 1)
+_AT_ONCE = min(4, os.cpu_count() or 1)
+
+
+def for_each(items: dict[Key, Item], work: Callable[[Key, Item], Result], rows: int) -> dict[Key, Result]:
+    """Long columns are worked on side by side. For short ones, threads would only queue for the interpreter."""
+    if rows < _LONG_ROWS:
+        return {key: work(key, item) for key, item in items.items()}
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        return dict(zip(items, pool.map(work, items, items.values()), strict=True))
 
 
 class Runner(Protocol):
@@ -48,13 +59,13 @@ class LocalRunner:
         """Results in source order. The next batch is read while earlier ones are worked on."""
         running: deque[Future[Result]] = deque()
         start = 0
-        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
             for batch in self.source.batches():
                 running.append(pool.submit(step, batch, start))
                 start += batch.height
                 del batch
                 self.progress(task, start, self.source.expected_rows)
-                if len(running) >= _BATCHES_AT_ONCE:
+                if len(running) >= _AT_ONCE:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()

@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.scan.moments import CoMoments
 from reportgen.scan.plan import Cells, Plan
 from reportgen.scan.sampling import ROW, WEIGHT, lowest, lowest_per_class
-from reportgen.scan.tally import Tally
+from reportgen.scan.tally import Tally, fitted
 
 CELLS, LEFTOVERS, VALUES, ROWS = "cells", "leftovers", "values", "rows"
 HASHES, PATTERNS = (ROWS, "hashes"), (ROWS, "patterns")
@@ -40,9 +40,9 @@ def summarise(plan: Plan, batch: pl.DataFrame, start: int) -> Summary:
     if plan.reweighs:
         tallies |= {(VALUES, column.name): Tally.of(column, weights) for column in shown}
     hashes = Tally.of(row_hashes(plan, rows)).parts[0].with_columns(count=pl.lit(1, pl.Int64))
-    tallies[HASHES] = Tally((hashes,))
+    tallies[HASHES] = Tally.holding(hashes)
     patterns, missing = missing_patterns(shown, weights)
-    tallies[PATTERNS] = Tally((patterns,))
+    tallies[PATTERNS] = Tally.holding(patterns)
     target = plan.options.target
     return Summary(
         batches=1,
@@ -66,7 +66,7 @@ def merge(plan: Plan, left: Summary, right: Summary) -> Summary:
     tallies = left.tallies | right.tallies
     for name in left.tallies.keys() & right.tallies.keys():
         tallies[name] = left.tallies[name].merge(right.tallies[name])
-    _fit(tallies, plan.budget)
+    tallies = fitted(tallies, plan.budget)
     class_sample = None
     if plan.options.target and left.class_sample is not None and right.class_sample is not None:
         class_sample = lowest_per_class(
@@ -112,13 +112,3 @@ def missing_patterns(rows: pl.DataFrame, weights: pl.Series | None = None) -> tu
 
 def _ends(rows: pl.DataFrame, count: int) -> pl.DataFrame:
     return rows if rows.height <= 2 * count else rows[[*range(count), *range(rows.height - count, rows.height)]]
-
-
-def _fit(tallies: dict[tuple[str, str], Tally], budget: int) -> None:
-    sizes = {name: tally.bytes for name, tally in tallies.items()}
-    while sum(sizes.values()) > budget:
-        largest = max(sizes, key=sizes.__getitem__)
-        if sum(part.height for part in tallies[largest].parts) < 2_000:  # too few to estimate from, if thinned
-            return
-        tallies[largest] = tallies[largest].smaller()
-        sizes[largest] = tallies[largest].bytes

@@ -1,10 +1,14 @@
 """Distinct values with their counts."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
+Name = TypeVar("Name")
+
+_PART_BYTES = 1_000
 _SORTED_FASTER = (pl.Float64, pl.Int64, pl.UInt64)  # numpy's vectorised sort beats hashing
 
 
@@ -33,7 +37,9 @@ def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
 def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     if values.dtype not in _SORTED_FASTER:
         runs = values.sort().rle().struct.unnest()
-        return runs["value"], runs["len"].to_numpy().astype(np.int64)
+        # Sorted text points all over memory. Copied in its new order, it is several times faster to search.
+        distinct = runs["value"] + "" if values.dtype == pl.String else runs["value"]
+        return distinct.set_sorted(), runs["len"].to_numpy().astype(np.int64)
     # What np.unique does, in half the memory where all values differ.
     # Not to_numpy(writable=True): beside an empty chunk, that hands out the caller's own memory.
     ordered = np.concatenate([chunk.to_numpy() for chunk in values.get_chunks()])
@@ -53,40 +59,51 @@ def _frame(values: pl.Series, counts: np.ndarray) -> pl.DataFrame:
 class Tally:
     """Counts that merge. Past the memory budget, only the values that hash into one of `one_in` buckets are kept."""
 
-    parts: tuple[pl.DataFrame, ...]
-    one_in: int = 1
+    parts: tuple[pl.DataFrame, ...]  # added up late, so that a long run of merges does not sort again and again
+    one_in: int
+    entries: int
+    bytes: int
 
     @classmethod
     def of(cls, values: pl.Series, weights: pl.Series | None = None) -> "Tally":
-        return cls((count_values(values, weights),))
+        return cls.holding(count_values(values, weights))
+
+    @classmethod
+    def holding(cls, counts: pl.DataFrame, one_in: int = 1) -> "Tally":
+        views = 16 if counts.dtypes[0] in (pl.String, pl.Binary) else 0  # which Polars leaves out of its estimate
+        return cls((counts,), one_in, counts.height, int(counts.estimated_size()) + views * counts.height + _PART_BYTES)
 
     def merge(self, other: "Tally") -> "Tally":
         one_in = max(self.one_in, other.one_in)
-        parts = self._thinned(one_in).parts + other._thinned(one_in).parts
-        # Adding up only when the newcomers outweigh the total so far keeps a long run of merges linear.
-        if sum(part.height for part in parts[1:]) > 4 * parts[0].height + 100_000 or len(parts) > 256:
-            parts = (add_counts(*parts),)
-        return Tally(parts, one_in)
-
-    @property
-    def bytes(self) -> int:
-        overhead = 16 if self.parts[0]["value"].dtype in (pl.String, pl.Binary) else 0  # Polars leaves out the views
-        return sum(int(part.estimated_size()) + overhead * part.height for part in self.parts)
-
-    def smaller(self) -> "Tally":
-        whole = self.added_up()
-        return whole if whole.bytes < 0.8 * self.bytes else whole._thinned(self.one_in * 4)
+        left, right = self.thinned(one_in), other.thinned(one_in)
+        merged = Tally(left.parts + right.parts, one_in, left.entries + right.entries, left.bytes + right.bytes)
+        return merged.added_up() if len(merged.parts) >= 32 and merged.entries < 2_000 * len(merged.parts) else merged
 
     def added_up(self) -> "Tally":
-        return Tally((self.counts(),), self.one_in)
+        counts = self.counts()
+        return self if counts is self.parts[0] else Tally.holding(counts, self.one_in)
 
     def counts(self) -> pl.DataFrame:
         return add_counts(*self.parts)
 
-    def _thinned(self, one_in: int) -> "Tally":
+    def thinned(self, one_in: int) -> "Tally":
         if one_in == self.one_in:
             return self
-        return Tally(tuple(part.filter(pl.col("value").hash() <= 2**64 // one_in) for part in self.parts), one_in)
+        kept = pl.concat(self.parts).filter(pl.col("value").hash() <= 2**64 // one_in)
+        return Tally.holding(add_counts(kept, kept.clear()), one_in)
+
+
+def fitted(tallies: dict[Name, Tally], budget: int) -> dict[Name, Tally]:
+    """Thin the largest tallies until all fit, with room to grow."""
+    if sum(tally.bytes for tally in tallies.values()) <= budget:
+        return tallies
+    tallies = {name: tally.added_up() for name, tally in tallies.items()}
+    while sum(tally.bytes for tally in tallies.values()) > 0.75 * budget:
+        name = max(tallies, key=lambda name: tallies[name].bytes)
+        if tallies[name].entries < 2_000:  # too few would be left to estimate from
+            break
+        tallies[name] = tallies[name].thinned(tallies[name].one_in * 4)
+    return tallies
 
 
 def scale_up(kept: np.ndarray, one_in: int, largest: int = 1) -> tuple[int, int]:

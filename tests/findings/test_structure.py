@@ -125,3 +125,10 @@ def test_a_rare_outcome_can_reverse():
     rows = [(*cell, "yes" if row < events else "no") for cell, (size, events) in cells.items() for row in range(size)]
     finding = only(dict(zip(["side", "band", "default"], map(list, zip(*rows, strict=True)), strict=True)), "reversal")
     assert "3.8% against 2.2%" in finding.message  # 152 and 88 of 4,000
+
+
+@pytest.mark.parametrize(("name", "reversals"), [("league", 1), ("score_quartile", 0)])
+def test_quartiles_of_a_total_reverse_its_parts_by_arithmetic_alone(rng, name, reversals):
+    a, b = rng.normal(size=ROWS) + rng.normal(size=(2, ROWS))
+    quartile = np.array(["q1", "q2", "q3", "q4"])[stats.rankdata(a + b, "ordinal") * 4 // (ROWS + 1)]
+    assert sum(finding.kind == "reversal" for finding in found({"a": a, "b": b, name: quartile})) == reversals

@@ -333,3 +333,8 @@ def test_a_doubled_byte_order_mark(save):
 def test_a_table_sorted_so_that_the_level_average_comes_last(save):
     rows = "".join(f"{look},{years}\n" for look in ("Plain", "Average") for years in (3, 2, 4, 3, 3))
     assert read(save("look,years\n" + rows))["look"] == ["Plain"] * 5 + ["Average"] * 5
+
+
+def test_numbered_names_that_look_like_numbers_are_a_header(save):
+    table = read(save("lat,-113.8.1,-111.3.1\n" + "".join(f"{row}.5,{250 + row},{260 - row}\n" for row in range(9))))
+    assert table.names == ["lat", "-113.8.1", "-111.3.1"]

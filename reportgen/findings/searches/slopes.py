@@ -13,6 +13,7 @@ from reportgen.analyse.numbers import quantiles
 from reportgen.analyse.places import coordinates
 from reportgen.analyse.table import Table
 from reportgen.analyse.timeline import restates_time
+from reportgen.findings.meanings import is_cut_from_a_score
 from reportgen.findings.phrases import spelled
 from reportgen.findings.regression import standardised, within
 from reportgen.findings.searches.dependence import dependence
@@ -47,6 +48,7 @@ def screen(table: Table) -> Screen:
     groupings = [column for column in pairs.categorical if column.distinct <= _MOST_LEVELS]
     groupings += [c for c in pairs.numeric if c.type == "discrete" and c.distinct <= _FEW_VALUES]
     groupings = [column for column in groupings if column not in known.spare and commonest_shares(table)[column] < 0.95]
+    groupings = [column for column in groupings if not is_cut_from_a_score(column)]
     if groupings and (len(numbers) > _MOST_NUMBERS or len(groupings) > _MOST_GROUPINGS):
         table.journal.limit(
             f"Slopes within groups are studied for up to {_MOST_NUMBERS} numbers and {_MOST_GROUPINGS} groupings: "

@@ -36,10 +36,10 @@ def test_any_split_gives_the_same_report(cuts, seed, weight):
 
 
 def test_the_sample_does_not_depend_on_the_split_but_on_the_seed():
-    frame = mixed_table(30_000)
+    frame = mixed_table(60_000)
     whole = reportgen.profile(frame)
     assert whole.dataset.sampled_rows == 20_000
-    assert_same(profile_in_batches(frame, [1, 11_000, 29_000]), whole)
+    assert_same(profile_in_batches(frame, [1, 11_000, 45_000, 52_000]), whole)
     assert reportgen.profile(frame, seed=1).associations.spearman != whole.associations.spearman
 
 

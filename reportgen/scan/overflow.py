@@ -14,7 +14,7 @@ import polars as pl
 from reportgen.scan.moments import PowerSums
 from reportgen.scan.passes import Scan
 from reportgen.scan.sampling import WEIGHT
-from reportgen.scan.tally import add_counts, count_values
+from reportgen.scan.tally import add_counts, count_values, positions
 
 _MOST_MARKS = 100_000
 _TAIL = 1_000  # distinct values kept exactly at each end
@@ -30,7 +30,7 @@ class Marked:
     @classmethod
     def of(cls, counts: pl.DataFrame, marks: pl.Series, about: PowerSums | None) -> "Marked":
         values, weights = counts["value"], counts["count"].to_numpy()
-        below = marks.search_sorted(values, "left").to_numpy()
+        below = positions(values, marks)
         exact = (marks.gather(np.minimum(below, len(marks) - 1)) == values).to_numpy()
         at, before = (np.bincount(below, weights * hit, len(marks) + 1).astype(np.int64) for hit in (exact, ~exact))
         finite = counts.filter(values.is_finite()) if about else counts

@@ -12,6 +12,7 @@ from reportgen.options import Options
 from reportgen.parse.reading import Reading, agree
 from reportgen.scan.plan import Cells, Plan
 from reportgen.scan.runner import LocalRunner, Result, Runner, for_each
+from reportgen.scan.sampling import lowest
 from reportgen.scan.summary import CELLS, LEFTOVERS, Summary, merge, summarise
 from reportgen.scan.tally import Tally
 
@@ -43,7 +44,7 @@ class Scan:
 
 
 def scan(runner: Runner, options: Options) -> Scan:
-    plan = replace(Plan.outline(runner.source, options), keeps_rows=isinstance(runner, LocalRunner))
+    plan = replace(Plan.outline(runner.source, options), local=isinstance(runner, LocalRunner))
     head = runner.head()
     plan = _guess(plan.hopeful(head), head)
     summary, cells = _pass(runner, plan, "Reading")
@@ -67,6 +68,7 @@ def scan(runner: Runner, options: Options) -> Scan:
 def _pass(runner: Runner, plan: Plan, task: str) -> tuple[Summary, dict[str, pl.DataFrame]]:
     _announce(runner, plan)
     summary = runner.fold(partial(summarise, plan), partial(merge, plan), task)
+    summary.sample = lowest(summary.sample, plan.sample_size)
     summary.tallies = for_each(summary.tallies, lambda _, tally: tally.added_up(), summary.read_rows)
     return summary, {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
 

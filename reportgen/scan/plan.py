@@ -38,7 +38,7 @@ class Plan:
     derived: dict[str, Expression]
     where: Expression | None
     budget: int  # bytes of counts
-    keeps_rows: bool = True  # while they fit, to save further passes; never on a cluster
+    local: bool = True  # not on a cluster: rows may be kept while they fit, and a position counts the rows before
     plain: dict[str, str] = field(default_factory=dict)  # text columns that are cast rather than parsed, by form
     readings: dict[str, Reading] = field(default_factory=dict)
     paired: tuple[str, ...] = ()  # the numeric columns whose co-moments are summed

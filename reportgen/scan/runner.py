@@ -17,6 +17,8 @@ Key = TypeVar("Key")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_WIDE_COLUMNS, _WIDE_ROWS = 300, 1_000
+_VERY_WIDE_COLUMNS = 2_000  # so many rows of these are a large part of the memory budget
 _LONG_ROWS = 50_000
 # Polars spreads each batch over all cores. More batches at once would add memory, not speed.
 _AT_ONCE = min(4, os.cpu_count() or 1)
@@ -60,12 +62,31 @@ class LocalRunner:
         running: deque[Future[Result]] = deque()
         start = 0
         with ThreadPoolExecutor(_AT_ONCE) as pool:
-            for batch in self.source.batches():
+            for batch in _taller(self.source.batches()):
                 running.append(pool.submit(step, batch, start))
                 start += batch.height
+                at_once = 1 if batch.width > _VERY_WIDE_COLUMNS else _AT_ONCE
                 del batch
                 self.progress(task, start, self.source.expected_rows)
-                if len(running) >= _AT_ONCE:
+                if len(running) >= at_once:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
+
+
+def _taller(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Each column of each batch has a fixed cost, which in a wide table would outweigh its few rows."""
+    held: list[pl.DataFrame] = []
+    for batch in batches:
+        held.append(batch)
+        if batch.width < _WIDE_COLUMNS or sum(part.height for part in held) >= _WIDE_ROWS:
+            del batch
+            yield _emptied(held)
+    if held:
+        yield _emptied(held)
+
+
+def _emptied(held: list[pl.DataFrame]) -> pl.DataFrame:
+    joined = pl.concat(held)
+    held.clear()
+    return joined

@@ -26,6 +26,13 @@ def lowest(rows: pl.DataFrame, size: int) -> pl.DataFrame:
     return rows[np.sort(np.argpartition(rows[TICKET].to_numpy(), size)[:size])]
 
 
+def contenders(rows: pl.DataFrame, size: int, rows_before: int) -> pl.DataFrame:
+    """The earlier rows hold `size` tickets below about size / rows_before, so much higher ones cannot win."""
+    if rows_before > 2 * size:
+        rows = rows[np.flatnonzero(rows[TICKET].to_numpy() < 1.5 * size / rows_before)]
+    return lowest(rows, size)
+
+
 def lowest_per_class(rows: pl.DataFrame, target: str) -> pl.DataFrame | None:
     """None where the target has too many values to be a class."""
     if rows[target].n_unique() > MOST_CLASSES:

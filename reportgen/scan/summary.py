@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.scan.moments import CoMoments
 from reportgen.scan.plan import Cells, Plan
-from reportgen.scan.sampling import ROW, WEIGHT, lowest, lowest_per_class
+from reportgen.scan.sampling import ROW, WEIGHT, contenders, lowest, lowest_per_class
 from reportgen.scan.tally import Tally, fitted
 
 CELLS, LEFTOVERS, VALUES, ROWS = "cells", "leftovers", "values", "rows"
@@ -55,10 +55,10 @@ def summarise(plan: Plan, batch: pl.DataFrame, start: int) -> Summary:
         comoments=CoMoments.of(
             [rows[key].to_numpy() for key in plan.paired], None if weights is None else weights.to_numpy()
         ),
-        sample=lowest(rows, plan.sample_size),
+        sample=contenders(rows, plan.sample_size, start if plan.local and not plan.reweighs else 0),
         class_sample=lowest_per_class(rows, plan.keys[target]) if target else None,
         ends=_ends(rows, plan.options.sample_rows),
-        kept=[rows] if plan.keeps_rows else None,
+        kept=[rows] if plan.local else None,
     )
 
 
@@ -72,6 +72,7 @@ def merge(plan: Plan, left: Summary, right: Summary) -> Summary:
         class_sample = lowest_per_class(
             pl.concat([left.class_sample, right.class_sample]), plan.keys[plan.options.target]
         )
+    sample = pl.concat([left.sample, right.sample])
     kept = None if left.kept is None or right.kept is None else left.kept + right.kept
     if kept and sum(rows.estimated_size() for rows in kept) > plan.budget // 2:
         kept = None
@@ -84,7 +85,7 @@ def merge(plan: Plan, left: Summary, right: Summary) -> Summary:
         repeats=left.repeats + right.repeats,
         tallies=tallies,
         comoments=left.comoments.merge(right.comoments),
-        sample=lowest(pl.concat([left.sample, right.sample]), plan.sample_size),
+        sample=sample if sample.height < 1.5 * plan.sample_size else lowest(sample, plan.sample_size),
         class_sample=class_sample,
         ends=_ends(pl.concat([left.ends, right.ends]).sort(ROW), plan.options.sample_rows),
         kept=kept,

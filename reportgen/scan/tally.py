@@ -1,5 +1,6 @@
 """Distinct values with their counts."""
 
+import heapq
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -8,6 +9,7 @@ import polars as pl
 
 Name = TypeVar("Name")
 
+_FEWEST_THINNED = 8_000  # below this, a further pass would take as much room as thinning saves
 _PART_BYTES = 1_000
 _SORTED_FASTER = (pl.Float64, pl.Int64, pl.UInt64)  # numpy's vectorised sort beats hashing
 
@@ -16,7 +18,7 @@ def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.Data
     """The columns `value` and `count`, in no particular order, leaving out nulls."""
     if weights is not None:
         return pl.DataFrame({"value": values, "count": weights}).drop_nulls("value").group_by("value").sum()
-    values = values.drop_nulls()
+    values = values.drop_nulls() if values.has_nulls() else values
     if values.dtype in _SORTED_FASTER:
         return _frame(*_runs(values))
     counted = values.alias("value").value_counts()
@@ -25,13 +27,22 @@ def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.Data
 
 def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
     """Add up counts of the same value, and sort by value."""
-    if len(parts) == 1 and parts[0]["value"].is_sorted():
+    if len(parts) == 1 and parts[0].to_series().is_sorted():
         return parts[0]
     # Sorting the values alone is several times faster than sorting them with their counts.
-    distinct, counts = _runs(pl.concat([part["value"] for part in parts]))
-    repeated = pl.concat(parts).filter(pl.col("count") != 1)
-    np.add.at(counts, distinct.search_sorted(repeated["value"], "left").to_numpy(), repeated["count"].to_numpy() - 1)
+    values = pl.concat([part["value"] for part in parts], rechunk=False)
+    distinct, counts = _runs(values)
+    weights = pl.concat([part["count"] for part in parts], rechunk=False)
+    repeated = (weights != 1).arg_true()
+    np.add.at(counts, positions(values.gather(repeated), distinct), weights.gather(repeated).to_numpy() - 1)
     return _frame(distinct, counts)
+
+
+def positions(values: pl.Series, ordered: pl.Series) -> np.ndarray:
+    """Where each value stands, or would stand, among sorted ones."""
+    if values.dtype in _SORTED_FASTER:
+        return np.searchsorted(ordered.to_numpy(), values.to_numpy())
+    return ordered.search_sorted(values, "left").to_numpy()
 
 
 def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
@@ -97,12 +108,17 @@ def fitted(tallies: dict[Name, Tally], budget: int) -> dict[Name, Tally]:
     """Thin the largest tallies until all fit, with room to grow."""
     if sum(tally.bytes for tally in tallies.values()) <= budget:
         return tallies
-    tallies = {name: tally.added_up() for name, tally in tallies.items()}
-    while sum(tally.bytes for tally in tallies.values()) > 0.75 * budget:
-        name = max(tallies, key=lambda name: tallies[name].bytes)
-        if tallies[name].entries < 2_000:  # too few would be left to estimate from
-            break
-        tallies[name] = tallies[name].thinned(tallies[name].one_in * 4)
+    large = {name: tally.added_up() for name, tally in tallies.items() if tally.entries >= _FEWEST_THINNED}
+    tallies = tallies | large
+    excess = sum(tally.bytes for tally in tallies.values()) - 0.75 * budget
+    queue = [(-tally.bytes, place, name) for place, (name, tally) in enumerate(large.items())]
+    heapq.heapify(queue)
+    while excess > 0 and queue:
+        _, place, name = heapq.heappop(queue)
+        if (tally := tallies[name]).entries >= _FEWEST_THINNED:
+            tallies[name] = thinner = tally.thinned(tally.one_in * 4)
+            excess -= tally.bytes - thinner.bytes
+            heapq.heappush(queue, (-thinner.bytes, place, name))
     return tallies
 
 

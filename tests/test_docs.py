@@ -48,4 +48,6 @@ def test_every_option_is_documented():
 
 
 def test_the_published_schema_is_current():
-    assert json.loads((ROOT / "docs" / "report.schema.json").read_text()) == schema(), "run `make schema`"
+    assert json.loads((ROOT / "docs" / "report.schema.json").read_text()) == json.loads(json.dumps(schema())), (
+        "run `make schema`"
+    )

@@ -101,6 +101,6 @@ def _skip(text: str, position: int) -> int:
 
 def _advice(error: json.JSONDecodeError) -> str:
     after_comma = error.doc[max(0, error.pos - 200) : error.pos].rstrip().endswith(",")
-    if after_comma and error.doc[error.pos : error.pos + 1] in ("]", "}"):
+    if "trailing comma" in error.msg or (after_comma and error.doc[error.pos : error.pos + 1] in ("]", "}")):
         return "a comma after the last item"
     return error.msg.removesuffix(" at").removesuffix(" starting").lower()

@@ -130,5 +130,5 @@ def test_a_rare_outcome_can_reverse():
 @pytest.mark.parametrize(("name", "reversals"), [("league", 1), ("score_quartile", 0)])
 def test_quartiles_of_a_total_reverse_its_parts_by_arithmetic_alone(rng, name, reversals):
     a, b = rng.normal(size=ROWS) + rng.normal(size=(2, ROWS))
-    quartile = np.array(["q1", "q2", "q3", "q4"])[stats.rankdata(a + b, "ordinal") * 4 // (ROWS + 1)]
+    quartile = np.array(["q1", "q2", "q3", "q4"])[(a + b).argsort().argsort() * 4 // ROWS]
     assert sum(finding.kind == "reversal" for finding in found({"a": a, "b": b, name: quartile})) == reversals

@@ -11,6 +11,8 @@ from reportgen.errors import InputError
 from reportgen.report.comparison import Changes
 from reportgen.report.profile import FORMAT_VERSION, Profile
 
+_CONTRADICTIONS = (ValueError, LookupError, ArithmeticError, TypeError, AssertionError, RecursionError)
+
 Saved = Profile | Changes
 Part = TypeVar("Part", bound=msgspec.Struct)
 
@@ -58,7 +60,7 @@ def blaming(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (ValueError, LookupError, ArithmeticError, TypeError, AssertionError, RecursionError) as error:
+    except (msgspec.DecodeError, *_CONTRADICTIONS) as error:
         raise InputError(
             f"{name} is damaged or is not a saved report ({error}). Save it again with -o NAME.json."
         ) from error

@@ -41,8 +41,7 @@ def time_histogram(seconds: np.ndarray, counts: np.ndarray, shortest: float) -> 
 
 def bin_counts(values: np.ndarray, counts: np.ndarray, edges: list[float]) -> list[int]:
     """Sorted values beyond the outer edges count towards the outer bins."""
-    stops = np.concatenate([[0], np.searchsorted(values, edges[1:-1]), [len(values)]]).astype(int)
-    return np.diff(np.concatenate([[0], np.cumsum(counts)])[stops]).tolist()
+    return [int(part.sum()) for part in np.split(counts, np.searchsorted(values, edges[1:-1]))]
 
 
 def bulk(values: np.ndarray, counts: np.ndarray) -> tuple[float, float]:

@@ -66,13 +66,18 @@ def number_stats(values: np.ndarray, counts: np.ndarray, infinities: int, sums: 
         max=float(values[-1]),
         mode=float(values[commonest]) if counts[commonest] > 1 else None,
         mad=_median_distance(scaled, counts, median / sums.scale) * sums.scale,
-        mean_abs_dev=float(np.abs(scaled - mean / sums.scale) @ counts) / n * sums.scale,
+        mean_abs_dev=_total_distance(scaled, counts, mean / sums.scale) / n * sums.scale,
         skewness=skew,
         kurtosis=kurtosis,
         zeros=int(counts[first_zero:first_positive].sum()),
         negatives=int(counts[:first_zero].sum()),
         infinities=infinities,
     )
+
+
+def _total_distance(values: np.ndarray, counts: np.ndarray, centre: float) -> float:
+    distances = values - centre
+    return float(np.einsum("i,i", np.abs(distances, out=distances), counts))
 
 
 def _median_distance(values: np.ndarray, counts: np.ndarray, median: float) -> float:

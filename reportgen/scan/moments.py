@@ -28,7 +28,7 @@ class PowerSums:
         """`values` are finite and sorted."""
         if about is None:
             scale = safe_scale(max(abs(values[0]), abs(values[-1]))) if len(values) else 1.0
-            centre = float(values / scale @ (counts / max(counts.sum(), 1)))
+            centre = float(np.einsum("i,i", values if scale == 1 else values / scale, counts) / max(counts.sum(), 1))
         else:
             scale, centre = about.scale, about.centre
         sums = np.zeros(5)

@@ -27,13 +27,17 @@ def _numbers(text: pl.DataFrame, *, whole_only: bool) -> pl.DataFrame:
     """Null for whatever a cast would change: 007, +4722334455, or an integer too long for a float."""
     cell = pl.all()
     numbers = text.select(cell.cast(pl.Float64, strict=False))
-    # Comparisons read only the first bytes of a cell, so the pattern below rarely has to run.
-    padded = cell.is_between(pl.lit("00"), pl.lit("0:")) | cell.str.starts_with("+")
-    if whole_only:
-        padded |= cell.str.contains(".", literal=True)
-    odd_text = text.select(padded.any()).row(0)
-    odd_numbers = numbers.select((cell.nan_max() >= 1e15) | (cell.min() <= -1e15)).row(0)
-    odd = [key for key, *signs in zip(text.columns, odd_text, odd_numbers, strict=True) if any(signs)]
+    # These signs are far cheaper than the pattern below, which then rarely has to run.
+    sizes = zip(numbers.select(cell.nan_max()).row(0), numbers.select(cell.min()).row(0), strict=True)
+    signs = []
+    for key, (most, least) in zip(text.columns, sizes, strict=True):
+        sign = pl.col(key).is_between(pl.lit("00"), pl.lit("0:"))
+        if most is not None and not -1e15 < least <= most < 1e15:
+            sign = pl.lit(True).alias(key)
+        elif most is not None and most >= 1e6:
+            sign |= pl.col(key).str.starts_with("+")
+        signs.append((sign | pl.col(key).str.contains(".", literal=True) if whole_only else sign).any())
+    odd = [key for key, is_odd in zip(text.columns, text.select(signs).row(0), strict=True) if is_odd]
     if not odd:
         return numbers
     doubtful = cell.str.contains(_LONG_OR_PADDED + r"|(?i:nan)" + (r"|\." if whole_only else ""))

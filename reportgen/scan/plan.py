@@ -134,7 +134,7 @@ class Plan:
             for before, after in zip(written, cast, strict=True):
                 if cells is not None and after.null_count() > before.null_count():
                     cells.leftovers[after.name] = Tally.of(before.filter(after.is_null()))
-            frame = frame.drop(cast.columns).hstack(cast)
+            frame = frame.drop(cast.columns).hstack(cast.rechunk())
         return frame
 
     def rows(self, batch: pl.DataFrame, start: int, cells: Cells | None = None) -> pl.DataFrame:

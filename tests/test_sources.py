@@ -113,7 +113,7 @@ def test_every_source_gives_the_same_report(frame, source, request):
 
 
 def test_spark_estimates_lie_within_their_bounds(spark, frame, tmp_path):
-    fare = reportgen.profile(on_spark(spark, frame, tmp_path), memory="2MB").variables["fare"]
+    fare = reportgen.profile(on_spark(spark, frame, tmp_path), memory="10MB").variables["fare"]
     assert abs((frame["fare"] <= fare.stats.median).sum() - frame.height / 2) <= fare.approximate.rows + 1
     assert abs(fare.distinct - ROWS) <= fare.approximate.distinct
     assert fare.stats.mean == pytest.approx(frame["fare"].mean())
@@ -132,6 +132,15 @@ def test_spark_frames_can_be_compared(spark, frame, tmp_path):
     table = on_spark(spark, frame, tmp_path)
     found = reportgen.compare(table, table.withColumn("fare", table["fare"] * 2)).findings
     assert [finding.columns for finding in found if finding.kind == "drift"] == [["fare"]]
+
+
+def test_rows_that_go_missing_on_spark_give_no_report(spark):
+    from pyspark.sql.functions import udf
+
+    coin = udf(lambda _: os.urandom(1)[0] < 128, "boolean", useArrow=False).asNondeterministic()
+    with pytest.raises(InputError, match="Spark summarised"):
+        for _ in range(3):  # two draws may keep the same number of rows
+            reportgen.profile(spark.range(20_000).where(coin("id")))
 
 
 def test_bad_input_on_an_executor_is_still_one_clear_error(spark):

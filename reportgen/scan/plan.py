@@ -37,7 +37,6 @@ class Plan:
     decimal_comma: bool
     derived: dict[str, Expression]
     where: Expression | None
-    budget: int  # bytes of counts
     local: bool = True  # not on a cluster: rows may be kept while they fit, and a position counts the rows before
     plain: dict[str, str] = field(default_factory=dict)  # text columns that are cast rather than parsed, by form
     readings: dict[str, Reading] = field(default_factory=dict)
@@ -74,8 +73,12 @@ class Plan:
             decimal_comma=source.decimal_comma if options.decimal is None else options.decimal == ",",
             derived=derived,
             where=where,
-            budget=options.memory_bytes // 6,
         )
+
+    @property
+    def budget(self) -> int:
+        """Bytes of counts. On a cluster they pass through Spark's own memory, which holds several copies."""
+        return self.options.memory_bytes // (6 if self.local else 32)
 
     @property
     def names(self) -> dict[str, str]:

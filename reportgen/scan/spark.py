@@ -16,6 +16,8 @@ from reportgen.read.source import Source
 from reportgen.read.spark_frames import spark_errors
 from reportgen.scan.runner import Result
 
+Counted = tuple[Any, int]  # a result, and the rows that went into it
+
 _RESULTS = "part int, result binary"
 _BRANCHES = 64
 _POSITION_BITS = 36  # a row's position is its partition, then its place in that partition
@@ -35,29 +37,34 @@ class SparkRunner:
     ) -> Result:
         options, names = self.options, list(self.source.columns)
 
-        def combined(part: int, results: Iterable[Any]) -> Iterator[pa.RecordBatch]:
+        def packed(results: Iterable[Counted]) -> Iterator[pa.RecordBatch]:
             try:
-                result: object = _merged(merge, results)
+                total: Counted | None = _merged(merge, results)
             except InputError as error:  # carried to the driver as a value, so that it stays one clear line
-                result = error
-            if result is not None:
-                yield pa.record_batch({"part": pa.array([part], pa.int32()), "result": [pickle.dumps(result)]})
+                total = error, 0
+            if total is not None:
+                yield pa.record_batch({"part": pa.array([_partition()], pa.int32()), "result": [pickle.dumps(total)]})
 
         def summarise(pieces: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            part = _partition()
-            return combined(part, _steps(step, pieces, part << _POSITION_BITS, names, options))
+            return packed(_steps(step, pieces, _partition() << _POSITION_BITS, names, options))
 
         def combine(pieces: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-            return combined(_partition(), (pickle.loads(cell.as_py()) for piece in pieces for cell in piece["result"]))
+            return packed(pickle.loads(cell.as_py()) for piece in pieces for cell in piece["result"])
 
         with spark_errors():
             leaves = self.frame.mapInArrow(summarise, _RESULTS)
             branches = leaves.repartition(leaves["part"] % _BRANCHES).sortWithinPartitions("part")
             root = branches.mapInArrow(combine, _RESULTS).repartition(1).sortWithinPartitions("part")
             found = root.mapInArrow(combine, _RESULTS).collect()
-        result = pickle.loads(found[0]["result"]) if found else step(self.head().clear(), 0)
+            expected = self.frame.count()
+        result, rows = pickle.loads(found[0]["result"]) if found else (step(self.head().clear(), 0), 0)
         if isinstance(result, InputError):
             raise result
+        if rows != expected:  # after losing an executor, Spark can end a job as if it had succeeded
+            raise InputError(
+                f"Spark summarised {rows:,} of {expected:,} rows. Give the executors more memory or lower --memory, "
+                "and cache a frame that changes each time it is read."
+            )
         return result
 
 
@@ -75,19 +82,19 @@ def _steps(
     start: int,
     names: list[str],
     options: Options,
-) -> Iterator[Result]:
+) -> Iterator[Counted]:
     if (first := next(pieces, None)) is None:
         return
     for batch in from_arrow("", first.schema, lambda _: chain([first], pieces), options).batches():
         batch.columns = names
-        yield step(batch, start)
+        yield step(batch, start), batch.height
         start += batch.height
 
 
-def _merged(merge: Callable[[Result, Result], Result], results: Iterable[Result | InputError]) -> Result | None:
+def _merged(merge: Callable[[Any, Any], Any], results: Iterable[Counted]) -> Counted | None:
     total = None
-    for result in results:
+    for result, rows in results:
         if isinstance(result, InputError):
             raise result
-        total = result if total is None else merge(total, result)
+        total = (result, rows) if total is None else (merge(total[0], result), total[1] + rows)
     return total

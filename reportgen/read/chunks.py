@@ -39,8 +39,10 @@ class Layout:
 
 
 class ChunkParser:
-    def __init__(self, text: Text, layout: Layout) -> None:
-        self._text, self._layout = text, layout
+    def __init__(self, text: Text, layout: Layout, only: list[int] | None = None) -> None:
+        """`only` picks columns by position. Rows that are too long then go unnoticed."""
+        self._text, self._layout, self._only = text, layout, only
+        self.repaired = False
         self._splitter = Splitter(layout.dialect.separator, layout.dialect.quote)
         self._schema = {f"c{position}": pl.String for position in range(layout.width)}
         # A header of our own fixes the width, and keeps Polars from taking a chunk's first bytes for compression.
@@ -113,23 +115,26 @@ class ChunkParser:
                 return self._read(chunk[:end]), chunk[end:]
             except pl.exceptions.PolarsError:
                 pass  # a row is too long or the bytes are not text; the repair says which
+        self.repaired = True
         repaired, rest = self._repair(self._text.decode(chunk[len(self._header) :]), final)
         return self._read(self._header + repaired.encode()), rest.encode()
 
     def _read(self, chunk: bytes) -> pl.DataFrame:
         separator, quote = self._splitter.separator, self._splitter.quote
         quoted = quote.encode() in chunk
-        frame = pl.read_csv(chunk, schema=self._schema, separator=separator, quote_char=quote if quoted else None)
+        frame = pl.read_csv(
+            chunk, schema=self._schema, columns=self._only, separator=separator, quote_char=quote if quoted else None
+        )
         lines = count_byte(chunk, _LF) - 1 if quoted else frame.height
         self._line += lines
         self._counts["breaks"] += lines > frame.height
-        if frame.to_series(-1).has_nulls() and not self._counts["short"]:
+        if not self._only and frame.to_series(-1).has_nulls() and not self._counts["short"]:
             rows = frame.height - frame.to_series(1 % frame.width).null_count() + 1
             self._counts["short"] += count_byte(chunk, ord(separator)) < rows * (frame.width - 1)
         if quoted and b"\r" in chunk and lines > frame.height:
             frame = frame.select(pl.all().str.replace_all("\r\n", "\n", literal=True))
         # In a single column, the tidier needs empty quotes to tell a missing last value from a blank line.
-        if quoted and frame.width > 1 and 2 * quote.encode() in chunk:
+        if quoted and self._layout.width > 1 and 2 * quote.encode() in chunk:
             frame = frame.select(pl.when(pl.all() != "").then(pl.all()))
         return frame
 

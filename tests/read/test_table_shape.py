@@ -1,7 +1,11 @@
 """Which rows of a text file are the header, the data, and neither."""
 
+import polars as pl
 import pytest
 from reading import read, refusal
+
+from reportgen.options import Options
+from reportgen.read.opening import open_source
 
 NAMES = ["order", "region", "units", "amount"]
 ROWS = [(f"SO-{100 + n}", ["North", "South", "West"][n % 3], str(n % 5 + 1), f"{10 + n * 3}.25") for n in range(12)]
@@ -338,3 +342,14 @@ def test_a_table_sorted_so_that_the_level_average_comes_last(save):
 def test_numbered_names_that_look_like_numbers_are_a_header(save):
     table = read(save("lat,-113.8.1,-111.3.1\n" + "".join(f"{row}.5,{250 + row},{260 - row}\n" for row in range(9))))
     assert table.names == ["lat", "-113.8.1", "-111.3.1"]
+
+
+@pytest.mark.parametrize(("extra", "width"), [("", 1), (",,\n", 3), ("9,late, sorry,9.5\n", 3)])
+def test_a_further_pass_skips_columns_only_in_a_plain_file(save, extra, width):
+    rows = [f'{row},"a, b",{row}.5\n' for row in range(40)]
+    source = open_source(save("n,note,size\n" + "".join([*rows[:20], extra, *rows[20:]])), Options())
+    whole = pl.concat(source.batches())
+    source.wanted = {"size"}
+    further = pl.concat(source.batches())
+    source.close()
+    assert (further["size"].to_list(), further.width) == (whole["size"].to_list(), width)

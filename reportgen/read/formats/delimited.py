@@ -110,7 +110,8 @@ class _Table:
         self._kept = header.used_columns(layout.width, self._first_batch_has_values)
         self._names, self._name_notes = header.final_names(self._kept)
         self._tidier = Tidier(layout.body.only(self._kept), header.written_at(self._kept))
-        self._strays = 0
+        self._strays = self._parsed_rows = 0
+        self._is_plain = False  # a whole pass has shown that no row needs repair or leaving out
         columns = dict.fromkeys(self._names, Declared(untyped=True))
         self.source = Source(text.file.name, columns, self._batches, head=self._head)
         self._notes: list[str] = []
@@ -121,14 +122,15 @@ class _Table:
         return [bool(_has_value(frame.to_series(position)).any()) for position in positions]
 
     def _frames(self, size: int) -> Iterator[pl.DataFrame]:
-        parser, strays = ChunkParser(self._text, self._layout), 0
+        parser, strays, rows = ChunkParser(self._text, self._layout), 0, 0
         for frame in parser.frames(size):
+            rows += frame.height
             if len(self._kept) < frame.width:
                 unused = frame.drop(f"c{position}" for position in self._kept)
                 strays += sum(int(_has_value(column).sum()) for column in unused)
                 frame = frame.select(pl.nth(self._kept))
             yield frame
-        self._parser, self._strays = parser, strays
+        self._parser, self._strays, self._parsed_rows = parser, strays, rows
 
     def _named(self, frame: pl.DataFrame) -> pl.DataFrame:
         frame = frame.clone()
@@ -141,7 +143,17 @@ class _Table:
         return self._named(self._tidier.without_fillers(next(self._frames(self._head_bytes)), Counter()))
 
     def _batches(self) -> Iterator[pl.DataFrame]:
-        yield from map(self._named, self._tidier.batches(lambda: self._frames(self._batch_bytes)))
+        wanted = self.source.wanted or self._names
+        if self._is_plain and len(wanted) < len(self._names):
+            names = {f"c{at}": name for at, name in zip(self._kept, self._names, strict=True) if name in wanted}
+            parser = ChunkParser(self._text, self._layout, [int(key[1:]) for key in names])
+            yield from (frame.rename(names) for frame in parser.frames(self._batch_bytes))
+            return
+        rows = 0
+        for frame in self._tidier.batches(lambda: self._frames(self._batch_bytes)):
+            rows += frame.height
+            yield self._named(frame)
+        self._is_plain = rows == self._parsed_rows and not self._parser.repaired
         self._update_notes()
 
     def _update_notes(self) -> None:

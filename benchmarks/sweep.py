@@ -44,8 +44,9 @@ def unfilled(report):
     """Words that betray an undefined number, outside the quotation marks that hold the data's own text."""
     page = re.sub(r"<(style|script)>.*?</\1>", "", report.to_html(), flags=re.DOTALL)
     sentences = re.findall(r"<(?:p|h3|li|figcaption)\b[^>]*>(?!<bdi>)(.*?)(?=</?(?:p|h3|li|ul|figcaption)\b)", page)
+    names = {variable.name for variable in report.data.variables}
     for sentence in sentences:
-        if UNFILLED.search(re.sub(r"“.*?”|<a .*?</a>|--type .*", "", sentence)):
+        if set(UNFILLED.findall(re.sub(r"“.*?”|<a .*?</a>|--type .*", "", sentence))) - names:
             yield f"Unfilled sentence: {sentence[:150]}"
 
 

@@ -37,6 +37,7 @@ def test_columns_rows_and_derived_values(penguins, birds):
         ("year > avg(year)", "own values"),
         ("__import__('os')", "--where"),
         ("yaer > 1", "Did you mean 'year'"),
+        ('species = "Adelie"', "single quotes"),
         ("year + 1", "true or false"),
         ("species > 3 + year", "--where"),
         ("year > 3000", "No rows are left"),

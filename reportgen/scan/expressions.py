@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reportgen.errors import InputError, require_columns
+from reportgen.errors import InputError, require_columns, suggestion
 
 _EXAMPLE = "Write SQL such as age > 18 AND city = 'Oslo', with double quotes around a name that has spaces."
 
@@ -38,6 +38,9 @@ class Expression:
             if not isinstance(node, exp.Column):
                 return node
             name = ".".join(part.name for part in node.parts)
+            if name not in keys and node.this.args.get("quoted"):
+                advice = suggestion(name, keys)
+                raise InputError(f"{option}: there is no column {name!r}. If it is text, use single quotes. {advice}")
             require_columns([name], keys, option)
             names[keys[name]] = name
             return exp.column(keys[name])

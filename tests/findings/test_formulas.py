@@ -179,3 +179,9 @@ def test_a_rounded_ratio_is_the_result_and_not_a_factor(rng):
     hits = rng.binomial(tries, rng.uniform(0.1, 0.4, ROWS))
     columns = {"a": tries, "b": hits, "c": (hits / np.maximum(tries, 1)).round(3), "small": rng.uniform(0, 0.5, ROWS)}
     assert equations(columns) == ["c = b / a"]
+
+
+def test_the_users_own_derivation_is_no_discovery(rng):
+    a, b = rng.uniform(1, 9, (2, ROWS))
+    assert len(equations({"a": a, "b": b, "ratio": a / b})) == 1
+    assert equations({"a": a, "b": b}, derive={"ratio": "a / b"}) == []

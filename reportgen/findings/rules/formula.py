@@ -21,6 +21,8 @@ def formula(table: Table) -> list[Finding]:
     rescaled, transformed, combined = [], [], []
     for found in formulas(table):
         equation = found.equation
+        if _restates_a_derivation(table, {column.name for column in equation.columns}):
+            continue
         if len(equation.terms) > 1:
             combined.append(found)
         elif equation.form != "sum":
@@ -32,6 +34,10 @@ def formula(table: Table) -> list[Finding]:
         family.sort(key=lambda found: (found.agreement.share == 1, order[found.equation.result]))
     groups = in_two(combined)
     return [_finding(table, group) for group in (*groups, rescaled, transformed) if group]
+
+
+def _restates_a_derivation(table: Table, names: set[str]) -> bool:
+    return any(names <= {name, *sql.names.values()} for name, sql in table.scan.plan.derived.items())
 
 
 def _where_it_holds(table: Table, found: Formula) -> str:

@@ -124,8 +124,7 @@ def _build(scan: Scan, name: str, key: str, missing: int) -> Column:
         for cell, rows in cells.filter(parsed.is_null()).iter_rows():
             is_blank = not isinstance(cell, str) or cell in reading.missing_tokens or not cell.strip()
             (blanked if is_blank else unreadable)[wording.label(cell)] = rows
-        counts = pl.DataFrame({"value": parsed, "count": cells["count"]}).drop_nulls()
-        counts = add_counts(counts, counts.clear())
+        counts = add_counts(pl.DataFrame({"value": parsed, "count": cells["count"]}).drop_nulls())
     if leftovers := summary.tallies.get((LEFTOVERS, key)):
         blanked |= dict(leftovers.counts().iter_rows())
     one_in = summary.tallies[CELLS, key].one_in

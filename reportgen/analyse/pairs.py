@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import Protocol
 
 import numpy as np
 
@@ -69,7 +70,7 @@ class Pairs:
     @cached_property
     def ranks(self) -> np.ndarray:
         """Mean ranks in the sample: one row for each of `numeric`, with NaN where missing."""
-        ranks = [_ranks(*self._ties(column)) for column in self.numeric]
+        ranks = [_ranks(*ties) for ties in self._ties]
         return np.array(ranks).reshape(len(ranks), len(self._sample))
 
     @cached_property
@@ -83,8 +84,7 @@ class Pairs:
         if len(groups) * (present.size + 5_000 * len(present)) > _RERANKED_CELLS:
             self._journal.limit("Spearman correlations rank each variable once, not again within each pair.")
         elif len(groups) > 1:
-            ties = [self._ties(column) for column in self.numeric]
-            members = list(groups.values())
+            ties, members = self._ties, list(groups.values())
             for position, first in enumerate(members):
                 for second in members[:position]:
                     shared = present[first[0]] & present[second[0]]
@@ -176,10 +176,11 @@ class Pairs:
             indicators[start + codes[present], present] = 1
         return indicators, starts, np.repeat(np.arange(len(sizes)), sizes)
 
-    def _ties(self, column: Column) -> tuple[np.ndarray, int]:
-        """Number the distinct values in order. NaN, if any, gets the second result."""
-        distinct, codes = np.unique(self._sample.numbers(column), return_inverse=True)
-        return codes, int(np.isfinite(distinct).sum())
+    @cached_property
+    def _ties(self) -> list[tuple[np.ndarray, int]]:
+        """For each of `numeric`: its distinct values numbered in order, and the number that NaN, if any, gets."""
+        numbered = (np.unique(self._sample.numbers(column), return_inverse=True) for column in self.numeric)
+        return [(codes, int(np.isfinite(distinct).sum())) for distinct, codes in numbered]
 
 
 def _ranks(codes: np.ndarray, missing: int) -> np.ndarray:
@@ -195,5 +196,10 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return centred / np.where(length > 0, length, np.nan)
 
 
-def names_of(columns: Sequence[Column]) -> list[str]:
-    return [column.name for column in columns]
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+def names_of(items: Sequence[_Named]) -> list[str]:
+    return [item.name for item in items]

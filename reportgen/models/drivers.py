@@ -3,13 +3,14 @@
 import numpy as np
 
 from reportgen.analyse.column import Column
+from reportgen.analyse.pairs import names_of
 from reportgen.findings.evidence import convincing, normal_p
 from reportgen.findings.phrases import agree
 from reportgen.findings.regression import correlation
 from reportgen.models import bands
 from reportgen.models.bands import Mean, mean_in
 from reportgen.models.patterns import spell_means
-from reportgen.models.ranking import Predictor, names_of, says_the_same
+from reportgen.models.ranking import Predictor, says_the_same
 from reportgen.models.study import Study
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Finding

@@ -79,7 +79,3 @@ def best_numbers(predictors: Sequence[Predictor], wanted: int) -> list[Predictor
         if len(unlike) < wanted and not any(says_the_same(other, predictor, 0.9) for other in unlike):
             unlike.append(predictor)
     return unlike if len(unlike) > 1 else numbers[:wanted]
-
-
-def names_of(predictors: Sequence[Predictor]) -> list[str]:
-    return [predictor.name for predictor in predictors]

@@ -14,7 +14,7 @@ import polars as pl
 from reportgen.scan.moments import PowerSums
 from reportgen.scan.passes import Scan
 from reportgen.scan.sampling import WEIGHT
-from reportgen.scan.tally import add_counts, count_values, positions
+from reportgen.scan.tally import Tally, add_counts, count_values, positions
 
 _MOST_MARKS = 100_000
 _TAIL = 1_000  # distinct values kept exactly at each end
@@ -67,7 +67,7 @@ def recount(scan: Scan, thinned: dict[str, pl.DataFrame]) -> dict[str, Recounted
 
 def _mark(plans: dict[str, tuple[pl.Series, PowerSums | None]], rows: pl.DataFrame) -> dict[str, Marked]:
     weights = rows.get_column(WEIGHT, default=None)
-    return {key: Marked.of(add_counts(count_values(rows[key], weights)), *plan) for key, plan in plans.items()}
+    return {key: Marked.of(Tally.of(rows[key], weights).counts(), *plan) for key, plan in plans.items()}
 
 
 def _merge(left: dict[str, Marked], right: dict[str, Marked]) -> dict[str, Marked]:

@@ -27,8 +27,6 @@ def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.Data
 
 def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
     """Add up counts of the same value, and sort by value."""
-    if len(parts) == 1 and parts[0].to_series().is_sorted():
-        return parts[0]
     # Sorting the values alone is several times faster than sorting them with their counts.
     values = pl.concat([part["value"] for part in parts], rechunk=False)
     distinct, counts = _runs(values)
@@ -95,13 +93,14 @@ class Tally:
         return self if counts is self.parts[0] else Tally.holding(counts, self.one_in)
 
     def counts(self) -> pl.DataFrame:
-        return add_counts(*self.parts)
+        is_done = len(self.parts) == 1 and self.parts[0].to_series().is_sorted()  # no part holds a value twice
+        return self.parts[0] if is_done else add_counts(*self.parts)
 
     def thinned(self, one_in: int) -> "Tally":
         if one_in == self.one_in:
             return self
         kept = pl.concat(self.parts).filter(pl.col("value").hash() <= 2**64 // one_in)
-        return Tally.holding(add_counts(kept, kept.clear()), one_in)
+        return Tally.holding(add_counts(kept), one_in)
 
 
 def fitted(tallies: dict[Name, Tally], budget: int) -> dict[Name, Tally]:

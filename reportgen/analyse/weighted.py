@@ -1,4 +1,8 @@
-"""Each variable's statistics under sampling weights. Its counts of rows stay counts of respondents."""
+"""Each variable's statistics under sampling weights. Its counts of rows stay counts of respondents.
+
+The sum is that of weight times value, and the mode is the value with the most weight. Outliers are the respondents
+beyond the fences of the weighted quartiles.
+"""
 
 import math
 

@@ -1,4 +1,8 @@
-"""The same two kernel functions, on Spark's executors. Only merged results reach the driver."""
+"""The same two kernel functions, on Spark's executors. Only merged results reach the driver.
+
+Each partition is summarised with mapInArrow, and the summaries merge in two further stages. The frame is also counted,
+to prove that no rows were lost.
+"""
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator

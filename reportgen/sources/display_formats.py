@@ -1,4 +1,8 @@
-"""SPSS, Stata and SAS store dates as plain numbers. Only a column's display format says what they count."""
+"""SPSS, Stata and SAS store dates as plain numbers. Only a column's display format says what they count.
+
+A period becomes its first day. A time is a time of day, or a duration if one lies outside 0 to 24 hours. Stata's years
+and business days, and formats that a user defined, keep the stored numbers.
+"""
 
 import re
 from datetime import datetime

@@ -45,7 +45,10 @@ def bin_counts(values: np.ndarray, counts: np.ndarray, edges: list[float]) -> li
 
 
 def bulk(values: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
-    """The range worth drawing: all of it, unless the extremes would squeeze the rest into a corner."""
+    """The range worth drawing: all of it, unless the extremes would squeeze the rest into a corner.
+
+    It reaches the 1st and 99th percentiles or 3 IQR beyond the box, whichever is further, but not past 12 IQR.
+    """
     p1, q1, q3, p99 = quantiles(values, counts, (0.01, 0.25, 0.75, 0.99)).tolist()
     if q1 == q3:  # one value dominates, so the others set the scale
         others = values != q1

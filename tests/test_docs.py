@@ -4,8 +4,10 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from reportgen.options import Options, Thresholds, flag
@@ -15,20 +17,24 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+def blocks(page, kinds="sh|python"):
+    return re.findall(rf"^```({kinds})\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_commands_and_code_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    printed = []
     for language, interpreter in (("sh", ["bash", "-e"]), ("python", [sys.executable])):
         script = "\n".join(code for kind, code in blocks(page) if kind == language)
         done = subprocess.run(
             [*interpreter, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
+        printed += done.stdout.splitlines()
+    quoted = [line for _, output in blocks(page, "output") for line in output.splitlines()]
+    assert [line for line in quoted if line not in printed] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -42,9 +48,17 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_option_is_documented():
-    text = (ROOT / "docs" / "options.md").read_text()
-    names = [*Options.__struct_fields__, *Thresholds.__struct_fields__]
-    assert [name for name in names if f"`{flag(name)}" not in text and f"`{name}`" not in text] == []
+    usage = subprocess.run([sys.executable, "-m", "reportgen", "profile", "--help"], capture_output=True, text=True)
+    page = (ROOT / "docs" / "options.md").read_text()
+    not_in_help = [name for name in Options.__struct_fields__ if f"{flag(name)} " not in usage.stdout]
+    assert [name for name in not_in_help if f"`{name}`" not in page] == []
+
+
+def test_the_thresholds_shown_are_the_defaults():
+    shown = re.search(
+        r"^\[thresholds\]\n(.*?)^END", (ROOT / "docs" / "options.md").read_text(), re.DOTALL | re.MULTILINE
+    )
+    assert tomllib.loads(shown[1]) == msgspec.structs.asdict(Thresholds())
 
 
 def test_the_published_schema_is_current():

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 UNDEFINED = "–"
 
@@ -86,3 +86,10 @@ def label(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"
     return str(value)
+
+
+def rate_of(column: str, level: str, name: Callable[[str], str] = quoted) -> str:
+    """The yes of a flag goes by the flag's name."""
+    if level.casefold() in ("1", "true", "yes"):
+        return f"rate of {name(column)}"
+    return f"share of {name(level)} in {name(column)}"

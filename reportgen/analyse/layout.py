@@ -1,20 +1,30 @@
 """What the table is, for the report's opening: its grain, who recurs, and the period covered."""
 
 import math
+from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 import polars as pl
 
+from reportgen.facts.dependence import dependence
+from reportgen.facts.headlines import Event, headline_event
 from reportgen.report import profile
+from reportgen.stats.value_counts import are_evenly_spaced
+from reportgen.structure.counting import counting_column, crossed_columns
 from reportgen.structure.entities import entity, is_panel
-from reportgen.structure.grain import RowKey, grain
+from reportgen.structure.grain import RowKey, grain, only_numbers_rows
+from reportgen.structure.time_axis import DAY, is_roster
 from reportgen.structure.timeline import time_columns, timeline
+from reportgen.structure.weights import is_answered, undeclared_weights
+from reportgen.table.cell_forms import words_among_numbers
 from reportgen.table.column import Column, names_of
 from reportgen.table.table import Table
-from reportgen.wording import listing, names, number, percent, plural, quoted
+from reportgen.wording import listing, names, number, percent, plural, quoted, rate_of
 
 _GRID = 0.25  # of all combinations have a row, for the others to be holes
 _SEVERAL = 1.05  # rows for each id, on average
+_FEW_THINGS, _MOST_DIMENSIONS = 5, 3
 _FEW_HOLES = 0.1  # of the entities lack some times
 
 
@@ -22,19 +32,67 @@ def layout(table: Table) -> dict[str, Any]:
     """The fields of `Dataset` that say so."""
     found, who, times = grain(table), entity(table), time_columns(table)
     key = found.columns if found else []
-    sentences = [_one_row_per(table, found)] if found else []
-    if who and who not in key:
+    said = key if found and _says_what_rows_are(table, key) else []
+    sentences = [_one_row_per(table, found) if found and said else _unkeyed(table, key)]
+    if who and who not in said:
         sentences.append(f"Rows recur for each {quoted(who.name)}: {who.distinct:,} different, {_each(who)}.")
-    if times and not set(times) <= set(key) and (period := _period(table)):
-        sentences.append(f"The rows cover {period}, by {names(names_of(times))}.")
-    if sentences and not found:
-        sentences.append("No key was found that tells them apart.")
+    covered = _dimensions(table, [*key, *times, who])
+    if times and not set(times) <= set(said) and (period := _period(table)):
+        covered.insert(0, f"{period}, by {names(names_of(times))}")
+    if covered:
+        sentences.append(f"The rows cover {'; '.join(covered)}.")
+    if (event := headline_event(table)) and not (
+        table.options.target or table.sampling_weight or undeclared_weights(table)
+    ):
+        sentences.append(_outcomes(event))
     return {
         "description": " ".join(sentences),
         "grain": found and profile.Grain(columns=names_of(key), repeats=found.repeats, repeats_error=found.error),
         "entity": who and who.name,
         "time": names_of(times),
     }
+
+
+def _says_what_rows_are(table: Table, key: list[Column]) -> bool:
+    """A row number does not, nor a time so fine that it differs by chance."""
+    if table.options.key or len(key) > 1:
+        return True
+    is_stamp = key[0].is_date and (key[0].values % DAY).any() and not are_evenly_spaced(key[0].values)
+    return not is_stamp and not only_numbers_rows(key[0])
+
+
+def _unkeyed(table: Table, key: list[Column]) -> str:
+    if counts := counting_column(table):
+        return f"One row per combination of {names(names_of(crossed_columns(table, counts)), 6)}."
+    is_dated = (line := timeline(table)) and not is_roster(table) and line.columns[0].is_date
+    noun = "respondent" if is_answered(table) else "event" if is_dated else "case"
+    if key and not key[0].is_date:
+        return f"One row per {noun}, told apart only by {quoted(key[0].name)}."
+    return f"One row per {noun}, with no id of its own."
+
+
+def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:
+    """The things that the rows are spread over, such as shops and products."""
+    sizes = {column.distinct for column in told if column}  # a name has as many values as its code
+    things = [
+        column
+        for column in table.columns.values()
+        if (column.type == "nominal" or column.role == "key") and column.role != "calendar"
+        if _FEW_THINGS <= column.distinct <= column.count / 3 and 2 * column.count >= table.rows
+        if column.distinct not in sizes and column not in dependence(table).spare and not column.distinct_error
+        if not words_among_numbers(column)
+    ]
+    counted = [f"{column.distinct:,} different {quoted(column.name)}" for column in things[:_MOST_DIMENSIONS]]
+    return [listing(counted)] if counted and not is_answered(table) and not counting_column(table) else []
+
+
+def _outcomes(event: Event) -> str:
+    column = event.column
+    sizes = dict(zip(column.labels(), column.levels["count"], strict=True))
+    if column.distinct == 2:
+        return f"The {rate_of(column.name, event.label)} is {percent(sizes[event.label] / column.count)}."
+    shares = [f"{quoted(level)} in {percent(rows / column.count)}" for level, rows in Counter(sizes).most_common()]
+    return f"{quoted(column.name)} is {listing(shares)}."
 
 
 def _one_row_per(table: Table, found: RowKey) -> str:
@@ -81,7 +139,8 @@ def _lines(labels: list[Column]) -> str:
 
 
 def _each(who: Column) -> str:
-    return f"with {number(who.count / who.distinct, 2)} rows on average"
+    most = "" if who.distinct_error else f" and {int(who.sizes.max()):,} at most"
+    return f"with {number(who.count / who.distinct, 2)} rows on average{most}"
 
 
 def _period(table: Table) -> str:

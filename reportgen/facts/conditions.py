@@ -47,8 +47,7 @@ class Condition(Struct, kw_only=True):
 
     @property
     def is_a_time(self) -> bool:
-        """Before or after some date."""
-        return self.column.role == "date" and self.bounds.count(None) == 1
+        return self.column.role == "date"
 
     @property
     def is_exact(self) -> bool:

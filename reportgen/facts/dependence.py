@@ -1,5 +1,6 @@
 """Find the columns that another column fixes: codings, hierarchies, bands and copies."""
 
+import re
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -68,7 +69,9 @@ def dependence(table: Table) -> Dependence:
     fixes = {(link.source, link.follower): link for link in links if link.how == "fixes"}
     order = list(table.columns.values())
     for group in connected([(source, follower) for source, follower in fixes if (follower, source) in fixes]):
-        keep = min(group, key=lambda column: (column.missing, column.is_numeric, order.index(column)))
+        keep = min(
+            group, key=lambda column: (column.missing, column.is_numeric, not is_wordy(column), order.index(column))
+        )
         matching = [column for column in group if (keep, column) in fixes and (column, keep) in fixes]
         copies += [ColumnLink("matches", keep, column) for column in matching]
         spare.update(matching)
@@ -83,6 +86,13 @@ def dependence(table: Table) -> Dependence:
             flags |= {frozenset((source, flag)) for flag in equation.columns}
     fixed = [link for link in links if spare.isdisjoint(link.pair) and link.pair not in flags]
     return Dependence(copies + fixed, spelled_out, spare, related)
+
+
+def is_wordy(column: Column) -> bool:
+    """Its labels are words, and no codes or links."""
+    return column.dtype == pl.String and any(
+        re.search(r"^[^/]*(?:[a-z]{3}|[A-Z]{5})", name) for name in column.labels(3)
+    )
 
 
 def confirmed(table: Table, link: ColumnLink) -> tuple[Scope, Count | None]:

@@ -62,7 +62,7 @@ def gap_sets(table: Table) -> list[GapSet]:
                 table.journal.limit(f"Reasons are sought for the {_MOST_EXPLAINED} largest sets of missing values.")
             else:
                 chosen = np.mean([table.sample.missing(column) for column in columns[:20]], axis=0) > 0.5
-                condition = best_condition(table, chosen, columns, _LEANS if lack_all >= threshold else DECIDES)
+                condition = best_condition(table, chosen, columns, _LEANS if lack_all >= threshold else _EXPLAINS)
         is_told = condition and (condition.is_plain or condition.strength >= _EXPLAINS)
         found.append(GapSet(columns, lack_all, condition if is_told else None))
     return found + [GapSet([column], column.missing, None) for column in lacking[_MOST_GROUPED:]]

@@ -10,16 +10,16 @@ import polars as pl
 
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
+from reportgen.facts.headlines import headline_measure, is_amount, ranked_measures
 from reportgen.facts.suspects import screened
 from reportgen.stats.groups import group_sums, variance_explained
 from reportgen.stats.linear import NEGLIGIBLE
 from reportgen.structure.entities import entity, is_panel
-from reportgen.structure.outcomes import headline_measure, response
 from reportgen.structure.periods import DAYS, HOURS, UNITS, WEEKS, YEARS, Unit
-from reportgen.structure.question_sets import is_survey
 from reportgen.structure.time_axis import MONTH, is_roster
 from reportgen.structure.timeline import Timeline, timeline
 from reportgen.structure.totals import total_rows
+from reportgen.structure.weights import is_answered
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.rows import Rows
@@ -84,6 +84,7 @@ class History:
     measures: list[Column]  # the most important first
     spreads: dict[Column, float]  # standard deviations of the rows; in a panel, within its entities
     headline: Column | None
+    amounts: set[Column]  # the measures whose sums mean something
     source: Rows
     scale: float  # rows of the table for each of the source
     frame: pl.LazyFrame  # the source's dated rows, without totals and with codes for "missing" as null
@@ -91,7 +92,14 @@ class History:
     has_total_rows: bool
     coded: set[Column]
 
-    def series(self, measure: Column | None, statistic: Statistic = "mean", unit: Unit | None = None) -> Series:
+    def series(
+        self,
+        measure: Column | None,
+        statistic: Statistic = "mean",
+        unit: Unit | None = None,
+        *,
+        with_ends: bool = False,
+    ) -> Series:
         unit, line = unit or self.unit, self.line
         if measure is None:
             times, rows = line.times, line.counts * line.scale
@@ -109,7 +117,7 @@ class History:
             moments = np.bincount(unit.number(line.times) - first) if self.design == "panel" else 1
             values = values * self.scale / np.maximum(moments, 1)
         kept = (sizes > 0) & np.isfinite(values)
-        if line.step < unit.seconds / 2:
+        if line.step < unit.seconds / 2 and not with_ends:
             kept[0] &= unit.start(first + 1) - line.times[0] >= _WHOLE * unit.seconds
             kept[-1] &= line.times[-1] + line.step - unit.start(last) >= _WHOLE * unit.seconds
         has_zeros = self.design == "events" and statistic != "mean" and line.step < 1.5 * unit.seconds
@@ -117,7 +125,7 @@ class History:
 
     def main_statistic(self, measure: Column) -> Statistic:
         """Where some rows are totals, others may overlap too, and no sum is safe."""
-        is_summed = measure.meaning.additive and self.design != "readings" and not self.has_total_rows
+        is_summed = measure in self.amounts and self.design != "readings" and not self.has_total_rows
         return "total" if is_summed else "mean"
 
     def is_main(self, measure: Column | None) -> bool:
@@ -129,7 +137,7 @@ class History:
         if self.design != "events":
             return [self.series(measure, self.main_statistic(measure)) for measure in self.measures]
         # Other totals would mostly follow the number of rows.
-        amounts = [m for m in self.measures if m.meaning.additive and (m is self.headline or m.role == "money")]
+        amounts = [m for m in self.measures if m in self.amounts and (m is self.headline or m.role == "money")]
         totals = [self.series(amount, "total") for amount in amounts[:1] if not self.has_total_rows]
         rows = [self.series(None)] if self.counts_rows else []
         return [*rows, *totals, *(self.series(measure) for measure in self.measures)]
@@ -139,8 +147,8 @@ class History:
 def history(table: Table) -> History | None:
     if not (line := timeline(table)):
         return None
-    if line.span < _FIELDWORK and is_survey(table) and not is_panel(table):
-        return None  # when a survey's answers came in says nothing of what it asks about
+    if is_fieldwork(table, line):
+        return None
     source, totals, spreads = table.fullest, total_rows(table), _spreads(table, line)
     measures = list(spreads)
     if not source.complete:
@@ -171,6 +179,7 @@ def history(table: Table) -> History | None:
         measures=measures,
         spreads=spreads,
         headline=headline_measure(table) if headline_measure(table) in measures else None,
+        amounts={measure for measure in measures if is_amount(table, measure)},
         source=source,
         scale=table.rows / len(source),
         frame=frame,
@@ -180,12 +189,16 @@ def history(table: Table) -> History | None:
     )
 
 
+def is_fieldwork(table: Table, line: Timeline) -> bool:
+    """When a survey's answers came in says nothing of what it asks about."""
+    return line.span < _FIELDWORK and is_answered(table) and not is_panel(table)
+
+
 def _spreads(table: Table, line: Timeline) -> dict[Column, float]:
     """The measures worth following, by importance."""
 
     def importance(column: Column) -> tuple[bool, float]:
-        score = response(table, column) + column.meaning.additive / 2 - 2 * column.commonest_share
-        return column is headline_measure(table), round(score - 2 * column.missing / table.rows, 1)
+        return column is headline_measure(table), ranked_measures(table).get(column, -math.inf)
 
     spare = (dependence(table).spare | _minor_parts(table)) - {headline_measure(table)}
     others = {*spare, *line.columns}

@@ -29,7 +29,7 @@ def lifespans(table: Table) -> dict[Column, Lifespan]:
         return {}
     found, rows = {}, past.cells["len"].to_numpy()
     for column in table.columns.values():
-        if not column.missing or column in past.line.columns:
+        if not column.missing or column in past.line.columns or column.type == "constant":  # a tick may just be rare
             continue
         values = past.cells[f"{column.key} count"].to_numpy()
         if values.sum() < _EXPECTED_VALUES:

@@ -49,3 +49,7 @@ def stated(r: float) -> str:
     """A correlation, with enough decimals not to look perfect."""
     decimals = next((decimals for decimals in (2, 3, 4) if round(abs(r), decimals) < 1), None)
     return f"r = {wording.fixed(r, decimals)}" if decimals else "r above 0.9999" if r > 0 else "r below −0.9999"
+
+
+def with_shares(shares: dict[str, float]) -> str:
+    return wording.listing([f"{wording.quoted(name)} ({wording.percent(share)})" for name, share in shares.items()], 5)

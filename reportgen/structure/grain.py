@@ -50,7 +50,7 @@ def grain(table: Table) -> RowKey | None:
     # Two people may share a name, and that breaks nothing.
     singles = [each for each in singles if names_key(each.columns[0].name) or each.repeats <= copies + each.error]
     sound = [single for single in singles if _holds(table, single)]
-    if sound and not _only_numbers_rows(sound[0].columns[0]):
+    if sound and not only_numbers_rows(sound[0].columns[0]):
         return sound[0]
     designed = _by_time(table) or _by_several(table, {single.columns[0] for single in sound})
     if designed and (not sound or _is_tidy(table, designed, sound[0])):
@@ -60,14 +60,14 @@ def grain(table: Table) -> RowKey | None:
 
 def _appeal(single: RowKey) -> tuple[bool, int, bool]:
     [column] = single.columns
-    return not names_key(column.name), single.repeats, _only_numbers_rows(column)
+    return not names_key(column.name), single.repeats, only_numbers_rows(column)
 
 
 def _is_nearly_unique(table: Table, column: Column) -> bool:
     return column.distinct + column.distinct_error >= _NEARLY_UNIQUE * (table.stored_rows - table.duplicates[0])
 
 
-def _only_numbers_rows(column: Column) -> bool:
+def only_numbers_rows(column: Column) -> bool:
     """A bare id or row number tells rows apart without saying what they are."""
     is_bare = all(word in word_list("structure", "row numbers") for word in words(column.name))
     return is_bare or (column.dtype == pl.Float64 and not names_key(column.name))

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.lexicon import sections, word_list
 from reportgen.parse.names import words
 from reportgen.structure.counting import names_frequency
-from reportgen.structure.question_sets import question_of
+from reportgen.structure.question_sets import is_survey, question_of
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.table import Table
@@ -48,6 +48,11 @@ def undeclared_weights(table: Table) -> list[Column]:
         and len(column.values) > 2
         and _weighs_rows(table, column)
     ]
+
+
+def is_answered(table: Table) -> bool:
+    """Its rows are the respondents of a survey."""
+    return bool(is_survey(table) or table.sampling_weight or undeclared_weights(table))
 
 
 def _name_and_label(column: Column) -> set[str]:

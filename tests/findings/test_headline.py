@@ -6,9 +6,9 @@ import pytest
 from findings.relationships import found, only
 
 from reportgen import pipeline
+from reportgen.facts.headlines import headline_measure
 from reportgen.options import gather
 from reportgen.progress import silent
-from reportgen.structure.outcomes import headline_measure
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,9 @@ def test_a_threshold_a_rare_exception_or_a_period_decides():
     table = clean()
     table["a"][100:160] = np.nan
     days = pl.Series([date(2020, 1, 1) + timedelta(day) for day in range(500)])
-    assert only(frame(table).with_columns(day=days)).message.endswith("is between 2020-04-10 and 2020-06-08.")
+    assert only(frame(table).with_columns(day=days)).message.count(
+        "100% where “day” is between 2020-04-10 and 2020-06-08"
+    )
 
 
 def test_a_mere_leaning_is_a_remark_on_the_missing_values():

@@ -49,7 +49,10 @@ def test_groups_are_compared_within_one_indicator(rng):
     kind, north = np.arange(600) % 3 > 0, rng.random(600) < 0.5
     value = (np.where(kind, 70, 15) + 5 * north + rng.normal(0, 1, 600)).round()
     columns = {"indicator": np.where(kind, "span", "rest"), "zone": np.where(north, "n", "s"), "value": value}
-    assert "from 70 for “s” to 75 for “n” (in the 400 rows for “span”)" in only(columns, "association").message
+    assert (
+        "(in the 400 rows for “span”). It differs by “zone”, from 70 for “s” to 75 for “n”"
+        in only(columns, "association").message
+    )
 
 
 def test_a_large_entity_is_no_error_but_a_slip_is(rng):
@@ -85,7 +88,10 @@ def test_each_identity_is_told_once_with_its_total_on_the_left(rng):
     a, b, c = rng.integers(1, 900, (3, 400)).astype(float)
     c[::2] = np.nan
     finding = only({"total": a + b + np.nan_to_num(c), "a": a, "b": b, "c": c}, "formula")
-    assert finding.message == "“total” = “a” + “b” + “c” in every row, with blanks as zero."
+    assert finding.message.startswith("“total” = “a” + “b” + “c” in every row, with blanks as zero")
+    assert finding.message.endswith(
+        f"is “a” ({a.sum() / np.nansum([a, b, c]):.0%}) and “b” ({b.sum() / np.nansum([a, b, c]):.0%})."
+    )
 
 
 def test_a_chosen_rate_is_a_factor(rng):
@@ -117,14 +123,14 @@ def test_a_rare_event_in_any_spelling(rng, name, levels):
     web = rng.random(4000) < 0.4
     happens = rng.random(4000) < np.where(web, 0.1, 0.03)
     columns = {"channel": np.where(web, "web", "shop"), name: np.array(levels)[happens.astype(int)]}
-    assert f"= “{levels[1]}” differs by “channel”" in only(columns, "association").message
+    assert f"is {happens.mean():.1%}. It differs by “channel”" in only(columns, "association").message
 
 
 def test_an_event_that_falls_with_a_number(rng):
     months = np.arange(1000) % 50
     churn = rng.random(1000) < 0.5 - months / 120
     message = only({"tenure": months, "churn": churn}, "association").message
-    assert f"{churn[months <= 12].sum()} of the 260 rows with “tenure” up to 12" in message
+    assert f"falls with “tenure”, from {churn[months <= 9].mean():.0%} (up to 9)" in message
 
 
 def test_a_running_total_is_told_from_a_flow_and_from_steady_growth(rng):

@@ -119,13 +119,6 @@ def JointEffect(item, frame):
     yield item.scope, _having(frame, item.target)
 
 
-def EventGradient(item, frame):
-    rows = _having(frame, item.flag, item.number)
-    happens, numbers = _labels(rows[item.flag.name]) == item.event, rows[item.number.name]
-    yield item.low, happens[numbers <= item.quartiles[0]]
-    yield item.high, happens[numbers >= item.quartiles[1]]
-
-
 def CrossedBounds(item, frame):
     low, high = frame[item.first.name], frame[item.second.name]
     yield item.count, (low > high) & ~high.isin([0, -1])
@@ -146,8 +139,12 @@ def HeadlineDifference(item, frame):
     for name, labels in item.totals.items():
         rows = rows[~rows[name].isin(labels)]
     cells = _labels(rows[item.measure.name]) == item.event if item.event else rows[item.measure.name]
-    groups = cells.groupby(_labels(rows[item.grouping.name]))
+    by = rows[item.grouping.name]
+    by = _labels(by) if item.cuts is None else pd.cut(by, [-np.inf, *item.cuts, np.inf], labels=False)
+    statistic = "median" if item.statistic == "median" else "mean"
+    groups = cells.groupby(by).agg([statistic, "size"])
     for level in () if item.scope.sampled else item.levels:
-        group = groups.get_group(level.label)
-        assert np.allclose([group.median() if item.statistic == "median" else group.mean(), len(group)], level[1:])
+        candidates = groups.loc[[level.label]] if level.label and item.cuts is None else groups
+        assert np.isclose(candidates, level[1:]).all(axis=1).any()
+        assert np.isclose(cells.agg(statistic), item.overall)
     yield item.scope, rows

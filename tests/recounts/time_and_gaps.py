@@ -104,3 +104,12 @@ def Episode(item, frame):
 
 def ChangingRate(item, frame):
     yield item.scope, frame
+
+
+def Spikes(item, frame):
+    if item.unit == "day" and item.time[0].is_date and item.scope.is_whole and not item.left_out:
+        days = frame.groupby(frame[item.time[0].name].dt.strftime("on %Y-%m-%d"))
+        statistic = "mean" if item.statistic == "mean" else "sum"
+        values = days[item.measure.name].agg(statistic) if item.measure else days.size()
+        assert [values[peak.when] for peak in item.peaks] == pytest.approx([peak.value for peak in item.peaks])
+    yield item.scope, frame

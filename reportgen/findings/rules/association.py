@@ -8,17 +8,19 @@ import numpy as np
 
 from reportgen.analyse.pair_charts import SMALLEST_GROUP, boxes, scatter, shares
 from reportgen.facts.dependence import dependence
+from reportgen.facts.headlines import headline_event, headline_measure
+from reportgen.facts.purpose import is_study
 from reportgen.facts.trial_rows import independent_rows, picked, usual
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import agree, short_name, stated
-from reportgen.findings.registry import outranking, rule
+from reportgen.findings.registry import rule
 from reportgen.findings.steering import untold_pairs
 from reportgen.stats.groups import crosstab, group_means, variance_explained, within
 from reportgen.stats.linear import correlation, percentile, residuals, standardised
 from reportgen.stats.pvalues import chi2_p, convincing, correlation_p
 from reportgen.stats.selection import strongest
-from reportgen.structure.entities import entity, is_panel
-from reportgen.structure.outcomes import headline_event, headline_measure, input_first, is_study
+from reportgen.structure.entities import entity
+from reportgen.structure.outcomes import input_first
 from reportgen.table.column import Column
 from reportgen.table.pairs import Measure
 from reportgen.table.scope import Count, Scope
@@ -35,11 +37,8 @@ _WEIGHT = 0.45  # the consequence of a perfect association
 
 class Correlation(Evidence, kw_only=True):
     kind = "association"
-    raised_when = (
-        "The strongest rank correlation reaches the threshold `correlation`. In a working table, such as orders, "
-        "only one with the number that it is about; in a panel, only between rates or levels where it has no such one."
-    )
-    yields_to = ("leakage", "driver", "collinearity", "reversal", "nonlinear", "count_column")
+    raised_when = "Outside working tables, the strongest rank correlation reaches the threshold `correlation`."
+    yields_to = ("leakage", "driver", "association", "collinearity", "reversal", "nonlinear", "count_column")
 
     x: Column
     y: Column
@@ -64,16 +63,11 @@ class Correlation(Evidence, kw_only=True):
 @rule(Correlation)
 def correlated_numbers(table: Table) -> Iterator[Correlation]:
     """The strongest pair, with every number that is nearly as close to all those already taken."""
+    if not is_study(table):
+        return
     spearman, numbers, least = table.pairs.spearman, table.pairs.numeric, table.options.thresholds.correlation
     strength = np.nan_to_num(np.abs(spearman.values)).round(9) * _usable(table, Correlation, numbers, numbers, spearman)
-    # Where its closest partners are told as an overlap, the best of the rest would mislead.
-    told = {name for item in outranking(table, Correlation) if item.kind == "collinearity" for name in item.names}
-    subject = None if is_panel(table) or headline_event(table) else headline_measure(table)
-    matters = np.array([is_study(table) or (c is subject and c.name not in told) for c in numbers], bool)
-    if is_panel(table) and not headline_measure(table):  # it holds indicators to compare, but amounts only follow size
-        matters = np.array([not (column.meaning.additive or column.is_whole) for column in numbers], bool)
-        strength *= matters & matters[:, None]
-    candidates = strongest(np.triu(strength * (strength >= least) * (matters | matters[:, None])), _MOST_CONFIRMED)
+    candidates = strongest(np.triu(strength * (strength >= least)), _MOST_CONFIRMED)
     if lead := next((pair for pair in candidates if _is_convincing(table, pair, _tried(table))), None):
         members, floor = list(lead), max(least, strength[lead] - 0.2)
         for (joining,) in strongest(strength[members].min(axis=0), _MOST_CONFIRMED):
@@ -274,7 +268,8 @@ def _usable(table: Table, finds: type[Evidence], down: list[Column], across: lis
 def _is_varied(table: Table, column: Column) -> bool:
     # Levels that are many, or small, name the units of the study: of course they differ.
     names_units = column.is_categorical and column.distinct > min(max(table.rows / 8, 3), _MOST_LEVELS)
-    is_told = column in dependence(table).spare or column in (headline_event(table), entity(table))
+    event = headline_event(table)
+    is_told = column in dependence(table).spare or column in (event and event.column, entity(table))
     if names_units or is_told or (column.is_numeric and column.meaning.is_position):
         return False
     return column.commonest_share < _NEARLY_CONSTANT and (1 - column.commonest_share) * column.count >= _FEWEST_UNUSUAL

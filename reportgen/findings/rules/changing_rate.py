@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from reportgen.facts.headlines import headline_event
 from reportgen.facts.history import TIME, history
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import PeriodLevel
@@ -16,12 +17,11 @@ from reportgen.report.charts import Line, Plot
 from reportgen.stats.groups import within
 from reportgen.stats.pvalues import chi2_p, convincing
 from reportgen.structure.independence import effective_rows
-from reportgen.structure.outcomes import event_level, headline_event
 from reportgen.structure.periods import MONTHS, UNITS, WEEKS
 from reportgen.table.column import Column
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table
-from reportgen.wording import percent, quoted
+from reportgen.wording import percent, quoted, rate_of
 
 _ODDS = 2.5
 _MOST_PERIODS = 24
@@ -46,7 +46,7 @@ class ChangingRate(Evidence, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         earlier, later = (f"{percent(level.value)} in {level.when}" for level in (self.earlier, self.later))
         return Words(
-            headline=f"The rate of {short_name(self.column)} moves from {earlier} to {later}",
+            headline=f"The {rate_of(self.column.name, self.label, short_name)} moves from {earlier} to {later}",
             message=f"The share of rows in which {quoted(self.column.name)} is {quoted(self.label)} changes over "
             f"time: at its extremes it is {earlier} and {later}{self.scope.aside}.",
             why="The overall rate mixes unlike periods. The latest outcomes may also not be known yet.",
@@ -56,11 +56,11 @@ class ChangingRate(Evidence, kw_only=True):
 
 @rule(ChangingRate)
 def rates_that_change(table: Table) -> Iterator[ChangingRate]:
-    past, flag = history(table), headline_event(table)
-    if not past or not flag or flag.private or table.sampling_weight or past.line.span < 3 * WEEKS.seconds:
+    past, event = history(table), headline_event(table)
+    if not past or not event or table.sampling_weight or past.line.span < 3 * WEEKS.seconds:
         return
     unit = next((u for u in UNITS if u.seconds >= max(past.line.span / _MOST_PERIODS, 0.9 * past.line.step)), MONTHS)
-    happened = flag.expr.eq(event_level(flag))
+    flag, happened = event.column, event.happens
     known = past.frame.select(TIME, happened=happened).drop_nulls().collect()
     periods, period = np.unique(unit.number(known[TIME].to_numpy()), return_inverse=True)
     rows, hits = np.bincount(period), np.bincount(period, known["happened"].cast(pl.Float64).to_numpy())
@@ -81,11 +81,11 @@ def rates_that_change(table: Table) -> Iterator[ChangingRate]:
             for at in sorted((rates.argmin(), rates.argmax()))
         )
         line = Line(x=unit.start(periods).tolist(), y=(100 * rates).tolist())
-        title, x = f"Rate of {quoted(flag.name)} in each {unit.name}", past.line.columns[0].name
+        title, x = f"The {rate_of(flag.name, event.label)} in each {unit.name}", past.line.columns[0].name
         yield ChangingRate(
             column=flag,
             time=past.line.columns,
-            label=flag.labels()[flag.levels["value"].to_list().index(event_level(flag))],
+            label=event.label,
             earlier=earlier,
             later=later,
             scope=past.source.scope,

@@ -8,6 +8,8 @@ import numpy as np
 from reportgen import wording
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
+from reportgen.facts.history import history
+from reportgen.facts.purpose import is_study, keeps_records
 from reportgen.facts.trial_rows import picked
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import itemised, short_names
@@ -17,8 +19,6 @@ from reportgen.report.findings import Fix
 from reportgen.stats.linear import forward, precision, standardised, unexplained
 from reportgen.stats.pvalues import convincing, explained_p
 from reportgen.stats.selection import connected
-from reportgen.structure.entities import is_panel
-from reportgen.structure.outcomes import is_study
 from reportgen.structure.timeline import time_columns
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Scope
@@ -35,7 +35,7 @@ class Overlap(Evidence, kw_only=True):
     raised_when = (
         "Without the computed columns, a variance inflation factor reaches the threshold `vif`, and the group is also "
         f"tied in ranks. Medium from {_GRAVE} times the threshold, "
-        "but without a target low in a working table or a time series, and none in a panel."
+        "but without a target low in a working table or a time series, and none in other dated or recurring records."
     )
 
     vif: dict[Column, float]  # from the highest down
@@ -85,7 +85,7 @@ def overlapping_numbers(table: Table) -> Iterator[Overlap]:
     known, limit = table.collinearity, table.options.thresholds.vif
     computed = dependence(table).spare | {found.equation.result for found in formulas(table)}
     places = [place for place, column in enumerate(known.columns) if column not in computed]
-    if len(places) < 2 or (is_panel(table) and not table.options.target):  # large entities have more of everything
+    if len(places) < 2 or (not is_study(table) and keeps_records(table) and not _is_one_series(table)):
         return
     columns, correlations = [known.columns[place] for place in places], known.correlations[np.ix_(places, places)]
     inverse = precision(correlations)
@@ -110,6 +110,10 @@ def overlapping_numbers(table: Table) -> Iterator[Overlap]:
                 severity="medium" if before[members[0]] >= _GRAVE * limit and is_for_modelling else "low",
                 consequence=round(min(0.3 + 0.08 * float(np.log10(before[members[0]])), 0.5), 3),
             )
+
+
+def _is_one_series(table: Table) -> bool:
+    return bool((past := history(table)) and past.design == "readings")
 
 
 def _after_dropping(inverse: np.ndarray, limit: float) -> np.ndarray:

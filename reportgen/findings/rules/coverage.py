@@ -10,7 +10,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.history import TIME, History, history
 from reportgen.findings.evidence import Evidence, Words, fix
-from reportgen.findings.phrases import itemised, short_name
+from reportgen.findings.phrases import agree, itemised, short_name
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Line, Plot
 from reportgen.report.findings import Fix
@@ -52,19 +52,24 @@ class PanelCoverage(Evidence, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
-            headline=f"The table does not cover the same {short_name(self.column)} values throughout",
+            headline=f"Coverage changes: of the {self.entities:,} in {short_name(self.column)}, {self.moves}",
             message=" ".join(f"{item.clause()}." for item in items),
             why="Totals and means will move over time merely because different ones are counted.",
             advice="To compare periods, keep to those that are present in both, or compare each with itself.",
         )
 
+    @property
+    def moves(self) -> str:
+        moves = {("enters late", "enter late"): self.entering, ("leaves early", "leave early"): self.leaving}
+        return wording.listing([f"{count:,} {agree(count, *move)}" for move, count in moves.items() if count])
+
     def clause(self) -> str:
         is_peak = self.most.entities > 1.05 * max(self.first.entities, self.last.entities)
         points = [self.first, self.most, self.last] if is_peak else [self.first, self.last]
         counts = wording.listing([f"{point.entities:,} at {point.when}" for point in points])
-        moves = {"entering later": self.entering, "leaving early": self.leaving}
-        moved = wording.listing([f"{count:,} {move}" for move, count in moves.items() if count])
-        return f"The table covers {self.entities:,} values of {quoted(self.column.name)} in all: {counts}, with {moved}"
+        return (
+            f"The table covers {self.entities:,} values of {quoted(self.column.name)} in all: {counts}, as {self.moves}"
+        )
 
     def fixes(self) -> list[Fix]:
         return [fix("check", self.column)]
@@ -78,8 +83,10 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
     if not past.source.complete:
         table.journal.limit("Entities that enter or leave are looked for only in a table that fits in memory.")
         return
+    dated = past.source.frame.lazy().with_columns(past.line.expr.alias(TIME))  # with the rows that are totals
+    dated = dated.filter(pl.col(TIME).is_between(*past.line.times[[0, -1]]))
     for column in (column for column in key.columns if column not in past.line.columns):
-        seen = past.frame.select(column.key, TIME).unique().with_columns(at=pl.col(TIME).rank("dense") - 1).collect()
+        seen = dated.select(column.key, TIME).unique().with_columns(at=pl.col(TIME).rank("dense") - 1).collect()
         times, present = seen.group_by(TIME).len().sort(TIME).to_numpy().T
         spans = seen.group_by(column.key).agg(pl.len(), first=pl.min("at"), last=pl.max("at"))
         rows, first, last = spans.select("len", "first", "last").to_numpy().astype(int).T

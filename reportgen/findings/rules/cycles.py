@@ -57,25 +57,28 @@ class Seasonality(OverTime, kw_only=True):
     peak: PeriodLevel
     trough: PeriodLevel
 
-    @property
-    def topic(self) -> str:
-        return self.cycle
-
     def covers(self, other: Evidence) -> bool:
         return self.cycle == "yearly" and super().covers(other)
 
     def words(self, items: Sequence[Self]) -> Words:
         [cycle] = (cycle for cycle in _CYCLES if cycle.name == self.cycle)
-        high, low = spelled(self.peak.value, self.trough.value)
-        others, part = [item.subject() for item in items[1:]], cycle.unit.name
+        part, first_of_cycle = cycle.unit.name, {item.cycle: item for item in reversed(items)}
+        sentences = [item.sentence() for item in items if first_of_cycle[item.cycle] is item]
+        if others := [item.subject() for item in items if first_of_cycle[item.cycle] is not item]:
+            sentences.append(f"There is also a pattern in {listing([*dict.fromkeys(others)], 3)}.")
         return Words(
             headline=f"{capitalised(self.subject(brief=True))} is highest {self.peak.when} "
             f"and lowest {self.trough.when}",
-            message=f"{capitalised(self.subject())} follows a {self.cycle} pattern, averaging {high} {self.peak.when} "
-            f"and {low} {self.trough.when}{self.aside}."
-            + (f" There is also a {self.cycle} pattern in {listing(others, 3)}." if others else ""),
+            message=" ".join(sentences),
             why=f"Two periods with a different mix of {part}s will differ even if nothing has changed.",
             advice=f"Compare whole {cycle.whole}, or the same {part} in different {cycle.whole}.",
+        )
+
+    def sentence(self) -> str:
+        high, low = spelled(self.peak.value, self.trough.value)
+        return (
+            f"{capitalised(self.subject())} follows a {self.cycle} pattern, averaging {high} {self.peak.when} "
+            f"and {low} {self.trough.when}{self.aside}."
         )
 
 

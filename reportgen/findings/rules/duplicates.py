@@ -7,6 +7,7 @@ from typing import Literal, Self
 import numpy as np
 import polars as pl
 
+from reportgen.facts.purpose import is_study
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, short_names
 from reportgen.findings.registry import rule
@@ -16,7 +17,6 @@ from reportgen.report.findings import Fix
 from reportgen.stats.copies import expected_pairs, tie_chance
 from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.grain import grain
-from reportgen.structure.outcomes import is_study
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count, Scope
 from reportgen.table.selecting import repeating

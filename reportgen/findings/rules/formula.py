@@ -1,5 +1,6 @@
 """Columns that are computed from others."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Self
@@ -11,12 +12,14 @@ from reportgen.facts.conditions import best_condition
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import LEAST_SHARE, Equation, breaks
+from reportgen.facts.headlines import headline_measure
 from reportgen.findings.evidence import Evidence, Words, fix
-from reportgen.findings.phrases import agree, itemised, short_name, short_names
+from reportgen.findings.phrases import MOST_TOLD, agree, itemised, short_name, short_names, with_shares
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Line, Plot
 from reportgen.report.findings import Fix
 from reportgen.stats.bins import grid
+from reportgen.structure.totals import total_rows
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count
 from reportgen.table.table import Table
@@ -46,10 +49,11 @@ class Computed(Evidence, kw_only=True):
     exact: bool
     explanation: Explanation | None
     spells_out: Column | None  # the category whose levels these flags are
+    parts: dict[str, float]  # the largest terms of a total of amounts, with their shares
 
     @property
     def topic(self) -> Hashable:
-        return self.count.rows > 0, self.severity, len(self.equation.terms) > 1
+        return self.count.rows > 0, self.severity
 
     def words(self, items: Sequence[Self]) -> Words:
         equation, results = self.equation, [item.equation.result.name for item in items]
@@ -91,6 +95,8 @@ class Computed(Evidence, kw_only=True):
                 parts.append(f"and it fails in {breaking}")
         if self.spells_out:
             parts.append(f"as they spell out the levels of {quoted(self.spells_out.name)}")
+        if self.parts:
+            parts.append(f"and most of it is {with_shares(self.parts)}")
         return ", ".join(parts)
 
     def fixes(self) -> list[Fix]:
@@ -120,10 +126,25 @@ def computed_columns(table: Table) -> Iterator[Computed]:
             exact=agreement.exact,
             explanation=_explanation(table, equation, agreement.exact) if count.rows else None,
             spells_out=dependence(table).spelled_out.get(equation.result),
+            parts=_largest_parts(table, equation),
             severity="low" if is_deliberate else "medium",
             consequence=0.3 if is_deliberate else 0.65 if count.rows else 0.55,
             draw=partial(_chart, table, equation),
         )
+
+
+def _largest_parts(table: Table, equation: Equation) -> dict[str, float]:
+    """The fewest that make up half of the table's main total."""
+    is_sum = equation.is_total and min(equation.weights) > 0 and len(equation.terms) > 2
+    if not is_sum or equation.result is not headline_measure(table) or total_rows(table):
+        return {}
+    sums = Counter({term.name: table.stats(term).sum or 0.0 for term in equation.terms if term.is_numeric})
+    shares: dict[str, float] = {}
+    for name, part in sums.most_common(MOST_TOLD) if min(sums.values(), default=-1) >= 0 else ():
+        shares[name] = part / sums.total()
+        if sum(shares.values()) > 1 / 2:
+            return shares
+    return {}
 
 
 def _explanation(table: Table, equation: Equation, exact: bool) -> Explanation | None:

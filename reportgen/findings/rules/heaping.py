@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from reportgen.facts.headlines import headline_measure
 from reportgen.facts.suspects import screened, screened_dates
 from reportgen.findings.evidence import Words
 from reportgen.findings.in_column import InColumn, places
@@ -16,7 +17,6 @@ from reportgen.report.charts import Bars
 from reportgen.report.findings import Fix
 from reportgen.stats.pvalues import binomial_p, convincing
 from reportgen.stats.value_counts import ValueCounts
-from reportgen.structure.outcomes import headline_measure
 from reportgen.structure.timeline import DAY
 from reportgen.table.column import Column
 from reportgen.table.table import Table

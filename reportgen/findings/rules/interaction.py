@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from reportgen.facts.purpose import is_small_study
 from reportgen.facts.slopes import (
     Slopes,
     Studied,
@@ -26,7 +27,7 @@ from reportgen.stats.groups import within
 from reportgen.stats.linear import unexplained
 from reportgen.stats.pvalues import chi2_p, convincing, explained_p
 from reportgen.stats.selection import strongest
-from reportgen.structure.outcomes import is_small_study, response
+from reportgen.structure.outcomes import response
 from reportgen.table.table import Table
 from reportgen.wording import number, percent, quoted
 

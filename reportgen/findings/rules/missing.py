@@ -8,8 +8,10 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.conditions import Condition
 from reportgen.facts.gaps import DECIDES, gap_sets
+from reportgen.facts.headlines import headline_measure
 from reportgen.facts.history import history
 from reportgen.facts.lifespans import gaps_at_the_ends
+from reportgen.facts.purpose import is_study, keeps_records
 from reportgen.findings.charts import shares_chart
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, short_name, short_names
@@ -17,7 +19,6 @@ from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Fix
 from reportgen.stats.groups import variance_explained
-from reportgen.structure.outcomes import headline_measure
 from reportgen.table.column import Column
 from reportgen.table.scope import Count, Scope
 from reportgen.table.table import Table
@@ -114,6 +115,8 @@ def missing_values(table: Table) -> Iterator[Gaps]:
         is_optional = column.type == "text" or count.share >= _OPTIONAL
         if column in changed and not warm_up:
             reading, is_optional = "recording change", False
+        if is_optional and not (is_main or is_study(table) or alone[column]):
+            continue  # its card shows that it is seldom filled in
         matters = count.share >= threshold if is_main else count.share >= 2 * threshold and not is_optional
         yield Gaps(
             column=column,
@@ -144,7 +147,9 @@ def _reading(table: Table, column: Column, leaning: Condition | None) -> tuple[R
     is_marked = bool(column.cells.unreadable)  # someone wrote why there is no number, such as "suppressed"
     if lacks_zero or is_one_sided or is_marked or _goes_with_a_name(table, column):
         return "none", 0
-    return "lost in a series" if past and past.design != "events" else "lost", 0
+    if past and past.design != "events":
+        return "lost in a series", 0
+    return "none" if keeps_records(table) else "lost", 0  # in records, what is missing was seldom there to be lost
 
 
 def _goes_with_a_name(table: Table, column: Column) -> bool:

@@ -8,6 +8,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.conditions import Condition
 from reportgen.facts.gaps import DECIDES, GATED, gap_sets
+from reportgen.facts.subgroups import gathering
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_name, short_names
 from reportgen.findings.registry import rule
@@ -18,6 +19,7 @@ from reportgen.table.table import Table
 from reportgen.wording import percent
 
 _NOTABLE = 0.01  # of the rows, for three columns or more
+_LONGEST_CONDITION = 55  # characters, in a headline
 
 
 class GapsInCommon(Evidence, kw_only=True):
@@ -50,12 +52,18 @@ class NotApplicable(GapsInCommon, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         verb = agree(self.columns, "is", "are")
+        where = f"where {short_name(self.gate.column)} {self.gate.holds}"
+        if not self.gate.is_plain or len(where) > _LONGEST_CONDITION:
+            where = f"depending on {short_name(self.gate.column)}"
+        is_few = self.count.share < _NOTABLE
         return Words(
-            headline=f"{short_names(self.columns)} {verb} left empty depending on {short_name(self.gate.column)}",
+            headline=f"{short_names(self.columns)} {verb} left empty {where}",
             message=f"{itemised(items, NotApplicable.clause)}.",
-            why="These values probably do not apply to such rows, or were never asked of them. Their figures describe "
+            why="These values do not apply to such rows, or were never collected for them. Their figures describe "
             "only the others, and dropping incomplete rows would remove a whole group.",
-            advice="Do not fill them in. Use a “not applicable” category or a flag, or analyse that group apart.",
+            advice="Check whether a lookup failed for that group, as it does for a misspelt or new label."
+            if is_few
+            else "Do not fill them in. Use a “not applicable” category or a flag, or analyse that group apart.",
         )
 
     def clause(self) -> str:
@@ -74,7 +82,7 @@ class MissingTogether(GapsInCommon, kw_only=True):
         "Medium from twice that threshold."
     )
 
-    leaning: Condition | None
+    leaning: str | None  # a condition under which they are missing more often
     scope: Scope  # of the leaning
 
     def words(self, items: Sequence[Self]) -> Words:
@@ -87,7 +95,7 @@ class MissingTogether(GapsInCommon, kw_only=True):
         )
 
     def clause(self) -> str:
-        return self.lacking + (f", more often where {self.leaning.text}{self.scope.aside}" if self.leaning else "")
+        return self.lacking + (f", more often where {self.leaning}{self.scope.aside}" if self.leaning else "")
 
 
 def _lacks_all(columns: list[Column]) -> pl.Expr:
@@ -123,11 +131,12 @@ def missing_together(table: Table) -> Iterator[MissingTogether]:
         least = threshold if len(found.columns) == 2 else min(threshold, _NOTABLE)
         emptiest = max(column.missing for column in found.columns)
         if len(found.columns) > 1 and not found.gate and emptiest >= least * table.rows:
+            leaning = found.condition.text if found.condition else gathering(table, _lacks_all(found.columns))
             yield MissingTogether(
                 columns=found.columns,
                 count=count,
-                leaning=found.condition,
-                scope=table.sample.scope if found.condition else table.scope,
+                leaning=leaning,
+                scope=table.sample.scope if leaning else table.scope,
                 severity="medium" if count.share >= 2 * threshold else "low",
                 consequence=_consequence(found.columns, count),
             )

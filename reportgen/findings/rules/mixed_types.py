@@ -35,24 +35,28 @@ class Unreadable(InColumn, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         why = "Those cells count as missing here, and most other tools will read the whole column as text."
         advice = (
-            "Correct any slips at the source. Where the words are answers in their own right, move them to a "
-            "column of their own, or read this one as labels with --type."
+            "Where the text means something, such as a value that was withheld, keep it in a column of its own or "
+            "read this one as labels with --type. Correct only what is a slip."
         )
         if self.has_bounds:
             why = "Those cells count as missing here. As they lie beyond a limit, the rest are a biased sample."
             advice = "Put a value near the limit in their place and flag them, or use a method for censored values."
+        odd = f"text such as {short_name(next(iter(self.examples)))}" if self.examples else "other text"
         return Words(
-            headline=f"{short_name(self.column)} could not be read in {self.count.brief}",
+            headline=f"{short_name(self.column)} holds {odd} in {self.count.brief}, among its {self.rest}",
             message=f"{itemised(items, Unreadable.clause)}.",
             why=why,
             advice=advice,
         )
 
-    def clause(self) -> str:
+    @property
+    def rest(self) -> str:
         reading = self.column.reading
-        kind = "times" if reading.clock else "dates" if reading.kind == "datetime" else "numbers"
+        return "times" if reading.clock else "dates" if reading.kind == "datetime" else "numbers"
+
+    def clause(self) -> str:
         such_as = f", such as {wording.names(list(self.examples), 3, 'or')}" if self.examples else ""
-        return f"{self.name} holds {kind}, but something else in {self.count}{such_as}"
+        return f"{self.name} holds {self.rest}, but something else in {self.count}{such_as}"
 
     def rows(self) -> pl.Expr:
         return self.column.expr.is_null() & ~self.column.written.is_in(list(self.column.cells.blanked))

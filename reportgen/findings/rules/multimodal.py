@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from reportgen import wording
 from reportgen.analyse.pair_charts import SMALLEST_GROUP
+from reportgen.facts.purpose import is_study
 from reportgen.facts.suspects import screened
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, as_option, roughly, short_name
@@ -21,7 +22,6 @@ from reportgen.report.findings import Fix
 from reportgen.stats.bins import bin_counts, histogram
 from reportgen.stats.linear import correlation
 from reportgen.stats.value_counts import ValueCounts
-from reportgen.structure.outcomes import is_study
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import percent, quoted

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.analyse.pair_charts import scatter
 from reportgen.facts.curve_fit import FEWEST_ROWS, GAIN, GAIN_OF_REST, Curve, fit_curve, needed_gain, screen_curves
+from reportgen.facts.purpose import is_small_study, is_study
 from reportgen.facts.slopes import spread_numbers
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import short_name
@@ -16,7 +17,7 @@ from reportgen.findings.steering import untold_pairs
 from reportgen.report.charts import Plot
 from reportgen.stats.pvalues import convincing
 from reportgen.stats.selection import strongest
-from reportgen.structure.outcomes import is_small_study, is_study, response
+from reportgen.structure.outcomes import response
 from reportgen.table.table import Table
 from reportgen.wording import listing, percent, quoted
 

@@ -93,12 +93,15 @@ def periods_cut_short(table: Table) -> Iterator[CutShort]:
     units = [unit for unit, least, most in _SPANS if least <= line.span / unit.seconds <= most]
     units = [unit for unit in units if line.step < 0.6 * unit.seconds]
     ends: tuple[Literal["last", "first"], ...] = ("last", "first")
+    is_told = False  # few are misled by a short first period, so it is only added to a short last one
     for end, limit in zip(ends, line.times[[-1, 0]].tolist(), strict=True):
+        if end == "first" and not is_told:
+            return
         for unit in units if end == "last" else units[:1]:
             start, stop = unit.start(unit.number(limit) + np.arange(2))
             covered = (limit + line.step - start if end == "last" else stop - limit) / (stop - start)
             if covered < 1 and _is_short(past, unit, end) and _lacking(past, unit, end) >= _LACKING:
-                misleads = end == "last"
+                is_told = misleads = end == "last"
                 yield CutShort(
                     time=line.columns,
                     end=end,

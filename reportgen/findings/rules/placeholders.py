@@ -6,6 +6,8 @@ from typing import Self
 import polars as pl
 
 from reportgen import wording
+from reportgen.facts.headlines import main_amount
+from reportgen.facts.purpose import is_aggregated
 from reportgen.facts.spellings import FEW_LABELS, labelled, labels_like
 from reportgen.findings.charts import shares_chart
 from reportgen.findings.evidence import Words
@@ -13,7 +15,6 @@ from reportgen.findings.in_column import InCells, InColumn, missing_option, plac
 from reportgen.findings.phrases import itemised, short_name
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Chart
-from reportgen.structure.outcomes import summed_measure
 from reportgen.table.cell_forms import MatchingCells, commonest, matching, pattern_of
 from reportgen.table.column import Column
 from reportgen.table.table import Table
@@ -75,7 +76,7 @@ def words_for_missing(table: Table) -> Iterator[NoAnswer]:
 
 
 def _weighs_little(table: Table, chosen: pl.Expr) -> bool:
-    if not (amount := summed_measure(table)):
+    if not (amount := main_amount(table)) or not is_aggregated(table):
         return False
     held = amount.expr.filter(chosen).sum() < _WORTH_TELLING * amount.expr.sum()
     return bool(table.fullest.frame.select(held).item())

@@ -8,11 +8,11 @@ import polars as pl
 
 from reportgen.analyse.pair_charts import pair_chart
 from reportgen.facts.dependence import EXPLAINED, NEAR_COPY, ColumnLink, Relation, confirmed, dependence, exceptions
+from reportgen.facts.purpose import is_study, keeps_records
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import itemised, short_name, stated
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
-from reportgen.structure.outcomes import is_study, keeps_records
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.scope import Count, Scope

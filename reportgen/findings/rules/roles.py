@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Self
 
+from reportgen.facts.purpose import is_study
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_names
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
-from reportgen.structure.outcomes import is_study
 from reportgen.structure.question_sets import question_of
 from reportgen.table.column import Column
 from reportgen.table.scope import Count

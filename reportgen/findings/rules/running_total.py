@@ -30,6 +30,9 @@ class RunningTotal(Evidence, kw_only=True):
     column: Column
     within: str | None  # the entity
 
+    def covers(self, other: Evidence) -> bool:
+        return other.names[:1] == self.names
+
     def words(self, items: Sequence[Self]) -> Words:
         columns, each = [item.column.name for item in items], f" for each {quoted(self.within)}" if self.within else ""
         seems = agree(items, "seems to be a running total", "seem to be running totals")

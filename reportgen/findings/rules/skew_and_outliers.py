@@ -7,6 +7,9 @@ from typing import Self
 import polars as pl
 
 from reportgen import wording
+from reportgen.facts.headlines import headline_measure
+from reportgen.facts.purpose import is_study, keeps_records
+from reportgen.facts.subgroups import gathering
 from reportgen.facts.suspects import Screened, screened, spans, within
 from reportgen.findings.charts import marked_histogram
 from reportgen.findings.evidence import Evidence, Words, fix
@@ -17,7 +20,6 @@ from reportgen.findings.row_names import look_at, names_where
 from reportgen.findings.transforms import best_transform, normal_plot
 from reportgen.report.findings import Fix
 from reportgen.stats.tails import FAR, MOST_OUTLYING, far_out, has_long_tail
-from reportgen.structure.outcomes import headline_measure, is_study, keeps_records
 from reportgen.structure.places import coordinates
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column, ValueRange
@@ -52,6 +54,7 @@ class LongTail(Evidence, kw_only=True):
     median: float
     transformation: str | None
     skewness_after: float | None
+    found_where: str | None  # the category in which the highest hundredth of the main number gathers
 
     def words(self, items: Sequence[Self]) -> Words:
         aside = self.scope.aside if self.scope else ""
@@ -60,10 +63,13 @@ class LongTail(Evidence, kw_only=True):
             f"{quoted(self.column.name)} has a long tail of {'high' if self.skewness > 0 else 'low'} values: its "
             f"skewness is {fixed(self.skewness, 1)}{after}{aside}."
         )
+        if self.found_where:
+            message += f" The most extreme are chiefly where {self.found_where}."
         if others := [item.column.name for item in items[1:]]:
             message += f" {wording.names(others, 3)} {agree(others, 'has', 'have')} a long tail too."
         return Words(
-            headline=f"A few extreme rows pull the average of {short_name(self.column)}",
+            headline=f"A few extreme rows pull the average of {short_name(self.column)} to "
+            f"{self.column.spell(self.mean)}, where a typical row has {self.column.spell(self.median)}",
             message=message,
             why=f"A few extreme rows weigh heavily in means, correlations and fitted lines: the mean of "
             f"{quoted(self.column.name)} is {self.column.spell(self.mean)} and its median "
@@ -100,8 +106,9 @@ def skewed_columns(table: Table) -> Iterator[LongTail]:
             median=rest.at(0.5)[0] if one.is_trimmed else stats.median,
             transformation=transform.phrase if transform else None,
             skewness_after=transform.values.skewness if transform else None,
+            found_where=gathering(table, column.expr > rest.at(0.99)[0]) if is_central and skewness > 0 else None,
             severity="medium" if column.name == table.options.target else "low",
-            consequence=0.45 if is_central else 0.25 + 0.01 * min(abs(skewness), 10) if transform else 0.2,
+            consequence=0.55 if is_central else 0.25 + 0.01 * min(abs(skewness), 10) if transform else 0.2,
             draw=partial(normal_plot, column.name, rest, transform),
         )
 

@@ -91,6 +91,8 @@ def suspect_cells(table: Table) -> Iterator[SuspectCells]:
         reasons = {doubt.reason: cells for at, doubt in enumerate(own) if (cells := int((places == at).sum()))}
         count = rows.scope.count(len(places))
         wrong = rows.scope.count(sum(cells for reason, cells in reasons.items() if reason not in _HARMLESS))
+        if not wrong.rows:
+            continue  # --cells still lists them
         matters = wrong.rows >= _FEWEST and wrong.share >= _MATTERS
         yield SuspectCells(
             column=table.columns[name],

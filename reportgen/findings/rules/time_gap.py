@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.analyse.time_charts import rows_over_time
+from reportgen.facts.history import is_fieldwork
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
@@ -32,6 +33,8 @@ class TimeGap(Evidence, kw_only=True):
         f"A stretch without rows breaks a fixed schedule, or should have held {_EXPECTED_ROWS} rows or more. Nights, "
         f"weekends and seasons do not count. Medium where gaps cost {wording.percent(_SERIOUS)} of the rows."
     )
+
+    yields_to = ("concentration",)
 
     time: list[Column]
     after: str  # the ends of the longest
@@ -60,7 +63,7 @@ class TimeGap(Evidence, kw_only=True):
 @rule(TimeGap)
 def gaps_in_time(table: Table) -> Iterator[TimeGap]:
     line = timeline(table)
-    if not line or len(line.times) < 10:
+    if not line or len(line.times) < 10 or is_fieldwork(table, line):
         return
     steps = np.diff(line.times)
     usual_step = float(percentile(steps, 0.5))

@@ -7,20 +7,23 @@ from typing import Self
 import numpy as np
 
 from reportgen.analyse.time_charts import over_time
-from reportgen.facts.history import history
+from reportgen.facts.history import Series, history
 from reportgen.findings.evidence import Words
 from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described, spelled
 from reportgen.findings.registry import rule
+from reportgen.stats.groups import variance_explained
 from reportgen.stats.linear import standardised
+from reportgen.stats.pvalues import convincing
 from reportgen.stats.ranks import ranks
 from reportgen.stats.series import persistence
-from reportgen.structure.periods import WEEKS
+from reportgen.structure.periods import DAYS
 from reportgen.table.table import Table
 
 _RATIO = 1.5
 _STRETCHES = 8
 _FEWEST_PERIODS = 26
 _SMOOTH = 0.7  # the autocorrelation of the periods' ranks, which noise in that many hardly ever reaches
+_EXPLAINS = 0.25  # of the variation in those ranks
 _STEADY_PANEL = 0.75  # of its most rows in a period, at the least
 
 
@@ -49,17 +52,18 @@ class Wave(OverTime, kw_only=True):
 @rule(Wave)
 def long_waves(table: Table) -> Iterator[Wave]:
     past = history(table)
-    if not past or past.unit.seconds < WEEKS.seconds:
+    if not past or past.unit.seconds < DAYS.seconds:
         return
     for series in past.every_series:
         series, measure = series.with_zeros(), series.measure
-        is_amount = measure is None or (measure is past.headline and measure.values[0] >= 0)
-        if not is_amount or len(series.values) < _FEWEST_PERIODS:
+        if len(series.values) < _FEWEST_PERIODS or (measure and measure is not past.headline):
             continue
         is_coverage = past.design == "panel" and np.quantile(series.rows, 0.05) < _STEADY_PANEL * series.rows.max()
-        if is_coverage or persistence(standardised(ranks(series.values)), 1) < _SMOOTH:
+        if is_coverage or not _is_smooth(series):
             continue
         width = len(series.values) // _STRETCHES
+        if series.unit is DAYS:  # whole weeks cancel their own cycle
+            width = max(width // DAYS.season, 1) * DAYS.season
         sums = np.convolve(standardised(series.values), np.ones(width), "valid").round(9)
         high, low = (series.part(slice(at, at + width)) for at in (sums.argmax(), sums.argmin()))
         if high.level >= _RATIO * low.level > 0 and min(high.rows.sum(), low.rows.sum()) >= series.fewest_rows:
@@ -68,6 +72,16 @@ def long_waves(table: Table) -> Iterator[Wave]:
                 high=PeriodLevel.of(high),
                 low=PeriodLevel.of(low),
                 severity="medium" if high.level >= 2 * _RATIO * low.level else "low",
-                consequence=0.5,
+                consequence=0.55,
                 draw=partial(over_time, past, series, table.sample),
             )
+
+
+def _is_smooth(series: Series) -> bool:
+    """Each period is like the one before; or, where periods are noisy, long stretches differ beyond that noise."""
+    scores = standardised(ranks(series.values))
+    anova = variance_explained(np.arange(len(scores)) * _STRETCHES // len(scores), scores)
+    is_amount = series.statistic != "mean" or (series.measure and series.measure.values[0] >= 0)
+    return bool(is_amount) and (
+        persistence(scores, 1) >= _SMOOTH or (anova.adjusted >= _EXPLAINS and convincing(anova.p_value(), _STRETCHES))
+    )

@@ -5,12 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from reportgen.facts.headlines import headline_measure
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import as_option, short_name
 from reportgen.findings.registry import rule
+from reportgen.parse.names import words
 from reportgen.report.findings import Fix
 from reportgen.stats.weights import effective_size
-from reportgen.structure.outcomes import headline_measure
 from reportgen.structure.weights import undeclared_weights
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Scope
@@ -80,7 +81,8 @@ class WeightColumn(Evidence, kw_only=True):
 def undeclared_weight(table: Table) -> Iterator[WeightColumn]:
     if table.options.weight or table.sampling_weight or not (found := undeclared_weights(table)):
         return
-    column = max(found, key=lambda each: int(each.weights[each.values > 0].sum()))  # replicates follow the main one
+    # Replicates follow the main one.
+    column = max(found, key=lambda each: (int(each.weights[each.values > 0].sum()), "final" in words(each.name)))
     weights = np.nan_to_num(table.fullest.numbers(column))
     changes = _changes(table, weights)
     matters = any(change.standard_deviations >= _MATTERS for change in changes)

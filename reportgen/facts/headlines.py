@@ -1,0 +1,167 @@
+"""What a table is about: the number to compare, the amount to add up, and the outcome whose rate matters."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from reportgen.facts.equation_search import formulas
+from reportgen.facts.equations import Equation
+from reportgen.lexicon import word_list
+from reportgen.parse.names import words
+from reportgen.structure.grain import grain
+from reportgen.structure.outcomes import FEW_VALUES
+from reportgen.structure.timeline import time_columns
+from reportgen.table.caching import once_per_table
+from reportgen.table.column import Column
+from reportgen.table.table import Table
+from reportgen.wording import label
+
+_NAMED = 0.5  # the prominence from which a column's name singles it out
+_MOST_OUTCOMES = 8  # levels
+_FEWEST_EVENTS = 10  # rows
+_QUESTION = 8  # words, from which a name is a question, and its words say little of its answers
+_CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
+
+
+class Event(NamedTuple):
+    column: Column
+    level: object
+
+    @property
+    def happens(self) -> pl.Expr:
+        return self.column.expr.eq(self.level)
+
+    @property
+    def label(self) -> str:
+        return label(self.level)
+
+
+@once_per_table
+def ranked_measures(table: Table) -> dict[Column, float]:
+    """The numbers that the table could be about, the likeliest first."""
+    candidates = [
+        column
+        for column in table.measures
+        if not column.meaning.is_position and column not in time_columns(table) and 2 * column.count >= table.rows
+        if not _is(words(column.name), "place")
+    ]
+    # A total or a product is what its terms were recorded for.
+    computed = {whole: 0.7 for whole, _ in _wholes(table)}
+    computed |= {part: -0.5 for whole, equation in _wholes(table) for part in equation.columns if part is not whole}
+    scores = {
+        column: _by_name(column) + computed.get(column, 0) + _by_place(table, column, candidates)
+        for column in candidates
+    }
+    return dict(sorted(scores.items(), key=lambda pair: -round(pair[1], 6)))
+
+
+def headline_measure(table: Table) -> Column | None:
+    """Such as pay, sales or a rating. None where nothing singles one out."""
+    if table.options.target:
+        target = table.columns[table.options.target]
+        return target if target in table.measures else None
+    ranked = ranked_measures(table)
+    best = next(iter(ranked), None)
+    is_alone = len(ranked) == 1 and best and best.distinct > FEW_VALUES and best.meaning.leaning != "input"
+    return best if best and (is_alone or _by_name(best) >= _NAMED) else None
+
+
+def main_amount(table: Table) -> Column | None:
+    """The likeliest number whose sum means something. Among dated cases, only a name can single it out."""
+    amounts = [column for column in ranked_measures(table) if is_amount(table, column)]
+    headline, key = headline_measure(table), grain(table)
+    is_census = not headline and key and (not time_columns(table) or set(time_columns(table)) < set(key.columns))
+    return next((column for column in amounts if is_census or column is headline or _by_name(column) >= _NAMED), None)
+
+
+def is_amount(table: Table, column: Column) -> bool:
+    """Its sum over rows means something: by its own meaning, or as a quantity times a price."""
+    return column.meaning.additive or any(
+        whole is column and equation.form == "product" and any(part.meaning.additive for part in equation.columns)
+        for whole, equation in _wholes(table)
+    )
+
+
+@once_per_table
+def headline_event(table: Table) -> Event | None:
+    """Such as churn, a cancelled order or an error in a log."""
+    outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_OUTCOMES and 2 * c.count >= table.rows]
+    events = [event for column in outcomes if (event := _event(column))]
+    return min(events, key=lambda event: not _names_event(event.column.name), default=None)
+
+
+def _event(column: Column) -> Event | None:
+    """The level that names the event; else the yes of a flag; else the usual exception to the usual outcome."""
+    sizes = dict(column.counts.sort("count", descending=True, maintain_order=True).iter_rows())
+    common = [level for level, rows in sizes.items() if _FEWEST_EVENTS <= rows < column.count]
+    named = [level for level in common if isinstance(level, str) and _names_event(level) and not _is_negated(level)]
+    last = words(column.name)[-1:]
+    if named and (column.distinct == 2 or _is(last, "outcome", "state")):
+        adverse = [level for level in named if _is(words(level), "adverse")]
+        return Event(column, (adverse or named)[0])
+    if column.distinct == 2 and _names_event(column.name):
+        return Event(column, column.counts["value"][-1])
+    if _is(last, "outcome") and len(words(column.name)) <= 2 and column.dtype == pl.String and len(common) >= 2:
+        return Event(column, common[1 if column.commonest_share > 2 / 3 else 0])
+    return None
+
+
+def _is(parts: tuple[str, ...] | list[str], *kinds_of_word: str) -> bool:
+    return any(not word_list("headline", kind).isdisjoint(parts) for kind in kinds_of_word)
+
+
+def is_adjustment(column: Column) -> bool:
+    """Such as a tax, a discount or a bound."""
+    return _is(words(column.name), "part")
+
+
+def _is_negated(level: str) -> bool:
+    return _is(words(level)[:1], "negation")
+
+
+def _names_event(name: str) -> bool:
+    parts = [word for word in words(name) if not _is([word], "flag")]
+    return _is(parts[-1:], "event", "adverse") and not _is(parts, "part")
+
+
+def _by_name(column: Column) -> float:
+    parts = words(column.name)
+    last = [word for word in parts if not _is([word], "unit")][-1:]
+    if len(parts) >= _QUESTION:
+        return 0.0
+    if _is(parts, "subject"):
+        score = 2.0 if _is(last, "subject", "amount", "whole") else 1.5
+    elif _is(last, "opinion") or (_is(parts, "whole") and len(parts) == 1):
+        score = 1.7
+    else:
+        score = 1.2 if _is(last, "amount") else float(column.role == "money" or _is(parts, "amount", "whole"))
+    if _is(parts, "subject", "amount") and _is(parts, "whole", "converted"):
+        score += 0.5
+    if is_adjustment(column) or column.meaning.leaning == "input":
+        score -= 1.5
+    if column.role in ("count", "share"):  # a count of ratings is not the rating
+        score = min(score, 1)
+    return score - column.commonest_share - len(parts) / 20  # each further word narrows what it measures
+
+
+@once_per_table
+def _wholes(table: Table) -> list[tuple[Column, Equation]]:
+    """The total or the product in each plain formula, whichever way round it is written."""
+    found = []
+    for equation, _ in formulas(table):
+        if equation.is_plain and equation.form in ("sum", "product") and len(equation.terms) > 1:
+            above = [term for term, weight in zip(equation.terms, equation.weights, strict=True) if weight > 0]
+            if len(above) in (1, len(equation.terms)):
+                found.append((equation.result if len(above) > 1 else above[0], equation))
+    return found
+
+
+def _by_place(table: Table, column: Column, candidates: list[Column]) -> float:
+    """Authors put what they measured first or last, and record other numbers because they go with it."""
+    score = 0.3 * (column is candidates[0]) + 0.1 * (column is candidates[-1]) - 0.5 * (column.distinct <= FEW_VALUES)
+    score += 0.2 * (not column.is_whole)
+    if column in table.pairs.numeric:
+        ties = np.nan_to_num(np.abs(table.pairs.spearman.values[table.pairs.numeric.index(column)]))
+        score += 0.1 * np.sort(ties)[-1 - _CLOSEST : -1].sum()
+    return float(score - column.missing / table.rows)

@@ -1,0 +1,138 @@
+"""The few labels that make up most of the rows, or of the main amount."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from reportgen import wording
+from reportgen.facts.amounts import can_be_summed, largest, sums_by
+from reportgen.facts.dependence import dependence, is_wordy
+from reportgen.facts.headlines import headline_event, main_amount
+from reportgen.facts.purpose import is_aggregated, is_study
+from reportgen.findings.evidence import Evidence, Words
+from reportgen.findings.phrases import agree, itemised, short_name, short_names, with_shares
+from reportgen.findings.registry import rule
+from reportgen.report.charts import Bars
+from reportgen.structure.counting import counting_column
+from reportgen.structure.pooling import mixtures
+from reportgen.structure.totals import total_rows
+from reportgen.structure.weights import is_answered
+from reportgen.table.column import Column
+from reportgen.table.scope import Scope
+from reportgen.table.table import Table
+from reportgen.wording import percent, quoted
+
+_MOST_LEADERS, _FEW = 5, 0.25  # labels, and their share of all labels
+_ALONE, _TIMES_EVEN = 0.25, 5  # one label leads with this share, and that many times an even one
+_FILLED = 0.8
+_MANY = 8  # labels
+_OUTWEIGHS = 1.5  # times their share of the rows
+_MOST_TOLD, _MOST_TRIED = 4, 30
+
+
+class LeadingGroups(Evidence, kw_only=True):
+    kind = "concentration"
+    raised_when = (
+        f"In a working table, up to {_MOST_LEADERS} labels, and {percent(_FEW)} of them at most, hold half of the rows "
+        f"or of the main amount; or one holds {percent(_ALONE)}, and {_TIMES_EVEN} times an even share. Low."
+    )
+    yields_to = ("concentration", "disguised_missing")
+
+    grouping: Column
+    amount: Column | None  # in place of rows
+    leaders: dict[str, float]
+    of_rows: float  # their share
+    scope: Scope
+
+    @property
+    def topic(self) -> Hashable:
+        return self.amount
+
+    @property
+    def can_lead(self) -> bool:
+        """One of a few labels is often the commonest by far, which its card shows."""
+        return self.grouping.distinct >= _MANY or sum(self.leaders.values()) >= _OUTWEIGHS * self.of_rows
+
+    def words(self, items: Sequence[Self]) -> Words:
+        whole = f"Much of the total of {quoted(self.amount.name)} falls" if self.amount else "Many of the rows fall"
+        leaders = f"{short_names([*self.leaders])} of the {self.grouping.distinct:,} in {short_name(self.grouping)}"
+        if len(self.leaders) > 1:
+            leaders = f"{len(self.leaders)} of the {self.grouping.distinct:,} in {short_name(self.grouping)}"
+        return Words(
+            headline=f"{leaders} {agree(len(self.leaders), 'holds', 'hold')} {percent(sum(self.leaders.values()))} of "
+            f"{short_name(self.amount) if self.amount else 'the rows'}",
+            message=f"{whole} to a few labels: {itemised(items, LeadingGroups.clause, _MOST_TOLD)}.",
+            why="Overall figures mostly describe these groups, and can hide what happens in the others.",
+            advice="Report the largest groups apart from the rest.",
+        )
+
+    def clause(self) -> str:
+        among = f"of the {self.grouping.distinct:,} in {quoted(self.grouping.name)}"
+        rows = f", with {percent(self.of_rows)} of the rows" if self.amount else ""
+        return f"{with_shares(self.leaders)} {among}{rows}{self.scope.aside}"
+
+    def chart(self, items: Sequence[Self]) -> Bars:
+        return Bars(
+            title=f"The largest groups of {quoted(self.grouping.name)}",
+            labels=[*map(wording.shorten, self.leaders), "(the others)"],
+            values=[*self.leaders.values(), max(1 - sum(self.leaders.values()), 0)],
+            unit="share",
+        )
+
+
+@rule(LeadingGroups)
+def leading_groups(table: Table) -> list[LeadingGroups]:
+    """By the amount where there is one, as rows may be of any size."""
+    if is_study(table) or total_rows(table) or is_answered(table) or counting_column(table):
+        return []
+    amount = main_amount(table)
+    if amount and can_be_summed(table, amount) and (found := _unlike(table, amount)):
+        return found
+    return [] if is_aggregated(table) else _unlike(table, None)
+
+
+def _unlike(table: Table, amount: Column | None) -> list[LeadingGroups]:
+    """Of a city and its state, only the more telling."""
+    related, told = set(map(frozenset, dependence(table).related)), list[LeadingGroups]()
+    for item in sorted(_leading(table, amount), key=lambda item: -round(item.consequence, 9)):
+        repeats = (
+            frozenset((item.grouping, other.grouping)) in related or item.of_rows == other.of_rows for other in told
+        )
+        if not any(repeats) and (told or item.can_lead):
+            told.append(item)
+    return told[:_MOST_TOLD]
+
+
+def _leading(table: Table, amount: Column | None) -> Iterator[LeadingGroups]:
+    event, rows = headline_event(table), table.fullest
+    named = [c for c in table.categorical if c.type == "nominal" and c.count >= _FILLED * table.rows]
+    told = {*dependence(table).spare, *(mixture.by for mixture in mixtures(table)), event and event.column}
+    named = [column for column in named if column not in told]
+    for place, column in enumerate(named[:_MOST_TRIED]):
+        sizes = column.levels["count"].to_numpy()
+        sums = sums_by(table, column, amount) if amount else sizes
+        order = np.argsort(-sums, kind="stable")[: min(_MOST_LEADERS, int(_FEW * column.distinct))]
+        held = np.cumsum(sums[order]) / np.nansum(sums)
+        is_alone = len(held) and held[0] >= max(_ALONE, _TIMES_EVEN / column.distinct)
+        if not (most := int(np.argmax(held >= 1 / 2)) + 1 if (held >= 1 / 2).any() else int(is_alone)):
+            continue
+        leaders = largest(column, sums, most)
+        if column.is_withheld(pl.Series([*leaders])).any():
+            continue
+        # Names say more than codes, many labels more than few, and one that is nearly all says little.
+        telling = (
+            is_wordy(column) / 2 + min(held[most - 1], 1.7 - held[most - 1]) - 2 * most / column.distinct - place / 50
+        )
+        yield LeadingGroups(
+            grouping=column,
+            amount=amount,
+            leaders=leaders,
+            of_rows=float(sizes[order[:most]].sum() / sizes.sum()),
+            scope=(rows.scope if amount else table.scope).having(
+                rows.frame[column.key].count() if amount else column.count, "a label"
+            ),
+            severity="low",
+            consequence=0.6 + 0.02 * telling,
+        )

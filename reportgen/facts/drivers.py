@@ -28,13 +28,13 @@ from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import quoted
 
-NOTABLE, NOTABLE_EVENT = 0.03, 0.01  # of the variation in ranks; a rare event can triple and no more be explained
+NOTABLE, NOTABLE_EVENT = 0.02, 0.01  # of the variation in ranks; a rare event can triple and no more be explained
 SMALLEST_GROUP = 10  # rows; the extremes of smaller groups are mostly chance
 TIED = 0.25  # of the rows share one value
 _MOSTLY = 0.5  # of the variation lies between a panel's entities, which then needs no test
 _MANY_LEVELS, _MOST_LEVELS = 30, 1_000
 _BANDS = 5
-_RESTATES = 0.8  # what explains more of an event, or a number more of a number, is the same thing under another name
+_RESTATES = 0.8  # what explains more of an event is the same thing under another name
 _CLOSE = 0.7  # a rank correlation
 _MOST_TOLD, _MOST_CONFIRMED, _MOST_TRIED = 3, 10, 100
 
@@ -159,8 +159,11 @@ class _Search(NamedTuple):
     def _is_news(self, column: Column, codes: np.ndarray, explained: float) -> bool:
         if column.private:  # its groups cannot be named, so only the size of the differences tells anything
             return explained >= _MOSTLY / 2
-        may_restate = self.subject.event or column.is_numeric
-        return not may_restate or explained < NOTABLE or variance_explained(codes - 1, self.scores).adjusted < _RESTATES
+        return (
+            not self.subject.event
+            or explained < NOTABLE
+            or variance_explained(codes - 1, self.scores).adjusted < _RESTATES
+        )
 
     def _beyond_closest_number(self) -> np.ndarray:
         """What is left of the subject's ranks, given the number that follows it most closely without restating it."""
@@ -233,10 +236,9 @@ def _numbers(table: Table, subject: Subject, known: set[Column]) -> list[Column]
         )
         return follows_size or column.role == measure.role == "money" or bool(_stems(column) & _stems(measure))
 
+    positions = ("clock",) if time_columns(table) else ("clock", "year")  # change over time has its own findings
     usable = [c for c in table.pairs.numeric if c not in known and c.missing <= c.count and not is_sibling(c)]
-    return [column for column in usable if column.role in ("clock", "year") or not column.meaning.is_position][
-        :_MOST_TRIED
-    ]
+    return [column for column in usable if column.role in positions or not column.meaning.is_position][:_MOST_TRIED]
 
 
 def _stems(column: Column) -> set[str]:

@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import Equation
 from reportgen.lexicon import word_list
-from reportgen.parse.names import words
+from reportgen.parse.names import NUMBERINGS, words
 from reportgen.structure.grain import grain
 from reportgen.structure.outcomes import FEW_VALUES
 from reportgen.structure.timeline import time_columns
@@ -44,7 +44,7 @@ def ranked_measures(table: Table) -> dict[Column, float]:
         column
         for column in table.measures
         if not column.meaning.is_position and column not in time_columns(table) and 2 * column.count >= table.rows
-        if not _is(words(column.name), "place")
+        if not _is(words(column.name), "place") and NUMBERINGS.isdisjoint(words(column.name)[1:][-1:])
     ]
     # A total or a product is what its terms were recorded for.
     computed = {whole: 0.7 for whole, _ in _wholes(table)}
@@ -71,7 +71,11 @@ def main_amount(table: Table) -> Column | None:
     """The likeliest number whose sum means something. Among dated cases, only a name can single it out."""
     amounts = [column for column in ranked_measures(table) if is_amount(table, column)]
     headline, key = headline_measure(table), grain(table)
-    is_census = not headline and key and (not time_columns(table) or set(time_columns(table)) < set(key.columns))
+    is_census = (
+        (not headline or headline.role == "share")
+        and key
+        and (not time_columns(table) or set(time_columns(table)) < set(key.columns))
+    )
     return next((column for column in amounts if is_census or column is headline or _by_name(column) >= _NAMED), None)
 
 
@@ -96,13 +100,15 @@ def _event(column: Column) -> Event | None:
     sizes = dict(column.counts.sort("count", descending=True, maintain_order=True).iter_rows())
     common = [level for level, rows in sizes.items() if _FEWEST_EVENTS <= rows < column.count]
     named = [level for level in common if isinstance(level, str) and _names_event(level) and not _is_negated(level)]
-    last = words(column.name)[-1:]
+    parts = words(column.name)
+    last = parts[-1:]
     if named and (column.distinct == 2 or _is(last, "outcome", "state")):
         adverse = [level for level in named if _is(words(level), "adverse")]
         return Event(column, (adverse or named)[0])
     if column.distinct == 2 and _names_event(column.name):
         return Event(column, column.counts["value"][-1])
-    if _is(last, "outcome") and len(words(column.name)) <= 2 and column.dtype == pl.String and len(common) >= 2:
+    is_outcome = (_is(last, "outcome") and len(parts) <= 2) or (_is(last, "whole outcome") and len(parts) == 1)
+    if is_outcome and column.dtype == pl.String and len(common) >= 2:
         return Event(column, common[1 if column.commonest_share > 2 / 3 else 0])
     return None
 

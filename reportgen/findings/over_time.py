@@ -10,6 +10,8 @@ from reportgen.findings.phrases import short_name
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Scope
 
+SEVERAL_CYCLES = 4  # from so many, stretches of whole cycles can be compared, in which the cycle cancels out
+
 
 class PeriodLevel(NamedTuple):
     value: float

@@ -20,6 +20,9 @@ def remarks(table: Table) -> dict[str, list[str]]:
     found: dict[str, list[str]] = defaultdict(list)
     for column, remark in _parts_of_dates(table):
         found[column.name].append(remark)
+    for column in table.numeric:
+        if column.role == "clock":
+            found[column.name].append("It seems to be a time of day, written as hours and minutes, and no quantity.")
     for item in dependencies(table):
         for name in item.names:
             found[name].append(f"{item.clause()}.")

@@ -73,7 +73,7 @@ def question_of(table: Table) -> dict[Column, int]:
 
 
 def is_survey(table: Table) -> bool:
-    return bool(question_of(table)) or sum("?" in name for name in table.columns) >= _FEWEST_QUESTIONS
+    return bool(question_of(table)) or sum("?" in name and " " in name for name in table.columns) >= _FEWEST_QUESTIONS
 
 
 def _runs(table: Table, fits: Callable[[Column], bool]) -> Iterator[list[Column]]:

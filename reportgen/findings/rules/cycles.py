@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.facts.history import History, Series, history
 from reportgen.facts.level_shifts import level_shifts
 from reportgen.findings.evidence import Evidence, Words
-from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described, spelled
+from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, capitalised, described, spelled
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars, Chart, Line, Plot
 from reportgen.stats.linear import standardised
@@ -56,9 +56,10 @@ class Seasonality(OverTime, kw_only=True):
     cycle: str
     peak: PeriodLevel
     trough: PeriodLevel
+    turns: float  # of the cycle
 
     def covers(self, other: Evidence) -> bool:
-        return self.cycle == "yearly" and super().covers(other)
+        return self.cycle == "yearly" and self.turns < SEVERAL_CYCLES and super().covers(other)
 
     def words(self, items: Sequence[Self]) -> Words:
         [cycle] = (cycle for cycle in _CYCLES if cycle.name == self.cycle)
@@ -111,6 +112,7 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
                 cycle=cycle.name,
                 peak=peak,
                 trough=trough,
+                turns=periods / length,
                 severity="low",
                 consequence=(0.5 if past.is_main(measure) else 0.3) - place / 200,
                 draw=partial(_chart, cycle, series, means),

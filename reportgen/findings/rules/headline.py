@@ -195,7 +195,7 @@ def _difference(table: Table, subject: Subject, driver: Driver) -> HeadlineDiffe
         explained=driver.explained,
         scope=scope.narrowed(kept.height, subject.only) if subject.only else scope.having(kept.height),
         severity="medium" if driver.explained >= _STRONG or doubles else "low",
-        consequence=0.7 + driver.explained / 5,
+        consequence=0.85 if subject.event else 0.7 + driver.explained / 8,
     )
 
 

@@ -27,6 +27,7 @@ from reportgen.findings.phrases import short_name
 from reportgen.findings.registry import rule
 from reportgen.stats.pvalues import convincing, correlation_p
 from reportgen.stats.selection import strongest
+from reportgen.structure.entities import is_panel
 from reportgen.structure.outcomes import input_first, response
 from reportgen.table.table import Table
 from reportgen.wording import fixed, listing, percent, quoted
@@ -135,6 +136,8 @@ class ReversedGap(AdjustedEffect, kw_only=True):
 @rule(ReversedGap)
 def reversed_gaps(table: Table) -> list[ReversedGap]:
     """Only in a table narrow enough that such a comparison is what it is for."""
+    if is_panel(table):
+        return []
     columns = [c for c in (*table.pairs.categorical, *table.pairs.numeric) if c not in dependence(table).spare]
     groupings = [column for column in columns if column.is_numeric or column.distinct <= _MOST_LEVELS]
     compared = [

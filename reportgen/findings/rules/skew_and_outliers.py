@@ -32,6 +32,7 @@ _FEWEST_LEVELS = 10
 _MOSTLY = 0.5
 _MOST_TRANSFORMED = 100
 _PULLED, _EXTREME = 1.5, 5
+_NOTICED = 0.1  # of the median, between it and the mean
 _DISTORTING = 2  # times the standard deviation without the outliers
 _EXPLAINED_BY = ("concentration", "aggregate_rows", "count_column", "weight_column")
 
@@ -92,9 +93,12 @@ def skewed_columns(table: Table) -> Iterator[LongTail]:
         rest, is_central = one.rest, column is headline_measure(table)
         if rest.low == 0 and rest.counts[0] >= _MOSTLY * rest.rows:  # its card shows the zeros, which are no tail
             continue
-        if keeps_records(table) and not (is_central and rest.mean >= _PULLED * stats.median > 0):
-            continue
-        if not (is_study(table) or is_central or abs(skewness) >= _EXTREME):
+        if keeps_records(table):
+            matters = is_central and rest.mean >= _PULLED * abs(stats.median)
+        else:
+            is_pulled = is_central and abs(rest.mean - stats.median) >= _NOTICED * abs(stats.median)
+            matters = is_study(table) or is_pulled or abs(skewness) >= _EXTREME
+        if not matters:
             continue
         transform = best_transform(rest) if place < _MOST_TRANSFORMED else None
         yield LongTail(

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analyse.time_charts import over_time
 from reportgen.facts.history import Series, history
 from reportgen.findings.evidence import Words
-from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described, spelled
+from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, capitalised, described, spelled
 from reportgen.findings.registry import rule
 from reportgen.stats.groups import variance_explained
 from reportgen.stats.linear import standardised
@@ -56,14 +56,14 @@ def long_waves(table: Table) -> Iterator[Wave]:
         return
     for series in past.every_series:
         series, measure = series.with_zeros(), series.measure
-        if len(series.values) < _FEWEST_PERIODS or (measure and measure is not past.headline):
+        if len(series.values) < _FEWEST_PERIODS or (measure and not past.is_main(measure)):
             continue
         is_coverage = past.design == "panel" and np.quantile(series.rows, 0.05) < _STEADY_PANEL * series.rows.max()
         if is_coverage or not _is_smooth(series):
             continue
         width = len(series.values) // _STRETCHES
-        if series.unit is DAYS:  # whole weeks cancel their own cycle
-            width = max(width // DAYS.season, 1) * DAYS.season
+        if len(series.values) >= SEVERAL_CYCLES * (season := series.unit.season):
+            width = max(width // season, 1) * season
         sums = np.convolve(standardised(series.values), np.ones(width), "valid").round(9)
         high, low = (series.part(slice(at, at + width)) for at in (sums.argmax(), sums.argmin()))
         if high.level >= _RATIO * low.level > 0 and min(high.rows.sum(), low.rows.sum()) >= series.fewest_rows:

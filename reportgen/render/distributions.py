@@ -12,7 +12,6 @@ from reportgen.render.drawing import (
     Ticks,
     exact,
     exact_share,
-    fit,
     linear,
     number_ticks,
     series,
@@ -25,7 +24,7 @@ BOX_KEY = "A box spans the middle half of the values, with a line at the median;
 _RIGHT = WIDTH - 10
 
 
-def distribution(chart: Distribution, box: Box | None = None, counted: str = "Rows") -> str:
+def distribution(chart: Distribution, box: Box | None = None, counted: str = "Rows", room: float = WIDTH) -> str:
     """With a box, which is drawn under the bars on the same axis."""
     bins, overlaid = chart.histograms[0], len(chart.histograms) > 1
     heights = [
@@ -37,20 +36,16 @@ def distribution(chart: Distribution, box: Box | None = None, counted: str = "Ro
     ticks = [(share, wording.percent(share)) for share, _ in ticks] if overlaid else ticks
     tails = {0} if bins.open_low else set()
     tails |= {len(bins.counts) - 1} if bins.open_high else set()
-    top = 38 if overlaid and tails else 22  # the legend and the notes on the tails each take a line
-    left, floor = max(text_width(label) for _, label in ticks) + 10, top + 108
+    drawing = Drawing(chart.title, width=room)
+    top = _captions(drawing, chart, counted) + 8
+    left, right, floor = max(text_width(label) for _, label in ticks) + 10, room - 10, top + 96
     axis = floor + (30 if box else 0)
-    drawing = Drawing(chart.title, axis + (38 if chart.axis else 22))
-    y, width = linear(0, tallest, floor, top), (_RIGHT - left) / len(bins.counts)
+    y, width = linear(0, tallest, floor, top), (right - left) / len(bins.counts)
     drawing.y_axis([(y(value), label) for value, label in ticks], left)
-    if overlaid:
-        drawing.legend(chart.names, left)
-    else:
-        drawing.text(counted, 0, 11, "ink")
     for number, values in enumerate(heights if overlaid else ()):
         steps = [(left + (place + side) * width, y(value)) for place, value in enumerate(values) for side in (0, 1)]
         for style in ("fill o2", "stroke"):
-            drawing.line(f"{style} {series(number)}", (left, floor), *steps, (_RIGHT, floor))
+            drawing.line(f"{style} {series(number)}", (left, floor), *steps, (right, floor))
     gap = max(width * 0.2 * bins.whole, min(1, width / 5))  # whole numbers stand apart, and ranges touch
     for position, value in enumerate(() if overlaid else heights[0]):
         colour = "s1" if position in chart.highlight else "grey" if position in tails else "s0"
@@ -68,37 +63,42 @@ def distribution(chart: Distribution, box: Box | None = None, counted: str = "Ro
         ]
         drawing.tip(left + (position + 0.5) * width, y(max(values[position] for values in heights)), span, *lines)
     drawing.x_axis([(left + place * width, label) for place, label in _bin_ticks(bins)], axis, chart.axis)
-    for position in sorted(tails):
-        edge = wording.number(bins.edges[-1 if position else 0], spread=bins.edges[2] - bins.edges[1])
-        if position:
-            drawing.text(f"last bar: the rest, up to {edge}", _RIGHT, top - 11, "end")
-        else:
-            drawing.text(f"first bar: the rest, down to {edge}", text_width(counted) + 14, top - 11)
     if box:
-        drawing.line("tick", (left, axis), (_RIGHT, axis))
+        drawing.line("tick", (left, axis), (right, axis))
         _box(drawing, box, lambda value: left + _place(bins, value) * width, floor + 15)
     return drawing.svg()
 
 
+def _captions(drawing: Drawing, chart: Distribution, counted: str) -> float:
+    """What the heights are, and how far the bars at the ends reach. Gives the height that these take."""
+    bins, y = chart.histograms[0], 11.0
+    if len(chart.histograms) > 1 and drawing.width == WIDTH:  # a narrower one shares a legend
+        y = drawing.legend(chart.names) + 7
+    drawing.text(counted if len(chart.histograms) == 1 else "Share", 0, y, "ink")
+    tails = [("first bar: the rest, down to", bins.edges[0])] if bins.open_low else []
+    tails += [("last bar: the rest, up to", bins.edges[-1])] if bins.open_high else []
+    for line, (words, edge) in enumerate(tails):
+        reach = wording.number(edge, spread=bins.edges[2] - bins.edges[1])
+        drawing.text(f"{words} {reach}", _RIGHT, y + 13 * line, "end")
+    return y + 13 * (len(tails) > 1) + 4
+
+
 def boxes(chart: Boxes) -> str:
-    labels = [fit(label, 145) for label in chart.labels]
-    left, bottom = max(map(text_width, labels)) + 14, 24 * len(labels) + 6
+    drawing = Drawing(chart.title)
+    left, tops = drawing.rows(chart.labels, 0, 14)
     low, high = _drawn_range(chart)
     whole = high - low >= 2 and all(box.min % 1 == 0 and box.max % 1 == 0 for box in chart.boxes)
     margin = (high / 40 - low / 40) or abs(high) / 10 or 1
-    low, high = low - margin, high + margin
-    drawing, x = Drawing(chart.title, bottom + 38), linear(low, high, left, _RIGHT)
-    ticks = [(x(value), label) for value, label in number_ticks(low, high, whole=whole)]
+    x = linear(low - margin, high + margin, left, _RIGHT)
+    ticks = [(x(value), label) for value, label in number_ticks(low - margin, high + margin, 5, whole=whole)]
     for position, _ in ticks:
-        drawing.line("rule", (position, 0), (position, bottom))
-    drawing.x_axis(ticks, bottom, chart.axis)
-    for row, (label, box) in enumerate(zip(labels, chart.boxes, strict=True)):
-        drawing.text(label, left - 10, 24 * row + 19, "end ink")
-        _box(drawing, box, x, 24 * row + 15)
+        drawing.line("rule", (position, 0), (position, drawing.height))
+    drawing.x_axis(ticks, drawing.height, chart.axis)
+    for label, box, top in zip(chart.labels, chart.boxes, tops, strict=True):
+        _box(drawing, box, x, top + 7)
         least, q1, median, q3, most = map(exact, (box.min, box.q1, box.median, box.q3, box.max))
         spans = f"Middle half: {q1} to {q3}", f"All: {least} to {most}"
-        drawing.tip(x(box.median), 24 * row + 15, chart.labels[row], f"Median: {median}", *spans)
-    drawing.tips_along = "y"
+        drawing.tip(x(box.median), top + 7, label, f"Median: {median}", *spans)
     return drawing.svg()
 
 
@@ -117,33 +117,28 @@ def _drawn_range(chart: Boxes) -> tuple[float, float]:
     return max(least, low - reach), min(most, high + reach)
 
 
-def bars(chart: Bars) -> str:
+def bars(chart: Bars, interval: str = "95% interval") -> str:
     spell = wording.percent if chart.unit == "share" else wording.number
     precise = exact_share if chart.unit == "share" else exact
-    labels, groups = [fit(label, 180) for label in chart.labels], [chart.values, *filter(None, [chart.second])]
-    top, pitch = 22 if chart.second else 2, 30 if chart.second else 21
-    ends = [0, *chart.values, *chart.second, *(end for interval in chart.intervals for end in interval)]
-    left = max(map(text_width, labels), default=0) + 10
+    drawing, groups = Drawing(chart.title), [chart.values, *filter(None, [chart.second])]
+    top, thickness = (drawing.legend(chart.names), 12) if chart.second else (0, 13)
+    left, tops = drawing.rows(chart.labels, top, thickness * len(groups))
+    ends = [0, *chart.values, *chart.second, *(end for both in chart.intervals for end in both)]
     x = linear(min(ends), max(ends), left, _RIGHT - max(text_width(spell(end)) for end in ends))
-    drawing, thickness = Drawing(chart.title, top + pitch * len(labels) + 2), (pitch - 6) / len(groups)
-    if chart.second:
-        drawing.legend(chart.names, left)
-    drawing.line("tick", (x(0), top), (x(0), top + pitch * len(labels)))
-    for row, label in enumerate(labels):
-        drawing.text(label, left - 7, top + pitch * (row + 0.5) + 4, "end ink")
+    for row, label in enumerate(chart.labels):
+        drawing.line("tick", (x(0), tops[row] - 3.5), (x(0), tops[row] + thickness * len(groups) + 3.5))
         for number, values in enumerate(groups):
-            y, value = top + pitch * row + 3 + number * thickness, values[row]
+            y, value = tops[row] + (number + 0.5) * thickness, values[row]
             colour = "s1" if row in chart.highlight and not chart.second else series(number)
             length = x(value) - x(0)
-            drawing.rect(f"fill {colour}", x(0), y, max(length, 1) if value > 0 else length, thickness)
+            drawing.rect(f"fill {colour}", x(0), y - thickness / 2, max(length, 1) if value > 0 else length, thickness)
             low, high = chart.intervals[row] if chart.intervals and not number else (value, value)
             if low < high:
-                drawing.line("stroke ink-line", (x(low), y + thickness / 2), (x(high), y + thickness / 2))
-            drawing.text(spell(value), x(max(high, value, 0)) + 5, y + thickness / 2 + 4)
+                drawing.line("stroke ink-line", (x(low), y), (x(high), y))
+            drawing.text(spell(value), x(max(high, value, 0)) + 5, y + 4)
             name = f"{chart.names[number]}: " if chart.second and chart.names else ""
-            interval = f"95% interval: {precise(low)} to {precise(high)}" if low < high else ""
-            drawing.tip(x(value), y + thickness / 2, chart.labels[row], name + precise(value), interval)
-    drawing.tips_along = "y"
+            span = f"{interval}: {precise(low)} to {precise(high)}" if low < high else ""
+            drawing.tip(x(value), y, label, name + precise(value), span)
     return drawing.svg()
 
 

@@ -91,6 +91,7 @@ class Gallery(_Block):
 
     blocks: Sequence["Block"]
     beside: bool = False  # the last stands beside all the others
+    triangle: bool = False  # after a legend come small figures, in rows of one, two, three and so on
 
 
 class Folded(_Block):

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from html import escape
 from itertools import pairwise
@@ -13,7 +13,7 @@ from reportgen import wording
 from reportgen.axes import periods, round_edges, round_step
 from reportgen.render.theme import SERIES
 
-WIDTH = 420
+WIDTH = 350  # a phone stretches this by a tenth, which makes the text 12 px
 # The reader's font is not known, so room is kept for the widest in common use: these are DejaVu Sans's pixels,
 # rounded up. In a font that is wider still, a label runs into the margin of its figure.
 _LETTERS_BY_WIDTH = {
@@ -27,7 +27,9 @@ _LETTERS_BY_WIDTH = {
 }
 _WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
 _OTHER_SMALL, _OTHER_CAPITAL, _IDEOGRAPH_OR_EMOJI = 8.0, 12.5, 14.0
-_LONGEST_TIP = 300  # characters
+_WIDEST_BESIDE = 165  # longer labels stand above their bars
+LINE = 16  # of text
+LONGEST_TIP = 300  # characters
 Scale = Callable[[float], float]
 Ticks = list[tuple[float, str]]
 
@@ -39,8 +41,8 @@ class Shortened(str):
 
 
 class Drawing:
-    def __init__(self, description: str, height: float, width: float = WIDTH) -> None:
-        self.description, self.width, self.height = description, round(width), round(height)
+    def __init__(self, description: str, height: float = 0, width: float = WIDTH) -> None:
+        self.description, self.width, self.height = description, round(width), height
         self.paths: dict[str, list[str]] = defaultdict(list)  # one element for each style keeps pages small
         self.texts: list[str] = []
         self.tips_along: Literal["x", "y", "xy"] = "xy"  # the directions in which a pointer finds the nearest tip
@@ -80,23 +82,43 @@ class Drawing:
                 self.text(label, centre, y + 16, "middle")
                 free = centre + half + 3
         if title:
-            self.text(fit(title, self.width - 40), self.width / 2 + 10, y + 32, "middle ink")
+            self.text(fit(title, self.width - 6), self.width - 6, y + 32, "end ink")
+        self.height = y + (38 if title else 22)
 
     def y_axis(self, ticks: Ticks, left: float) -> None:
         for y, label in ticks:
             self.line("rule", (left, y), (self.width - 6, y))
             self.text(label, left - 5, y + 4, "end")
 
-    def legend(self, names: Iterable[str], left: float) -> None:
-        names = list(names)
+    def legend(self, names: Sequence[str], styles: Sequence[str] = ()) -> float:
+        """At the top, on as many lines as it needs. Gives the height that it takes."""
+        x, y = 0.0, 11
         for position, name in enumerate(names):
-            label = fit(name, (self.width - 50) / len(names) - 22)
-            self.dot(f"dot r3 {series(position)}", left + 4, 7)
-            self.text(label, left + 12, 11, "ink")
-            left += text_width(label) + 24
+            label = fit(name, self.width - 14)
+            if x + text_width(label) + 14 > self.width:
+                x, y = 0, y + LINE
+            self.rect(styles[position] if styles else f"fill {series(position)}", x, y - 9, 10, 10)
+            self.text(label, x + 14, y, "ink")
+            x += text_width(label) + 24
+        return y + 9 if names else 0
+
+    def rows(self, labels: Sequence[str], top: float, thickness: float) -> tuple[float, list[float]]:
+        """Label a row for each bar or box. Gives where the marks may begin, and the top of each."""
+        labels = [fit(label, self.width - 6) for label in labels]
+        widest = max(map(text_width, labels), default=0)
+        is_beside = widest <= _WIDEST_BESIDE
+        pitch = thickness + 7 + (0 if is_beside else LINE)
+        tops = [top + pitch * (row + 1) - thickness - 3 for row in range(len(labels))]
+        for label, y in zip(labels, tops, strict=True):
+            if is_beside:
+                self.text(label, widest + 1, y + thickness / 2 + 4, "end ink")
+            else:
+                self.text(label, 5, y - 5, "ink")
+        self.tips_along, self.height = "y", top + pitch * len(labels) + 2
+        return widest + 8 if is_beside else 1, tops
 
     def svg(self) -> str:
-        size = f'viewBox="0 0 {self.width} {self.height}" width="{self.width}" height="{self.height}"'
+        size = f'viewBox="0 0 {self.width} {self.height:.0f}" width="{self.width}" height="{self.height:.0f}"'
         about = f'role="img" aria-label="{escape(wording.visible(self.description))}"{self._tips_attribute()}'
         paths = "".join(f'<path class="{style}" d="{"".join(steps)}"/>' for style, steps in self.paths.items())
         return (
@@ -106,7 +128,7 @@ class Drawing:
     def _tips_attribute(self) -> str:
         if not self._tips:
             return ""
-        lines = [wording.visible(wording.shorten(line, _LONGEST_TIP)) for line in self._lines]
+        lines = [wording.visible(wording.shorten(line, LONGEST_TIP)) for line in self._lines]
         tips = json.dumps([self.tips_along, lines, self._tips], ensure_ascii=False, separators=(",", ":"))
         return " data-tips='" + escape(tips, quote=False).replace("'", "&#39;") + "'"
 
@@ -162,7 +184,7 @@ def _other_width(letter: str) -> float:
 
 
 def fit(text: str, width: float) -> str:
-    text = whole = wording.visible(wording.shorten(text, _LONGEST_TIP))
+    text = whole = wording.visible(wording.shorten(text, LONGEST_TIP))
     while (needed := text_width(text)) > width and len(text) > 2:
         text = wording.shorten(text, max(2, min(len(text) - 1, int(len(text) * width / needed))))
     if text == whole:

@@ -83,6 +83,11 @@ def fitted(blocks: Sequence[Block], room: float = _PAGE, *, flowed: bool = False
             case Gallery(beside=True) if len(block.blocks) > 1:
                 sides = (block.blocks[:-1], block.blocks[-1:])
                 result.append(Row([fitted(side, (room - _GUTTER) / 2) for side in sides]))
+            case Gallery(triangle=True):
+                legend, *panels = block.blocks
+                side = math.isqrt(2 * len(panels))
+                rows = [[[panels.pop(0)] if x <= y else [] for x in range(max(side, 3))] for y in range(side)]
+                result.append(Together([legend, *map(Row, rows)]))
             case Gallery() if flowed:
                 facts = [item for part in block.blocks if isinstance(part, Facts) for item in part.items]
                 others = [part for part in block.blocks if not isinstance(part, Facts | Figure)]

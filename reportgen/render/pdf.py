@@ -23,7 +23,6 @@ from reportgen.render.templating import OURS, broken_template, filled
 _MOST_DETAILED_CARDS = 120
 _MOST_TAGGED = 400_000  # characters of data; the tags that screen readers use make a file five times as large
 _TEMPLATE_FILES = (".typ", ".png", ".jpg", ".jpeg", ".svg")
-_IN_TAG = r"(?=[^<>]*>)"
 
 
 def render_pdf(document: Document, presentation: Presentation) -> bytes:
@@ -125,12 +124,10 @@ def _prepared(value: Any, targets: set[str], paint: Callable[[str], str]) -> Any
 def _painter(colours: dict[str, str], families: list[str], folder: str | None) -> Callable[[str], str]:
     style = " ".join(filled("marks.css", folder, colour=colours).split())
     font = escape(",".join(f"'{family}'" for family in families))
-    swaps = {literal: colours[name] for name, literal in theme.LIGHT.items()}
 
     def paint(svg: str) -> str:
         opening, _, body = svg.partition(">")
         opening = opening.partition(" data-tips='")[0]  # paper has no pointer
-        body = re.sub(r'(?<==")#[0-9a-f]{6}' + _IN_TAG, lambda match: swaps.get(match[0], match[0]), body)
         return f'{opening} font-family="{font}"><style><![CDATA[{style}]]></style>{body}'
 
     return paint

@@ -24,10 +24,10 @@ from markupsafe import Markup, escape
 
 from reportgen import wording
 from reportgen.errors import InputError
+from reportgen.render.drawing import LONGEST_TIP
 from reportgen.render.names import QUOTED
 
 OURS = Path(import_module("reportgen.templates").__path__[0])
-_LONGEST_TIP = 300  # characters
 
 
 @cache
@@ -92,7 +92,7 @@ def _prose(context: Context, text: str) -> str:
     pieces = []
     for position, piece in enumerate(QUOTED.split(text)):
         is_quoted, name, shown = position % 2, names.whole(piece), escape(wording.visible(piece))
-        whole = wording.shorten(name or context["levels"].whole(piece) or "", _LONGEST_TIP)
+        whole = wording.shorten(name or context["levels"].whole(piece) or "", LONGEST_TIP)
         tip = f' data-tip="{escape(wording.visible(whole))}"' if whole and whole != piece else ""
         marked = f"<span{tip}>{shown}</span>" if tip else shown
         if is_quoted:

@@ -1,1 +1,1 @@
-"""Figures drawn with matplotlib, for the model and cluster sections."""
+"""The figures of the model and cluster sections."""

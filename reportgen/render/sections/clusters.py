@@ -2,7 +2,7 @@
 
 from reportgen import wording
 from reportgen.render.charts import figure
-from reportgen.render.document import Block, Bullets, Cell, Facts, Gallery, Heading, Section, Table, Text
+from reportgen.render.document import Block, Bullets, Cell, Facts, Figure, Gallery, Heading, Section, Table, Text
 from reportgen.render.figures.clusters import curve_figures, dendrogram_figure, linkage_name, map_figure
 from reportgen.render.figures.pair_plot import pair_plot_figure
 from reportgen.render.sections.statistics import Speller
@@ -27,9 +27,8 @@ def cluster_sections(profile: Profile) -> list[Section]:
     ]
     blocks: list[Block] = [Facts(facts, prominent=True)]
     blocks += [Text(_SLICES)] if clusters.structure == "none" else []
-    blocks += _overview(clusters)
-    blocks += [map_figure(clusters.map)] if clusters.map else []
-    blocks += [figure(clusters.histogram)] if clusters.histogram else []
+    charts = [map_figure(clusters.map)] if clusters.map else [figure(clusters.histogram)] if clusters.histogram else []
+    blocks += _overview(clusters, charts)
     blocks += [Heading("Centres"), *_centres(clusters, {variable.name: variable for variable in profile.variables})]
     if clusters.pair_plot:
         blocks.append(pair_plot_figure(clusters.pair_plot, "The variables that best tell the clusters apart"))
@@ -40,7 +39,7 @@ def cluster_sections(profile: Profile) -> list[Section]:
     return [Section("clusters", "Clusters", [*blocks, Heading("How the clusters were found"), Bullets(clusters.notes)])]
 
 
-def _overview(clusters: Clusters) -> list[Block]:
+def _overview(clusters: Clusters, charts: list[Figure]) -> list[Block]:
     total = max(sum(clusters.sizes), 1)
     rows: list[list[str | Cell]] = [
         [
@@ -52,12 +51,13 @@ def _overview(clusters: Clusters) -> list[Block]:
         ]
         for position, size in enumerate(clusters.sizes)
     ]
+    headers = ["Cluster", "Rows, estimated" if clusters.is_estimated else "Rows", "Share", "RMSE", "Silhouette"]
     units = "standard deviations" if clusters.scale == "standard" else "the variables' own units"
     note = f"Here RMSE is the typical distance from a row to its centre, in {units}."
     note += f" RMSE, silhouettes and the plots come from {clusters.fitted_scope}."
     return [
         Bullets([f"Cluster {position + 1}. {text}" for position, text in enumerate(clusters.descriptions)]),
-        Table(["Cluster", "Rows, estimated" if clusters.is_estimated else "Rows", "Share", "RMSE", "Silhouette"], rows),
+        Gallery([*charts, Table(headers, rows)]),
         Text(note, "note"),
     ]
 

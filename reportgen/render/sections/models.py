@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from reportgen import wording
 from reportgen.render.document import Block, Bullets, Cell, Folded, Gallery, Heading, Section, Table, Text
+from reportgen.render.figures.models import model_figures, residual_figures
 from reportgen.render.sections.statistics import p_value
 from reportgen.report.audit import (
     HIGH_INFLATION,
@@ -31,8 +32,6 @@ def grouped_reasons(reasons: Mapping[str, str]) -> str:
 
 
 def baseline_section(models: Models, audit: Audit) -> Section:
-    from reportgen.render.figures.models import model_figures
-
     metrics = list(models.baselines[0].metrics)
     rows = [[_name(scores), *(_score(scores, metric) for metric in metrics)] for scores in models.baselines]
     start = f"Quick, untuned models, scored by {models.folds}-fold cross-validation on {models.rows:,} rows."
@@ -93,8 +92,6 @@ def _other_scores(models: Models) -> list[Block]:
 
 
 def coefficient_section(models: Models, audit: Audit) -> Section:
-    from reportgen.render.figures.models import residual_figures
-
     if (linear := models.linear) is None:
         return Section("coefficients", "Coefficients", [Text(models.linear_note or "They could not be computed.")])
     target = wording.quoted(models.target)

@@ -76,7 +76,6 @@ def _profile_sections(profile: Profile, brief: bool) -> list[Section]:
     summary, *found = findings.finding_sections(opening(profile), profile.findings, ids, main_chart(profile), answers)
     if brief:
         return [summary, *found]
-    # These two draw with matplotlib, which other reports should not wait for.
     modelling: list[Section] = []
     extras: Mapping[str, Sequence[Block]] = {}
     if profile.target:

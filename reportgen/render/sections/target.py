@@ -6,6 +6,7 @@ from reportgen import wording
 from reportgen.render.charts import figure
 from reportgen.render.digest import kind_name
 from reportgen.render.document import Block, Cell, Folded, Gallery, Heading, Section, Table, Text
+from reportgen.render.figures.pair_plot import pair_plot_figure
 from reportgen.render.sections.findings import finding_id
 from reportgen.render.sections.models import baseline_section, coefficient_section, grouped_reasons
 from reportgen.render.sections.variables import card_ids
@@ -28,8 +29,6 @@ def target_sections(profile: Profile) -> list[Section]:
     blocks += [Gallery([figure(audit.distribution), *_warnings(profile, audit)])] if audit.distribution else []
     blocks += [*_decisions(audit), *_ranking(audit, card_ids(profile))]
     if audit.pair_plot:
-        from reportgen.render.figures.pair_plot import pair_plot_figure
-
         title = f"The best numeric variables, coloured by {wording.quoted(audit.column)}"
         blocks.append(pair_plot_figure(audit.pair_plot, title))
     is_unlisted = audit.left_out and not audit.decisions

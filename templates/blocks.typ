@@ -76,7 +76,7 @@
 
 #let chart(it) = block(width: 100%, {
   let (width, height) = it.size
-  let largest = width * calc.min(if it.wide { 0.6 } else { 0.66 }, 560 / height) * 1pt
+  let largest = width * calc.min(if it.wide { 0.6 } else { 0.66 }, 460 / height) * 1pt
   caption(it.title)
   layout(room => align(
     if it.wide { center } else { left },
@@ -121,7 +121,7 @@
   block(sticky: true, below: 11pt, text(10.5pt, prose(it.text)))
 } else if it.tone in ("sound", "caution", "unsafe") {
   let tone = (sound: colour.accent, caution: colour.medium, unsafe: colour.high).at(it.tone)
-  let verdict = text(10.5pt)[#text(tone, weight: 600, it.lead) #it.text]
+  let verdict = text(10.5pt)[#text(tone, weight: 600, it.lead) #prose(it.text)]
   block(spacing: 13pt, stroke: (left: 3pt + tone), inset: (left: 10pt, y: 5pt), verdict)
 } else if it.tone == "warning" {
   block(text(colour.high, weight: 500, words(it.text)))
@@ -132,7 +132,7 @@
 
 #let digest(it) = block(below: 14pt, {
   block(sticky: true, below: 4pt, text(7.5pt, colour.muted, weight: 600, tracking: 0.04em, upper(it.title)))
-  let line(item) = {
+  let line(item) = if type(item) == str { prose(item) } else {
     if item.lead != "" { text(weight: 600, item.lead + ": ") }
     if item.link == "" { prose(item.text) } else { link(label(item.link), prose(item.text)) }
   }

@@ -5,6 +5,7 @@ import numpy as np
 from reportgen import wording
 from reportgen.meaning.telling_labels import FEW_ROWS
 from reportgen.report.charts import Bars, Boxes, Chart, Plot
+from reportgen.report.events import Event, sentence_case
 from reportgen.stats.bins import grid
 from reportgen.stats.summaries import box_plot
 from reportgen.table.column import Column
@@ -52,11 +53,14 @@ def shares(rows: Rows, category: Column, outcome: Column) -> Bars | None:
         return None
     table = np.array([np.bincount(outcomes[codes == code], minlength=outcome.levels.height) for code in levels])
     within = table / table.sum(axis=1, keepdims=True)
-    telling = int(within.var(axis=0).round(12).argmax())
-    held = f"{wording.quoted(outcome.name)} = {wording.quoted(outcome.labels()[telling])}"
+    labels, spreads = outcome.labels(), within.var(axis=0).round(12)
+    telling = max(
+        range(len(spreads)), key=lambda at: (spreads[at], len(spreads) == 2 and Event("", labels[at], labels).is_yes)
+    )
+    held = sentence_case(Event(outcome.name, labels[telling], labels).rate.removeprefix("the "))
     held += ", where it is known" if outcome.missing else ""
     return Bars(
-        title=f"Share with {held}, by {title}{_in_sample(rows)}",
+        title=f"{held}, by {title}{_in_sample(rows)}",
         labels=list(levels.values()),
         values=within[:, telling].tolist(),
         unit="share",

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.facts.history import History, Series
 from reportgen.report.charts import Distribution, Grid, Line, Plot
+from reportgen.report.events import sentence_case
 from reportgen.stats.bins import grid, time_histogram
 from reportgen.structure.periods import UNITS, Unit
 from reportgen.structure.timeline import Timeline
@@ -43,7 +44,7 @@ def over_time(past: History, series: Series, sample: Rows) -> Plot | None:
         title = f"{total_adjective(past, unit)} total of {quoted(measure.name)}, averaged over each {unit.name}"
     else:
         title = f"Total {quoted(measure.name)} in each {unit.name}"
-    title = title.strip()[0].upper() + title.strip()[1:]
+    title = sentence_case(title.strip())
     if measure and not past.source.complete:
         title += f", estimated from {past.source.scope}"
     if not lines and not grids:

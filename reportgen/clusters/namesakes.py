@@ -30,7 +30,7 @@ class Namesake(NamedTuple):
         labels = self.column.labels(max(self.levels) + 1)
         levels = wording.names([labels[level] for level in self.levels], conjunction="or")
         rows = f"the {noun}s where {wording.quoted(self.column.name)} is {levels}"
-        differences = [f"less {self.elsewhere:,} of them"] if self.elsewhere else []
+        differences = [f"all but {self.elsewhere:,} of them"] if self.elsewhere else []
         differences += [f"plus {wording.plural(self.lacking, 'other')}"] if self.lacking else []
         return f"These are {', '.join([rows, *differences])}."
 

@@ -14,6 +14,7 @@ from reportgen.clusters.namesakes import Namesake
 from reportgen.clusters.partition import Partition
 from reportgen.report.charts import Distribution
 from reportgen.report.clusters import Map
+from reportgen.report.events import sentence_case
 from reportgen.report.pair_plot import PairPlot
 from reportgen.stats.bins import bin_counts, drawn_range, grid, histogram
 from reportgen.stats.groups import crosstab
@@ -77,7 +78,7 @@ class Portraits:
             return "Too few rows to describe."
         traits, sentences = self._traits(cluster), []
         if text := wording.listing(traits):
-            sentences.append(f"{text[0].upper()}{text[1:]}.")
+            sentences.append(f"{sentence_case(text)}.")
         if namesake := self.namesakes[cluster]:
             sentences.append(namesake.sentence(self.members.rows.scope.noun))
         else:

@@ -26,6 +26,7 @@ from reportgen.models.ranking import Predictor, best_numbers, ranking
 from reportgen.models.study import Study, model_rows, study
 from reportgen.models.verdict import typical, verdict
 from reportgen.report.audit import Audit, Models, Power, Route
+from reportgen.report.events import sentence_case
 from reportgen.report.pair_plot import PairPlot
 from reportgen.report.saved import as_saved
 from reportgen.table.column import Column
@@ -119,8 +120,10 @@ def _audit(studied: Study) -> Audited:
     audited = Audited(result, [*balance.imbalance(table, target), *found])
     leaks = {column: cast(Route, leak.route) for leak in found for column in leak.columns}
     honest = [predictor for predictor in ranked if predictor.column not in leaks]
+    part = (studied if table.options.no_models else model_rows(studied)).without(leaks)
+    later = forward(part, time_axis(studied, leaks))
     checks: dict[str, Callable[[], Iterable[Evidence]]] = {
-        "identifiers and row order": lambda: ordering(studied, ranked),
+        "identifiers and row order": lambda: ordering(studied, ranked, by_time=later is not None),
         "duplicates across folds": lambda: copied_rows(studied),
         "pure segments": lambda: pure_segments(studied, honest),
         "drivers": lambda: drivers(studied, honest),
@@ -137,8 +140,6 @@ def _audit(studied: Study) -> Audited:
         result.summary = _no_predictor(studied)
         return audited
     result.pair_plot = _pair_plot(studied, honest)
-    part = (studied if table.options.no_models else model_rows(studied)).without(leaks)
-    later = forward(part, time_axis(studied, leaks))
     result.split = recommended_split(part, later)
     if not table.options.no_models:
         with table.journal.attempt("The baseline models"):
@@ -203,7 +204,7 @@ def _power(predictor: Predictor, leaks: Mapping[Column, Route], described: bool)
         power=found.power,
         convincing=found.convincing,
         leak=leaks.get(predictor.column),
-        pattern=bands.sentence_case(words) + "." if words and found.convincing else "",
+        pattern=sentence_case(words) + "." if words and found.convincing else "",
         chart=predictor.pattern.chart if described else None,
     )
 

@@ -197,9 +197,8 @@ def chart(study: Study, cut: Bands, position: int | None = None, by: str = "") -
     means = means_along(study, cut, position)
     if len(means) < 2:
         return None
-    subject = sentence_case(study.outcome.subject(position).removeprefix("the "))
     return Bars(
-        title=f"{subject}, by {by or quoted(cut.column.name)}",
+        title=study.outcome.title(position, by or quoted(cut.column.name)),
         labels=[cut.labels[band] for band in means],
         values=[mean.value for mean in means.values()],
         intervals=[(mean.low, mean.high) for mean in means.values()],
@@ -211,7 +210,3 @@ def by_fifths(study: Study, values: np.ndarray, name: str) -> Bars | None:
     labels = ["first fifth", "second fifth", "third fifth", "fourth fifth", "last fifth", MISSING]
     of_row = np.nan_to_num(ranks(values) * 5, nan=5).astype(int)
     return chart(study, Bands(study.outcome.column, of_row, labels, ordered=True), by=name)
-
-
-def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -106,7 +106,7 @@ def _add_odds(
         table.notes.append(f"This sets one class, {quoted(table.event)}, against all the others.")
     if fit.loss < _SEPARATED:
         raise _Separated(
-            f"There is no coefficient table: together the variables separate {outcome.event(position)} from the "
+            f"There is no coefficient table: together the variables separate the class {quoted(table.event)} from the "
             "other rows perfectly, so the best estimates are infinite. That points to a leak, to classes that lie far "
             "apart, or to too many variables for these rows. Choose fewer (option --columns)."
         )
@@ -181,7 +181,7 @@ def _sentence(coefficient: Coefficient, values: np.ndarray, outcome: Outcome, ev
         step = unit_step(values)
         start = f"Each {number(step)} more in {name} goes with"
     else:
-        step, start = 1, f"{name} = {quoted(coefficient.level)}, against {quoted(coefficient.reference)}, goes with"
+        step, start = 1, f"{name} being {quoted(coefficient.level)}, not {quoted(coefficient.reference)}, goes with"
     effect, low, high = np.array([coefficient.estimate, coefficient.low, coefficient.high]) * step
     if event is not None:
         effect, low, high = (
@@ -189,7 +189,7 @@ def _sentence(coefficient: Coefficient, values: np.ndarray, outcome: Outcome, ev
             for ratio in np.exp([effect, low, high])
         )
         outcome_words = (
-            f"{effect} times the odds of {quoted(outcome.name)} = {quoted(event)} (95% interval {low} to {high})"
+            f"{effect} times the odds of {outcome.event(outcome.classes.index(event))} (95% interval {low} to {high})"
         )
     else:
         low, high = (number(end, spread=high - low) for end in sorted([abs(low), abs(high)]))

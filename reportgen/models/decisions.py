@@ -6,6 +6,7 @@ from reportgen.findings.telling import Told
 from reportgen.models.dates import Forward
 from reportgen.models.study import Study
 from reportgen.report.audit import LEAK_TITLES, Audit, Decision
+from reportgen.report.events import sentence_case
 from reportgen.structure.entities import is_panel
 from reportgen.table.column import names_of
 from reportgen.wording import names, quoted
@@ -26,7 +27,7 @@ def decisions(audit: Audit, told: Sequence[Told]) -> list[Decision]:
         for name in audit.leaks
     ]
     found += [
-        Decision(name=name, verdict="leave_out", reason=reason[0].upper() + reason[1:])
+        Decision(name=name, verdict="leave_out", reason=sentence_case(reason))
         for name, reason in audit.left_out.items()
         if name not in audit.leaks
     ]

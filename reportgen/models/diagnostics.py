@@ -19,7 +19,7 @@ from reportgen.stats.bands import band_codes, quantile_cuts
 from reportgen.stats.bins import drawn_range, grid
 from reportgen.stats.groups import group_sums
 from reportgen.table.column import Column
-from reportgen.wording import number, shorten
+from reportgen.wording import number, quoted
 
 _FALSE_POSITIVE_RATES = np.linspace(0, 1, 41) ** 2
 _REGIONS = (60, 40)
@@ -157,7 +157,7 @@ def single_fit(study: Study, column: Column) -> SingleFit | None:
     if not study.outcome.classes:
         start, slope = glm.least_squares(x[:, None], y).estimates
         line = Line(x=across[[0, -1]].tolist(), y=(start + slope * across[[0, -1]]).tolist())
-        equation = _equation(shorten(study.outcome.name, 30), start, slope, column)
+        equation = _equation(quoted(study.outcome.name), start, slope, column)
         return SingleFit(
             column=column.name, points=grid(x, y, ranges=(whole_range(x), whole_range(y))), line=line, equation=equation
         )
@@ -171,9 +171,9 @@ def single_fit(study: Study, column: Column) -> SingleFit | None:
         column=column.name,
         rates=Line(x=[numbers[cut.of_row == band].mean() for band in rates], y=[mean.value for mean in rates.values()]),
         line=Line(x=across.tolist(), y=(0.5 + np.tanh((start + slope * across) / 2) / 2).tolist()),
-        equation=_equation(f"log odds of {study.outcome.event(position)}", start, slope, column),
+        equation=_equation(f"Log odds of {study.outcome.event(position)}", start, slope, column),
     )
 
 
 def _equation(left: str, start: float, slope: float, column: Column) -> str:
-    return f"{left} ≈ {number(start)} {'+' if slope >= 0 else '−'} {number(abs(slope))} × {shorten(column.name, 30)}"
+    return f"{left} ≈ {number(start)} {'+' if slope >= 0 else '−'} {number(abs(slope))} × {quoted(column.name)}"

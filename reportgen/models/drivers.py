@@ -10,7 +10,8 @@ from reportgen.findings.phrases import agree, short_name
 from reportgen.models.outcome import Score
 from reportgen.models.ranking import Predictor, says_the_same
 from reportgen.models.study import Study
-from reportgen.report.findings import Fix
+from reportgen.report.events import sentence_case
+from reportgen.report.findings import LONGEST_HEADLINE, Fix
 from reportgen.stats.linear import correlation
 from reportgen.stats.pvalues import convincing, correlation_p
 from reportgen.table.column import Column, names_of
@@ -51,8 +52,11 @@ class SinglePredictor(Evidence, kw_only=True):
         if twins := names_of(self.twins):
             message += f" {names(twins)} {agree(twins, 'says', 'say')} much the same."
         step = " The effect is a step, so give a linear model the threshold as a flag." if self.is_step else ""
+        headline = sentence_case(self.pattern) + ("" if self.scope.is_whole else ", in a sample")
+        if len(headline) > LONGEST_HEADLINE:
+            headline = f"{short_name(self.column)} {role} {short_name(self.target)}"
         return Words(
-            headline=f"{short_name(self.column)} {role} {short_name(self.target)}",
+            headline=headline,
             message=message,
             why=f"This holds in cross-validation{self.scope.aside}. It shows what goes with the target, not what "
             "causes it.",

@@ -199,13 +199,11 @@ def _joint_effect(study: Study, first: Bands, second: Bands, corners: list[int],
         for place, pair in cells.items()
         if min(map(np.sum, pair)) >= _FEWEST_IN_CELL
     }
-    subject = study.outcome.subject(position)
-    title = f"{bands.sentence_case(subject.removeprefix('the '))}, by {quoted(second.column.name)}"
     return JointEffect(
         first=first.column,
         second=second.column,
         target=study.outcome.column,
-        subject=subject,
+        subject=study.outcome.subject(position),
         levels=[first.level(side) for side in sides],
         places=[second.where(place) for place in places],
         means=spell_means(study, *means[places[0]], *means[places[1]]),
@@ -214,7 +212,7 @@ def _joint_effect(study: Study, first: Bands, second: Bands, corners: list[int],
         consequence=0.75 + min(share, 1) / 5,
         draw=partial(
             Bars,
-            title=f"{title} and {quoted(first.column.name)}",
+            title=study.outcome.title(position, f"{quoted(second.column.name)} and {quoted(first.column.name)}"),
             labels=[second.labels[place] for place in means],
             values=[low.value for low, _ in means.values()],
             second=[high.value for _, high in means.values()],

@@ -68,7 +68,7 @@ def informative_missing(study: Study, columns: list[Column]) -> Iterator[Informa
                 target=study.outcome.column,
                 where_missing=means[0].value,
                 where_present=means[1].value,
-                clause=f"{study.outcome.subject(position)} is {without} where {quoted(column.name)} is missing, and "
+                clause=f"{study.outcome.stated(position, without)} where {quoted(column.name)} is missing, and "
                 f"{others} where it is not",
                 scope=study.rows.scope,
                 severity="medium",

@@ -11,6 +11,7 @@ from reportgen.lexicon import word_list
 from reportgen.options import Options
 from reportgen.parse.names import last_word, names_measure
 from reportgen.report.audit import MAIN_METRIC, METRIC_TITLES, Task
+from reportgen.report.events import Event, sentence_case
 from reportgen.table.column import Column
 from reportgen.table.rows import Rows
 from reportgen.wording import fixed, number, percent, plural, quoted
@@ -83,12 +84,18 @@ class Outcome:
             else cells.is_finite()
         )
 
-    def event(self, position: int) -> str:
-        return f"{quoted(self.name)} = {quoted(self.classes[position])}"
+    def event(self, position: int) -> Event:
+        return Event(self.name, self.classes[position], self.classes, self.column.declared.label)
 
     def subject(self, position: int) -> str:
         """What is averaged, to start a clause."""
-        return f"the rate of {self.event(position)}" if self.classes else f"the mean of {quoted(self.name)}"
+        return self.event(position).rate if self.classes else f"the average of {quoted(self.name)}"
+
+    def stated(self, position: int, mean: str) -> str:
+        return self.event(position).stated(mean) if self.classes else f"{self.subject(position)} is {mean}"
+
+    def title(self, position: int, by: str) -> str:
+        return f"{sentence_case(self.subject(position).removeprefix('the '))}, by {by}"
 
     def spell(self, mean: float, spread: float | None = None) -> str:
         return percent(mean) if self.classes else number(mean, spread=spread)

@@ -34,11 +34,14 @@ def pattern(study: Study, column: Column) -> Response:
     if (chart := banding.chart(study, cut, position)) is None:
         return Response()
     told = _extremes(study, cut, position) if threshold is None else _step(study, column, threshold, position)
-    brief = told.replace(f"where {quoted(column.name)} is", "where it is", 1)
-    brief = f"{quoted(outcome.classes[position])} {brief}" if len(outcome.classes) > 2 else brief.removeprefix("is ")
+    verb, mean, rest = told.split(" ", 2)
+    words = f"{outcome.stated(position, mean)} {rest}" if verb == "is" else f"{outcome.subject(position)} {told}"
+    brief = (words if len(outcome.classes) > 2 else told.removeprefix("is ")).replace(
+        f"where {quoted(column.name)} is", "where it is", 1
+    )
     is_example = cut.labels[-2] == banding.OTHER and np.mean(cut.of_row == len(cut.labels) - 2) > 0.5
     start = f"among its {column.distinct:,} levels, for example, " if is_example else ""
-    return Response(f"{start}{outcome.subject(position)} {told}", start + brief, chart, threshold)
+    return Response(start + words, start + brief, chart, threshold)
 
 
 def _step(study: Study, column: Column, threshold: float, position: int) -> str:

@@ -146,7 +146,7 @@ def study(table: Table, outcome: Outcome) -> Study:
 
 def model_rows(study: Study) -> Study:
     """As many as can be fitted in a few seconds."""
-    work = min(len(study.predictors), MOST_TERMS) * max(len(study.outcome.classes) - 1, 1) ** 1.5
+    work = np.clip(len(study.predictors), 1, MOST_TERMS) * max(len(study.outcome.classes) - 1, 1) ** 1.5
     return study.at_most(int(np.clip(_CELLS / work / (1.5 if work > 40 else 1), _FEWEST_ROWS_KEPT, _MOST_ROWS)))
 
 

@@ -9,6 +9,7 @@ from reportgen.models.ranking import Predictor
 from reportgen.models.scores import chance_error
 from reportgen.models.study import Study
 from reportgen.report.audit import MODEL_TITLES, Models, Scores
+from reportgen.report.events import sentence_case
 from reportgen.wording import fixed, names, percent, quoted
 
 _GRADES = {
@@ -23,8 +24,8 @@ def typical(study: Study) -> str:
     if not outcome.classes:
         return f"The median of {name} is {outcome.column.spell(study.table.stats(outcome.column).median)}."
     share = percent(outcome.counts[outcome.focus] / outcome.column.count)
-    rows = "the rows that have it" if outcome.column.missing else "rows"
-    return f"{name} is {quoted(outcome.classes[outcome.focus])} in {share} of {rows}."
+    known = ", where it is known" if outcome.column.missing else ""
+    return f"{sentence_case(outcome.stated(outcome.focus, share))}{known}."
 
 
 def verdict(study: Study, honest: list[Predictor], leaks: list[str], models: Models | None, doubted: list[str]) -> str:

@@ -23,29 +23,28 @@ def figure(chart: Chart, note: str = "") -> Figure:
     return Figure(svg, chart.title, f"{note} {caveat}".strip())
 
 
-def heatmap(matrix: Matrix, description: str) -> str:
-    labels = [fit(name, 165) for name in matrix.columns]
-    count, margin = len(labels), max(map(text_width, labels)) + 10
-    across = min(48, 600 // count)
-    down, top = min(across, 26), margin * 0.72 + 10
-    bottom = top + down * count
-    drawing = Drawing(description, bottom + 32, margin + max(across * count + margin * 0.72, 300))
-    for row, label in enumerate(labels):
-        drawing.text(label, margin - 6, top + (row + 0.5) * down + 4, "end ink")
-        drawing.text(label, margin + (row + 0.5) * across, top - 6, "ink", turn=-45)
-        for column, value in enumerate(matrix.values[row]):
-            x, y = margin + column * across, top + row * down
-            if row != column and value is not None:
-                drawing.rect(_heat(value), x + 0.5, y + 0.5, across - 1, down - 1)
-            if row != column:
-                pair = matrix.columns[row], matrix.columns[column]
-                drawing.tip(x + across / 2, y + down / 2, wording.fixed(value), *pair)
-            if row != column and (across >= 34 or value is None):
-                drawing.text(wording.fixed(value), x + across / 2, y + down / 2 + 4, "middle ink")
-    drawing.text("opposed, −1", margin + 64, bottom + 24, "end")
+def heatmap(matrix: Matrix, description: str, width: float) -> str:
+    """A staircase: each name ends its row and heads its column, so none is turned on its side."""
+    count, drawing = len(matrix.columns), Drawing(description, width=width)
+    margin = min(max(map(text_width, matrix.columns[count // 2 :])) + 6, width / 3)
+    across = min(48, (width - margin) / (count - 1))
+    down = min(max(across, 15), 24)
+    for row, name in enumerate(matrix.columns):
+        y = (row + 0.5) * down
+        drawing.text(fit(name, width - row * across - 4), row * across + 3, y + 4, "ink")
+        for column, value in enumerate(matrix.values[row][:row]):
+            x = (column + 0.5) * across
+            drawing.tip(x, y, wording.fixed(value), name, matrix.columns[column])
+            if value is not None:
+                drawing.rect(_heat(value), x - across / 2, y - down / 2, across - 1, down - 1)
+            if across >= 36 or value is None:
+                drawing.text(wording.fixed(value), x, y + 4, "middle ink")
+    bottom = count * down + 10
+    drawing.text("opposed, −1", 72, bottom + 10, "end")
     for step in range(9):
-        drawing.rect(_heat(step / 4 - 1), margin + 70 + step * 16, bottom + 14, 16, 12)
-    drawing.text("1, in step", margin + 220, bottom + 24)
+        drawing.rect(_heat(step / 4 - 1), 78 + step * 16, bottom, 16, 12)
+    drawing.text("1, in step", 228, bottom + 10)
+    drawing.height = bottom + 16
     return drawing.svg()
 
 

@@ -30,6 +30,15 @@ _VERBS = {
     "split": "Analyse apart",
     "weight": "Apply weights",
 }
+_VERBS_OF_KINDS = {  # with the action, where the finding has one
+    "drift": "Find the cause",
+    "new_levels": "Check the labels",
+    "schema_change": "Check the export",
+    "shared_rows": "Check for copies",
+    **dict.fromkeys(("missing flag", "missing_pattern flag", "informative_missing flag"), "Mark the gaps"),
+    **dict.fromkeys(("skew transform", "outliers transform"), "Rescale for a model"),
+    **dict.fromkeys(("leakage split", "imbalance split"), "Hold out test rows with care"),
+}
 _MOST_ACTIONS, _MOST_FACTS, _MOST_OF_A_KIND = 5, 4, 2
 
 
@@ -51,10 +60,9 @@ def headline(finding: Finding) -> str:
 
 def verb(finding: Finding) -> str:
     if not finding.fixes:
-        return "Look into this" if is_fault(finding) else "Allow for this"
-    first = finding.fixes[0]
-    is_for_testing = first.action == "split" and finding.kind in ("leakage", "imbalance")
-    return "Hold out test rows with care" if is_for_testing else _VERBS[first.action]
+        return _VERBS_OF_KINDS.get(finding.kind, "Look into this" if is_fault(finding) else "Allow for this")
+    action = finding.fixes[0].action
+    return _VERBS_OF_KINDS.get(f"{finding.kind} {action}", _VERBS[action])
 
 
 def is_fault(finding: Finding) -> bool:

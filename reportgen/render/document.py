@@ -1,6 +1,6 @@
 """A report as sections of blocks. Sections say what appears; each format's templates decide the look.
 
-Every string is plain text, to be escaped by the format, except `svg`, which is finished markup.
+Every string is plain text, to be escaped by the format, except `svg` and `narrow`, which are finished markup.
 Users' templates know these kinds of block, so a new look is a new field, and the block must read well without it.
 """
 
@@ -84,6 +84,7 @@ class Figure(_Block):
     title: str
     note: str = ""
     wide: bool = False  # needs the page's full width
+    narrow: str = ""  # the SVG of a wide figure, drawn again for a phone
 
 
 class Gallery(_Block):

@@ -13,7 +13,7 @@ from reportgen import wording
 from reportgen.axes import periods, round_edges, round_step
 from reportgen.render.theme import SERIES
 
-WIDTH = 350  # a phone stretches this by a tenth, which makes the text 12 px
+WIDTH = 335  # a phone stretches this by a tenth, which makes the text 12 px
 # The reader's font is not known, so room is kept for the widest in common use: these are DejaVu Sans's pixels,
 # rounded up. In a font that is wider still, a label runs into the margin of its figure.
 _LETTERS_BY_WIDTH = {
@@ -27,7 +27,7 @@ _LETTERS_BY_WIDTH = {
 }
 _WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
 _OTHER_SMALL, _OTHER_CAPITAL, _IDEOGRAPH_OR_EMOJI = 8.0, 12.5, 14.0
-_WIDEST_BESIDE = 165  # longer labels stand above their bars
+_WIDEST_BESIDE = 155  # longer labels stand above their bars
 LINE = 16  # of text
 LONGEST_TIP = 300  # characters
 Scale = Callable[[float], float]

@@ -87,7 +87,7 @@ def fitted(blocks: Sequence[Block], room: float = _PAGE, *, flowed: bool = False
                 legend, *panels = block.blocks
                 side = math.isqrt(2 * len(panels))
                 rows = [[[panels.pop(0)] if x <= y else [] for x in range(max(side, 3))] for y in range(side)]
-                result.append(Together([legend, *map(Row, rows)]))
+                result += [Together([legend, *map(Row, rows[:2])]), *map(Row, rows[2:])]
             case Gallery() if flowed:
                 facts = [item for part in block.blocks if isinstance(part, Facts) for item in part.items]
                 others = [part for part in block.blocks if not isinstance(part, Facts | Figure)]
@@ -104,7 +104,7 @@ def fitted(blocks: Sequence[Block], room: float = _PAGE, *, flowed: bool = False
                 card = replace(block, left=left, right=right, below=fitted(block.below), keys={})
                 result.append(Together([card]) if _height([card], room) < _PAGE_HEIGHT else card)
             case Figure():
-                result.append(Together([block]))
+                result.append(Together([replace(block, narrow="")]))
             case Term() if result and isinstance(result[-1], Together):
                 result[-1].blocks.append(block)
             case _:

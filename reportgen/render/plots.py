@@ -67,9 +67,9 @@ def caveat(chart: Plot) -> str:
     """What the dots stand for, and which of them are not where their rows are."""
     if not chart.grids:
         return ""
-    key = "The stronger a cell's colour, the more rows" if chart.is_map else "The larger a dot, the more rows"
+    key = "a stronger colour" if chart.is_map else "a larger dot"
     drawn = sum(rows for grid in chart.grids for _, _, rows in grid.cells)
-    sentences = [f"{key}, of {drawn:,} {'in a sample' if chart.sampled else 'drawn'}."]
+    sentences = [f"{wording.plural(drawn, 'sampled row' if chart.sampled else 'row')}; {key} stands for more."]
     first = chart.grids[0]
     spell_x = _x_speller(chart, first.x_range[1] - first.x_range[0])
     spell_y = _rounded(first.y_range[1] - first.y_range[0])
@@ -112,6 +112,7 @@ def axes(chart: Plot, width: float = WIDTH, height: float = 160) -> Frame:
     """A narrower chart is one of several, which share a legend."""
     xs = [end for grid in chart.grids for end in grid.x_range] or [x for line in chart.lines for x in line.x]
     ys = [end for grid in chart.grids for end in grid.y_range] or [y for line in chart.lines for y in line.y]
+    ys += [0] if chart.title.startswith(("Rows in", "Total")) else []  # or chance would look like a swing
     x_range, y_range = (min(xs), max(xs)), (min(ys), max(ys))
     named = [grid.name for grid in chart.grids] + [line.name for line in chart.lines if not line.reference]
     names = list(filter(None, dict.fromkeys(named)))
@@ -158,9 +159,10 @@ def _shade_cells(frame: Frame, _: Plot, grid: Grid, fullest: int) -> None:
 def _dot_cells(frame: Frame, chart: Plot, grid: Grid, fullest: int) -> None:
     colour, (xs, ys) = _colour(frame, grid), _centres(frame, chart, grid)
     stands_out = grid.marked or len(grid.cells) <= _FEW_CELLS < len(chart.grids[0].cells)
-    faintest = 3 if chart.lines or any(other.marked for other in chart.grids) else 5
+    is_backdrop = any(not line.reference for line in chart.lines) or any(other.marked for other in chart.grids)
+    faintest = 3 if is_backdrop else 5
     for across, up, rows in grid.cells:
-        size = round(3 * math.log(rows) / math.log(max(fullest, 6))) if fullest > 2 else rows
+        size = round(3 * math.log(rows) / math.log(fullest)) if fullest > 5 else min(rows, 3)
         style = f"r{max(size, 2)}" if stands_out else f"r{size} o{faintest + size}"
         frame.drawing.dot(f"dot {style} {colour}", xs[across], ys[up])
 

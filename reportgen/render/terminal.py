@@ -7,7 +7,7 @@ import click
 
 from reportgen import wording
 from reportgen.render import digest
-from reportgen.render.labels import labelled
+from reportgen.render.labels import labelled, names, profiles
 from reportgen.render.names import QUOTED, Names
 from reportgen.report.catalog import TableSet
 from reportgen.report.findings import Finding
@@ -17,54 +17,41 @@ from reportgen.report.saved import Saved
 _MOST_FINDINGS = 7
 _COLOURS = {"high": "red", "medium": "yellow", "low": None}
 _INDENT = 10
+_MOST_BARE_WORDS = 4
 _CHOSEN = re.compile(r"(?:The table|Sheet|File) .*, the largest, was read\. --\w+ chooses another")
 
 
 def summary(report: Saved, width: int = 100) -> str:
     """With colour codes, which click strips wherever they do not belong."""
+    report = labelled(report)
+    sizes = [(data.name, {"row": data.rows, "column": data.columns}) for data in (p.dataset for p in profiles(report))]
+    findings = report.foremost if isinstance(report, TableSet) else report.findings
     if isinstance(report, TableSet):
-        return _catalog_summary(report, width)
-    report = labelled(report) if isinstance(report, Profile) else report
-    profiles = [report] if isinstance(report, Profile) else [report.base, report.other]
-    lines = [
-        f"{click.style(wording.visible(data.name), bold=True)}: "
-        f"{wording.plural(data.rows, 'row')}, {wording.plural(data.columns, 'column')}"
-        for data in (profile.dataset for profile in profiles)
-    ]
-    if isinstance(report, Profile):
-        verdict = digest.verdict(report.findings, report.dataset.failures)
-        paragraphs = [report.dataset.description, f"{verdict.lead} {verdict.reason}", *report.verdicts]
+        rows = sum(table.dataset.rows for table in report.tables)
+        sizes = [(report.name or "Catalog", {"table": len(report.tables), "row": rows, "link": len(report.links)})]
+        paragraphs = [f"{wording.quoted(each.name)} was not read. {each.problem}" for each in report.unread]
+        paragraphs += report.limits
+    elif isinstance(report, Profile):
+        verdict = digest.verdict(findings, report.dataset.failures)
         chosen = filter(None, map(_CHOSEN.match, report.dataset.notes))
-        paragraphs[:0] = [f"{note[0]}, and `reportgen catalog` reads them all." for note in chosen]
+        paragraphs = [f"{note[0]}, and `reportgen catalog` reads them all." for note in chosen]
+        paragraphs += [report.dataset.description, f"{verdict.lead} {verdict.reason}", *report.verdicts]
     else:
         paragraphs = [report.verdict]
-    names = Names(variable.name for profile in profiles for variable in profile.variables)
-    for paragraph in paragraphs:
-        lines += _wrapped(paragraph, names, width)
-    return "\n".join(lines + _finding_lines(report.findings, names, width))
-
-
-def _catalog_summary(catalog: TableSet, width: int) -> str:
-    rows = sum(table.dataset.rows for table in catalog.tables)
-    counts = {"table": len(catalog.tables), "row": rows, "link": len(catalog.links)}
-    sizes = ", ".join(wording.plural(count, noun) for noun, count in counts.items())
-    lines = [f"{click.style(wording.visible(catalog.name or 'Catalog'), bold=True)}: {sizes}"]
-    names = Names(variable.name for table in catalog.tables for variable in table.variables)
-    unread = [f"{wording.quoted(each.name)} was not read. {each.problem}" for each in catalog.unread]
-    for paragraph in [*unread, *catalog.limits]:
-        lines += _wrapped(paragraph, names, width)
-    return "\n".join(lines + _finding_lines(catalog.foremost, names, width))
-
-
-def _finding_lines(findings: list[Finding], names: Names, width: int) -> list[str]:
-    lines = []
+    known = Names(names(report))
+    lines = [
+        f"{click.style(wording.visible(name), bold=True)}: "
+        + ", ".join(wording.plural(count, noun) for noun, count in counts.items())
+        for name, counts in sizes
+    ]
+    lines += [line for paragraph in paragraphs for line in _wrapped(paragraph, known, width)]
     actions = digest.actions(findings)
     for position, finding in enumerate(findings[:_MOST_FINDINGS]):
-        text = ("\n" + " " * _INDENT).join(_wrapped(_line(finding, position in actions), names, width - _INDENT))
+        text = ("\n" + " " * _INDENT).join(_wrapped(_line(finding, position in actions), known, width - _INDENT))
         lines.append(f"  {click.style(f'{finding.severity:6}', fg=_COLOURS[finding.severity])}  {text}")
     if len(findings) > _MOST_FINDINGS:
         lines.append(f"  … and {len(findings) - _MOST_FINDINGS:,} more in the report")
-    return lines
+    return "\n".join(lines)
 
 
 def _line(finding: Finding, is_action: bool) -> str:
@@ -73,10 +60,13 @@ def _line(finding: Finding, is_action: bool) -> str:
     return f"{digest.verb(finding)}: {finding.headline}" if is_action else finding.headline
 
 
-def _wrapped(text: str, names: Names, width: int) -> list[str]:
-    """Without type to set it apart, only a name that cannot be taken for a word loses its quotation marks."""
-    bare = QUOTED.sub(
-        lambda quote: quote[1] if quote[1].isidentifier() and "_" in quote[1] and names.whole(quote[1]) else quote[0],
-        names.lengthened(text),
-    )
-    return textwrap.wrap(wording.visible(bare), max(width, 30))
+def _wrapped(text: str, known: Names, width: int) -> list[str]:
+    """Colour sets a name apart. One as long as a sentence keeps its quotation marks, since a log has no colour."""
+
+    def marked(quote: re.Match[str]) -> str:
+        is_name = known.whole(quote[1]) and len(quote[1].split()) <= _MOST_BARE_WORDS
+        return f"\x01{quote[1]}\x02" if is_name else quote[0]
+
+    start, _, end = click.style(" ", fg="cyan").partition(" ")
+    lines = textwrap.wrap(QUOTED.sub(marked, wording.visible(known.lengthened(text))), max(width, 30))
+    return [line.replace("\x01", start).replace("\x02", end) for line in lines]

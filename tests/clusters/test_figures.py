@@ -2,54 +2,26 @@ import re
 from itertools import product
 from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
 import polars as pl
 import pytest
+from render.samples import tips
 
 import reportgen
-from reportgen.render import theme
-from reportgen.render.figures.canvas import canvas, colour
 from reportgen.render.figures.clusters import dendrogram_figure, map_figure
 from reportgen.render.figures.pair_plot import pair_plot_figure
 
-ODD = '$a_{b$ <b>&amp; 漢字 style="x" #ff0000'
+ODD = "$a_{b$ <b>&amp; 漢字"
 
 
-def drawn(label=ODD):
-    with canvas() as drawing:
-        drawing.axes.plot([1, 2, 3], [2, 1, 3], marker="o")
-        drawing.axes.set_xlabel(label)
-        drawing.legend(["_hidden"], [colour(0)])
-        return drawing.finish(label).svg
-
-
-def test_labels_stay_text():
-    root = ElementTree.fromstring(drawn())
-    assert {ODD, "_hidden"} <= {text.strip() for text in root.itertext()}
-    assert (root.get("role"), root.get("aria-label"), root.get("viewBox")) == ("img", ODD, "0 0 420 280")
-    assert "a\\x01" in "".join(ElementTree.fromstring(drawn("a\x01")).itertext())
-
-
-def test_the_callers_settings_neither_show_nor_change():
-    plain = drawn()
-    with matplotlib.rc_context({"lines.linewidth": 9, "text.usetex": True, "svg.fonttype": "path"}):
-        before = dict.copy(matplotlib.rcParams)
-        assert drawn() == plain
-        assert dict.copy(matplotlib.rcParams) == before
-
-
-def test_figures_share_a_page_and_its_colours():
-    values = np.random.default_rng(0).normal(size=(200, 4))
-    page = reportgen.profile(pl.DataFrame(values, ["a", "b", "c", "<i>" + "d" * 300]), clusters=3).to_html()
-    figures = re.findall(r'<svg[^>]*class="figure".*?</svg>', page)
-    assert len(figures) == 5
-    markup = "".join(figures)
-    ids = re.findall(r' id="([^"]+)"', markup)
-    assert len(ids) == len(set(ids))
-    assert set(re.findall(r'(?:href="|url\()#?([^")]+)', markup)) == set(ids)
-    assert set(re.findall(r'(?:fill|stroke)="([^"]+)"', markup)) <= {"none", *theme.LIGHT.values()}
-    assert not re.search("<style|<i>|d{200}", markup)
+def test_names_stay_text_and_each_merge_gives_its_rows():
+    frame = pl.DataFrame({"name": [f"{ODD}{row}" for row in range(12)], "x": np.arange(12) ** 1.5, "y": [0.5, 9.5] * 6})
+    svg = dendrogram_figure(
+        reportgen.profile(frame, clusters=2, label="name", type={"y": "continuous"}).clusters.hierarchy
+    ).svg
+    assert sum(text.startswith(ODD[:6]) for text in ElementTree.fromstring(svg).itertext()) == 12
+    assert len(tips(svg)) == 11
+    assert sum(map(int, re.findall(r"\d+", tips(svg)[-1][0]))) == 12
 
 
 @pytest.mark.parametrize("k", [8, 10])
@@ -58,8 +30,12 @@ def test_each_cluster_has_its_own_colour_in_every_figure(k):
     values = np.repeat(corners, 20, axis=0) + np.random.default_rng(0).normal(size=(20 * k, 4))
     found = reportgen.profile(pl.DataFrame(values, ["a", "b", "c", "d"]), clusters=k, scale="none").clusters
     assert found.pair_plot.rows == 20 * k
-    for figure in map_figure(found.map), pair_plot_figure(found.pair_plot, ""), dendrogram_figure(found.hierarchy):
-        assert len(set(re.findall(r'stroke="([^"]+)"', figure.svg)) & {theme.LIGHT[s] for s in theme.SERIES}) == k
+    for figure in (
+        map_figure(found.map),
+        *pair_plot_figure(found.pair_plot, "").blocks,
+        dendrogram_figure(found.hierarchy),
+    ):
+        assert len(set(re.findall(r'class="[^"]*\b(s\d)\b', figure.svg))) == k
 
 
 def test_the_pair_plot_counts_every_row_once_in_each_panel(penguins):

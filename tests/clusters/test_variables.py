@@ -97,7 +97,7 @@ def test_clusters_that_repeat_a_category_say_so():
     breed = ["pug"] * 60 + ["lab"] * 57 + ["collie"] * 82 + [None]
     report = reportgen.profile(two_groups().with_columns(breed=pl.Series(breed)), clusters=2)
     assert report.clusters.descriptions[0].endswith("where “breed” is “pug” or “lab”, plus 3 others.")
-    assert report.clusters.descriptions[1].endswith("where “breed” is “collie”, less 3 of them, plus 1 other.")
+    assert report.clusters.descriptions[1].endswith("where “breed” is “collie”, all but 3 of them, plus 1 other.")
     assert report.clusters.summary.endswith("They largely repeat “breed”.")
     assert "“breed”" in next(finding.headline for finding in report.findings if finding.kind == "clusters")
 

@@ -96,10 +96,10 @@ def test_the_examples_run(penguins, tmp_path, monkeypatch, capsys, name, shown):
 
 
 def test_a_second_format_draws_no_figure_again_unless_the_report_changed(penguins, tmp_path, monkeypatch):
-    from reportgen.render.figures.canvas import Canvas
+    from reportgen.render.sections import target
 
-    drawn, finish = [], Canvas.finish
-    monkeypatch.setattr(Canvas, "finish", lambda *given, **named: drawn.append(given[1]) or finish(*given, **named))
+    drawn, draw = [], target.pair_plot_figure
+    monkeypatch.setattr(target, "pair_plot_figure", lambda *given: drawn.append(given[1]) or draw(*given))
     report = reportgen.profile(penguins, target="island", no_models=True)
     report.save(tmp_path / "out.html")
     report.save(tmp_path / "out.pdf")

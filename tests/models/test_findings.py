@@ -45,7 +45,7 @@ def test_a_leak_of_a_class(classes, random, route, make):
     assert (leak.columns, leak.severity, leak.evidence["route"]) == (["later", "y"], "high", route)
     assert [finding.columns for finding in found(report, "driver")] == [["x", "y"]]
     assert "Without “later”" in report.target.summary
-    assert "Without “later”" in repr(report)
+    assert "Without later" in repr(report)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_card_gives_zero_its_own_band_and_wilson_intervals(classes, random):
     assert chart.labels[1].startswith("above 0")
     assert chart.values[0] == pytest.approx(yes.mean())
     assert chart.intervals[0] == pytest.approx(proportion_confint(yes.sum(), len(yes), method="wilson"))
-    assert "Rate of <var>y</var> = “yes”, by <var>spend</var>" in report.to_html()
+    assert "<var>y</var> rate, by <var>spend</var>" in report.to_html()
 
 
 def test_a_categorical_confounder_under_weights(shared):
@@ -224,3 +224,20 @@ def test_an_effect_that_only_vanishes_is_not_called_reversed(random):
     [finding] = found(audit(columns), "confounding")
     assert "accounts for most" in finding.message
     assert finding.message.endswith("which could be chance.")
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+@pytest.mark.parametrize("dated", [False, True])
+def test_sorted_rows_are_shuffled_only_where_the_split_is_at_random(honest, random, dated, numbered):
+    frame = pd.DataFrame(honest).sort_values("y").drop(columns="x")
+    if dated:
+        frame["day"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 900, ROWS), "D")
+    if numbered:
+        frame["order_id"] = np.arange(ROWS) + 1000
+    report = audit(frame, time="day" if dated else None)
+    [told] = [
+        finding for finding in report.findings if "batches" in finding.message or "random order" in finding.message
+    ]
+    assert ("split by time" in report.target.split) == dated
+    assert ("Split by time" in told.advice, "Shuffle" in told.advice) == (dated, not dated)
+    assert not dated or all(fix.how != "shuffled" for fix in told.fixes)

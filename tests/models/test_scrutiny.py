@@ -170,7 +170,7 @@ def test_one_list_covers_every_column_and_agrees_with_the_findings(shared):
     assert [verdicts[name] for name in ("boat", "body", "name", "sex")] == ["leave_out"] * 3 + ["use"]
     dropped = {name for f in report.findings for fix in f.fixes if fix.action == "drop_column" for name in fix.columns}
     assert "use" not in {verdicts[name] for name in dropped}
-    assert report.target.summary.startswith("“survived” is “1” in 38% of rows.")
+    assert report.target.summary.startswith("38% “survived”.")
 
 
 def test_calibration_and_the_threshold_of_a_known_model(random):

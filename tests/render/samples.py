@@ -1,6 +1,7 @@
 """Tables and documents that the tests of both formats share."""
 
 import html
+import json
 import re
 
 import numpy as np
@@ -48,6 +49,12 @@ def squeezed(text):
 
 def read_aloud(page):
     return squeezed(html.unescape(re.sub(r"<[^<>]*>", "", page[page.index("<body") :])))
+
+
+def tips(svg):
+    """The lines that each mark shows."""
+    _, lines, marks = json.loads(html.unescape(re.search("data-tips='([^']*)'", svg)[1]))
+    return [[lines[number] for number in mark[2:]] for mark in marks]
 
 
 def page_texts(pdf):

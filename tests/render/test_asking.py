@@ -90,10 +90,10 @@ def test_on_a_phone_the_last_link_lands_on_its_section_and_every_figure_is_whole
 
 
 def test_a_wide_figure_can_be_enlarged(visit, report):
-    page = visit(report.to_html(), width=390)
+    page = visit(report.to_html(), width=700)
     heatmap = page.locator("#associations .wide svg")
     page.locator("#associations").get_by_role("button", name="Enlarge").click()
-    assert heatmap.bounding_box()["width"] == float(heatmap.get_attribute("width")) > 390
+    assert heatmap.bounding_box()["width"] == float(heatmap.get_attribute("width")) > 700
 
 
 def test_the_first_stop_skips_the_navigation(visit, report):

@@ -1,5 +1,7 @@
 """--dictionary and --notes."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,3 +123,27 @@ def test_notes_keep_their_emphasis_and_their_markup_stays_text(report, tmp_path)
     assert "Notes.Itwascold." in summary
     notes.write_text("Rewritten.")
     assert "Rewritten." in report.to_html(notes=notes, summary=True)
+
+
+def test_labels_reach_equations_and_comparisons(tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"net_x": random.normal(100, 9, 400).round(2), "tax_x": random.normal(20, 3, 400).round(2)})
+    frame["sum_x"] = frame.net_x + frame.tax_x
+    (path := tmp_path / "labels.csv").write_text("name,label\nnet_x,Net\ntax_x,Tax\nsum_x,Gross\n")
+    report = reportgen.profile(frame, dictionary=path)
+    assert ">Net + Tax</text>" in report.to_html()
+    fitted = reportgen.profile(frame.drop(columns="tax_x"), target="sum_x", dictionary=path).to_html()
+    assert re.search("<var>Gross</var> ≈ [^<]* × <var>Net</var>", fitted)
+    comparison = reportgen.compare(frame, frame.assign(net_x=frame.net_x + 30), dictionary=path)
+    assert "Net has drifted" in repr(comparison)
+    assert read_aloud(comparison.to_html().partition("<script>")[0]).count("net_x") == 1  # on its card
+
+
+def test_the_labels_that_a_source_carries_reach_the_summary_of_a_catalog(tmp_path):
+    pytest.importorskip("pyreadstat")
+    weights = np.random.default_rng(0).normal(60, 5, 300).round(1)
+    frame = pd.DataFrame({"wt_x": np.where(np.arange(300) % 4, weights, -999)})
+    frame.to_stata(tmp_path / "visits.dta", variable_labels={"wt_x": "Body weight"}, write_index=False)
+    summary = reportgen.catalog(tmp_path).to_html(summary=True)
+    assert "<var>Body weight</var>" in summary
+    assert "wt_x" not in summary

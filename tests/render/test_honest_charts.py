@@ -1,13 +1,11 @@
 """Charts and tables say what they leave out or move, and agree with one another."""
 
-import html
-import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from render.samples import read_aloud, squeezed
+from render.samples import read_aloud, squeezed, tips
 
 import reportgen
 from reportgen.render.charts import figure
@@ -15,16 +13,11 @@ from reportgen.report.charts import Box, Boxes, Line, Plot
 from reportgen.stats.bins import grid
 
 
-def tips(svg):
-    _, lines, marks = json.loads(html.unescape(re.search("data-tips='([^']*)'", svg)[1]))
-    return [[lines[number] for number in mark[2:]] for mark in marks]
-
-
 def test_a_scatter_plot_says_what_it_moves_to_its_edge():
     x = np.arange(100.0)
     dots = grid(x, np.append(x[:-3], [512, 512, 300]), ranges=((0, 100), (0, 120)))
     drawn = figure(Plot(title="", x="x", y="fare", grids=[dots], sampled=True))
-    assert drawn.note.endswith("of 100 in a sample. Moved in to the edge: 3 rows above 120.")
+    assert drawn.note == "100 sampled rows; a larger dot stands for more. Moved in to the edge: 3 rows above 120."
     assert tips(drawn.svg)[-1] == ["2 rows", "x: 97.5 to 100", "fare: 115 or more"]
 
 
@@ -74,3 +67,11 @@ def test_a_card_lists_its_most_related_variables(curved):
     steep, near = frame.corr("spearman").loc["x", "steep"], frame.corr().loc["x"]
     listed = f"Most related steep ({steep:.2f}) near 0.5 ({near['near 0.5']:.2f}) near 1 ({near['near 1']:.2f}) All"
     assert squeezed(listed) in read_aloud(report.to_html())
+
+
+def test_every_figure_of_models_and_clusters_gives_exact_values(modelled):
+    figures = re.findall("<figure>.*?</figure>", modelled.to_html(), re.DOTALL)
+    assert all(tips(each) for each in figures if 'aria-label="Legend' not in each)
+    [matrix] = [each for each in figures if "Confusion matrix" in each]
+    rows = [(int(count.split()[0]), actual) for count, actual, _ in tips(matrix)]
+    assert sum(count for count, actual in rows if actual == "Actual: female") == 165  # R: table(penguins$sex)

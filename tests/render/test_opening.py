@@ -126,3 +126,19 @@ def test_a_report_without_headlines_renders_whole(path, tmp_path):
     for text in (read_aloud(old.to_html()), "".join(page_texts(saved_pdf(old, tmp_path)))):
         assert all(squeezed(each.message) in text and squeezed(each.advice) in text for each in old.findings)
     assert squeezed(old.findings[0].message) in squeezed(repr(old))
+
+
+@pytest.mark.parametrize(
+    ("name", "no", "yes", "overall", "by_deck"),
+    [
+        ("survived", 0, 1, "38% survived.", "66% survived where deck is “upper”, and 10% where"),
+        ("churn", "No", "Yes", "The churn rate is 38%.", "The churn rate is 66% where deck is “upper”"),
+        ("fate", "lost", "saved", "38% have fate “saved”.", "66% have fate “saved” where deck is “upper”"),
+    ],
+)
+def test_a_rate_is_said_in_plain_words(voyage, name, no, yes, overall, by_deck):
+    frame = voyage.select("deck", pl.col("survived").replace_strict({0: no, 1: yes}).alias(name))
+    report = reportgen.profile(frame, target=name)
+    assert overall in repr(report)
+    assert by_deck in repr(report)
+    assert "= “" not in report.to_html()

@@ -83,11 +83,13 @@ def test_the_theme_follows_the_system_until_it_is_switched_and_prints_light(visi
     assert background(page) == theme.LIGHT["page"]
 
 
-def test_matplotlib_figures_follow_the_theme(visit, modelled):
-    page = visit(modelled.to_html(), color_scheme="dark")
-    fills = page.evaluate("[...document.querySelectorAll('.figure text')].map((text) => getComputedStyle(text).fill)")
-    assert fills
-    assert all(int(fill[4:].split(",")[0]) > 150 for fill in fills)
+def test_on_a_phone_no_chart_has_text_under_twelve_pixels(visit, modelled):
+    page = visit(modelled.to_html(), width=390)
+    page.evaluate(UNFOLD)
+    sizes = page.locator("figure svg:visible text").evaluate_all(
+        "(texts) => texts.map((it) => parseFloat(getComputedStyle(it).fontSize) * it.getScreenCTM().a)"
+    )
+    assert round(min(sizes)) >= 12
 
 
 @pytest.mark.parametrize(("scheme", "accent"), [("light", None), ("dark", None), ("light", "#ffee00")])

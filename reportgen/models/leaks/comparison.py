@@ -232,7 +232,7 @@ def _rule(study: Study, gap: Gap, differences: np.ndarray, y: np.ndarray) -> Com
         target=outcome.column,
         first=first.columns,
         second=second.columns,
-        rule=f"{outcome.event(position)} just where {spelt}",
+        rule=f"{quoted(outcome.name)} is {quoted(outcome.classes[position])} just where {spelt}",
         holds=count_among(study, agrees, difference.is_finite(), "that have both"),
         draw=partial(bands.chart, study, sides, position, f"whether {spelt}"),
     )

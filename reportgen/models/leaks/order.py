@@ -25,6 +25,11 @@ _TELLING = {"roc_auc": 0.72, "r2": 0.25}
 _SORTED = 0.6  # the power from which the order of the rows is worth a remark
 _GRAVE = 0.8
 _MOST_IDENTIFIERS, _MOST_FINDINGS = 20, 3
+_SPLITS = {
+    "by time": "Split by time, not by position or at random.",
+    "grouped": "Split by whole groups, drawn at random, and not by position.",
+    "shuffled": "Shuffle before splitting. If the order is one of time or of batches, split by that instead.",
+}
 
 
 class OrderedIdentifier(Leakage, kw_only=True):
@@ -36,6 +41,7 @@ class OrderedIdentifier(Leakage, kw_only=True):
 
     score: Score
     scope: Scope
+    split: str  # the one that the audit recommends
 
     def words(self, items: Sequence[Self]) -> Words:
         name = quoted(self.columns[0].name)
@@ -44,7 +50,7 @@ class OrderedIdentifier(Leakage, kw_only=True):
             message=f"The identifier {name} predicts {quoted(self.target.name)} with {self.score}{self.scope.aside}, "
             "so the rows were sorted or collected in batches before being numbered.",
             why="A model would learn the numbering, which new rows will not follow.",
-            advice=f"Leave {name} out of any model, and shuffle the rows before splitting them.",
+            advice=f"Leave {name} out of any model. {_SPLITS[self.split]}",
         )
 
     def fixes(self) -> list[Fix]:
@@ -79,40 +85,45 @@ class SortedRows(Evidence, kw_only=True):
     target: Column
     score: Score
     scope: Scope
+    split: str  # the one that the audit recommends
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
             headline=f"The order of the rows follows {short_name(self.target)}",
             message=f"The rows are not in random order: position in the table predicts {quoted(self.target.name)} "
             f"with {self.score}{self.scope.aside}.",
-            why="An unshuffled split would test on rows unlike those it trained on, and row numbers would leak.",
-            advice="Shuffle before splitting. If the order is one of time or of batches, split by that instead.",
+            why="A split by position would test on rows unlike those it trained on, and row numbers would leak.",
+            advice=_SPLITS[self.split],
         )
 
     def fixes(self) -> list[Fix]:
-        return [fix("split", how="shuffled")]
+        return [fix("split", how=self.split)]
 
 
-def ordering(study: Study, ranking: list[Predictor]) -> list[Evidence]:
+def ordering(study: Study, ranking: list[Predictor], by_time: bool) -> list[Evidence]:
     if study.table.options.weight:  # a weighted row would be predicted by its own repeats
         return []
     identifiers = [c for c in study.table.columns.values() if c.type == "identifier" or c is study.grouping.entity]
     tried, outcome, places = len(identifiers) + 1, study.outcome, study.positions.astype(float)
-    found = [leak for column in identifiers[:_MOST_IDENTIFIERS] if (leak := _identifier(study, column, ranking, tried))]
+    split = "by time" if by_time else "grouped" if study.grouping.matters else "shuffled"
+    leaks = (_identifier(study, column, ranking, tried, split) for column in identifiers[:_MOST_IDENTIFIERS])
+    found = [leak for leak in leaks if leak]
     if found or not (by_order := _by_order(study, places, ranking, tried)) or by_order.power < _SORTED:
         return found[:_MOST_FINDINGS]
-    score, draw = (
-        Score(outcome.metric, by_order.score),
-        partial(bands.by_fifths, study, places, "position in the table"),
-    )
     return [
         SortedRows(
-            target=outcome.column, score=score, scope=study.rows.scope, severity="low", consequence=0.6, draw=draw
+            target=outcome.column,
+            score=Score(outcome.metric, by_order.score),
+            scope=study.rows.scope,
+            split=split,
+            severity="low",
+            consequence=0.6,
+            draw=partial(bands.by_fifths, study, places, "position in the table"),
         )
     ]
 
 
-def _identifier(study: Study, column: Column, ranking: list[Predictor], tried: int) -> Evidence | None:
+def _identifier(study: Study, column: Column, ranking: list[Predictor], tried: int, split: str) -> Evidence | None:
     codes, found = dense_codes(study.rows.order(column)), None
     places, leak = np.where(codes >= 0, codes, np.nan), OrderedIdentifier
     if codes.max() + 1 <= 0.9 * np.count_nonzero(codes >= 0):
@@ -130,6 +141,7 @@ def _identifier(study: Study, column: Column, ranking: list[Predictor], tried: i
         target=study.outcome.column,
         score=Score(study.outcome.metric, found.score),
         scope=study.rows.scope,
+        split=split,
         severity="high" if found.power >= _GRAVE else "medium",
         consequence=0.75,
         draw=partial(bands.by_fifths, study, places, quoted(column.name)) if leak is OrderedIdentifier else None,

@@ -25,7 +25,7 @@ def pair_plot_figure(plot: PairPlot, title: str) -> Gallery:
         shares = Distribution(title=f"Distribution of {name}", axis=name, histograms=bins, names=plot.groups)
         panels.append(distribution(shares, room=_WIDTH))
     note = (
-        f"{plot.rows:,} rows, binned: a larger dot holds more. Outlines show the share of each group. "
+        f"{plot.rows:,} rows; a larger dot stands for more. Outlines show the share of each group. "
         "Rows beyond the axes are drawn at the edge."
     )
     return Gallery([Figure(legend.svg(), title, note), *(Figure(svg, "") for svg in panels)], triangle=True)

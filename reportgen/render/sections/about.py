@@ -23,7 +23,11 @@ def dataset_notes(data: Dataset, prefix: str = "") -> list[Block]:
         "Sampled, approximated or skipped": data.limits or ["Nothing: every figure uses every row."],
         "Lost to a fault in reportgen": data.failures,
     }
-    return [block for title, items in lists.items() if items for block in (Heading(prefix + title), Bullets(items))]
+    return headed_lists({prefix + title: items for title, items in lists.items()})
+
+
+def headed_lists(lists: dict[str, list[str]]) -> list[Block]:
+    return [block for title, items in lists.items() if items for block in (Heading(title), Bullets(items))]
 
 
 def about(profile: Profile) -> Section:

@@ -19,11 +19,11 @@ def cluster_sections(profile: Profile) -> list[Section]:
     if (clusters := profile.clusters) is None:
         return []
     facts = [
-        ("Clusters", str(clusters.k)),
-        ("Separation", clusters.structure),
-        ("Silhouette", wording.fixed(clusters.silhouette)),
-        ("Rows fitted", f"{clusters.fitted_rows:,}"),
-        ("Outlying rows, estimated" if clusters.is_estimated else "Outlying rows", f"{clusters.outliers:,}"),
+        ("clusters", str(clusters.k)),
+        ("separation", clusters.structure),
+        ("silhouette", wording.fixed(clusters.silhouette)),
+        ("rows fitted", f"{clusters.fitted_rows:,}"),
+        ("outlying rows, estimated" if clusters.is_estimated else "outlying rows", f"{clusters.outliers:,}"),
     ]
     blocks: list[Block] = [Facts(facts, prominent=True)]
     blocks += [Text(_SLICES)] if clusters.structure == "none" else []
@@ -35,8 +35,11 @@ def cluster_sections(profile: Profile) -> list[Section]:
     blocks += _labels(clusters.labels) if clusters.labels else []
     if clusters.curves:
         blocks += [Heading("How many clusters"), Gallery(curve_figures(clusters.curves, clusters.k, clusters.method))]
-    blocks += _hierarchy(clusters.hierarchy, clusters) if clusters.hierarchy else []
-    return [Section("clusters", "Clusters", [*blocks, Heading("How the clusters were found"), Bullets(clusters.notes)])]
+    method = Bullets(clusters.notes, "How the clusters were found")
+    blocks.append(
+        Gallery([method, *_hierarchy(clusters.hierarchy, clusters)], beside=True) if clusters.hierarchy else method
+    )
+    return [Section("clusters", "Clusters", blocks)]
 
 
 def _overview(clusters: Clusters, charts: list[Figure]) -> list[Block]:
@@ -52,12 +55,13 @@ def _overview(clusters: Clusters, charts: list[Figure]) -> list[Block]:
         for position, size in enumerate(clusters.sizes)
     ]
     headers = ["Cluster", "Rows, estimated" if clusters.is_estimated else "Rows", "Share", "RMSE", "Silhouette"]
+    portraits = [f"Cluster {number}. {text}" for number, text in enumerate(clusters.descriptions, 1)]
     units = "standard deviations" if clusters.scale == "standard" else "the variables' own units"
     note = f"Here RMSE is the typical distance from a row to its centre, in {units}."
     note += f" RMSE, silhouettes and the plots come from {clusters.fitted_scope}."
     return [
-        Bullets([f"Cluster {position + 1}. {text}" for position, text in enumerate(clusters.descriptions)]),
-        Gallery([*charts, Table(headers, rows)]),
+        Gallery([Bullets(portraits, "What sets each apart"), *charts], beside=True),
+        Table(headers, rows),
         Text(note, "note"),
     ]
 
@@ -122,7 +126,7 @@ def _hierarchy(tree: Hierarchy, clusters: Clusters) -> list[Block]:
             f" Cut into {clusters.k} branches, of {sizes} rows, it agrees with {clusters.method} on "
             f"{wording.percent(tree.agreement)} of {clusters.fitted_scope}. {_rand(tree.adjusted_rand)}"
         )
-    return [Heading("A second opinion: agglomerative clustering"), Text(text), dendrogram_figure(tree)]
+    return [Bullets([text], "A second opinion: agglomerative clustering"), dendrogram_figure(tree)]
 
 
 def _rand(index: float) -> str:

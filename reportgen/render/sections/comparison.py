@@ -6,11 +6,12 @@ from collections.abc import Mapping
 
 from reportgen import wording
 from reportgen.render.charts import figure
-from reportgen.render.document import Block, Bullets, Card, Cell, Facts, Heading, Keys, Links, Section, Table, Text
-from reportgen.render.sections.about import dataset_notes
+from reportgen.render.document import Block, Card, Cell, Facts, Keys, Links, Section, Table, Text
+from reportgen.render.sections.about import dataset_notes, headed_lists
 from reportgen.render.sections.findings import finding_links, finding_sections, plus_minus
 from reportgen.render.sections.rules import rules
 from reportgen.render.sections.statistics import counts, main_facts, p_value
+from reportgen.render.sections.variables import search_keys
 from reportgen.report.comparison import Changes, Levels, Shift
 from reportgen.report.variables import TimeStats, Variable
 
@@ -20,23 +21,16 @@ _DAYS_ALONE = 7 * 86_400  # over a longer span, times of day only widen the tabl
 _FACTS = ("Missing", "Distinct", "Mean", "Std deviation", "Minimum", "Median", "Maximum", "First", "Last")
 
 
-def comparison_sections(changes: Changes, brief: bool) -> list[Section]:
+def comparison_sections(changes: Changes, brief: bool, own_names: Mapping[str, str]) -> list[Section]:
     shown = [] if brief else changes.variables[:_MOST_CARDS]
     ids = {shift.name: f"variable-{position + 1}" for position, shift in enumerate(shown)}
-    opening = finding_sections(_opening(changes), changes.findings, ids)
+    chart = next(filter(None, (finding.chart for finding in changes.findings)), None)
+    opening = finding_sections(_opening(changes), changes.findings, ids, chart)
     if brief:
         return opening
     links = finding_links(changes.findings)
     base, other = ({variable.name: variable for variable in side.variables} for side in (changes.base, changes.other))
-    keys: list[Keys] = [
-        {
-            "name": s.name,
-            "type": base[s.name].type,
-            "missing": round(s.missing_shares[1], 6),
-            "findings": len(links[s.name]),
-        }
-        for s in changes.variables
-    ]
+    keys = [search_keys(base[s.name], s.missing_shares[1], len(links[s.name]), own_names) for s in changes.variables]
     cards: list[Block] = [
         _card(changes, shift, (base[shift.name], other[shift.name]), ids[shift.name], links[shift.name], shift_keys)
         for shift, shift_keys in zip(shown, keys, strict=False)
@@ -67,18 +61,22 @@ def _opening(changes: Changes) -> list[Block]:
         if finding.columns and finding.kind not in ("driver", "volume") and finding.reaches("medium")
     }
     facts = [
-        (f"Rows in {wording.shorten(changes.names[0], 24)}", f"{base.rows:,}"),
-        (f"Rows in {wording.shorten(changes.names[1], 24)}", f"{other.rows:,}"),
-        ("Variables that changed", f"{len(changed):,} of {len(common):,}"),
-        ("Rows in both", f"{overlap.rows:,}{plus_minus(overlap.error)}" if overlap else "not known"),
+        (f"rows in {wording.shorten(changes.names[0], 24)}", f"{base.rows:,}"),
+        (f"rows in {wording.shorten(changes.names[1], 24)}", f"{other.rows:,}"),
+        ("variables changed", f"{len(changed):,} of {len(common):,}"),
+        ("rows in both", f"{overlap.rows:,}{plus_minus(overlap.error)}" if overlap else "not known"),
     ]
     if overlap and overlap.rows and not overlap.beyond_chance:
-        facts[-1] = ("Keys in both" if overlap.key else "Rows in both, by chance", facts[-1][1])
+        facts[-1] = ("keys in both" if overlap.key else "rows in both, by chance", facts[-1][1])
     settings = {f"{name}: ": data.settings for name, data in zip(changes.names, (base, other), strict=True)}
     settings = {"": base.settings} if base.settings == other.settings else settings
     notes = [Text(name + " ".join(own), "note") for name, own in settings.items() if own]
     failures = [Text(failure, "warning") for failure in changes.failures[:3]]
-    return [Text(changes.verdict, "lead"), Facts(facts, prominent=True), *notes, *failures]
+    found = {finding.severity for finding in changes.findings}
+    verdict = Text(
+        changes.verdict, "unsafe" if "high" in found else "caution" if "medium" in found or failures else "sound"
+    )
+    return [verdict, Facts(facts, prominent=True), *notes, *failures]
 
 
 def _headers(changes: Changes) -> list[str]:
@@ -151,6 +149,7 @@ def _card(
     before, after = (_facts(variable) for variable in variables)
     rows = [[fact, before.get(fact, wording.UNDEFINED), after.get(fact, wording.UNDEFINED)] for fact in before | after]
     left: list[Block] = [Table(["Statistic", *_short_headers(changes)], rows)]
+    left += [Text(f"Column: {wording.shorten(str(keys['also']), 120)}", "note")] if "also" in keys else []
     below: list[Block] = [Links("Findings", links)] if links else []
     levels = [
         _levels(found, name)
@@ -229,12 +228,9 @@ def _drivers(changes: Changes, ids: Mapping[str, str]) -> Section | None:
 
 
 def _about(changes: Changes) -> Section:
-    blocks: list[Block] = []
-    for title, items in (
-        ("What limits this comparison", changes.limits),
-        ("Lost to a fault in reportgen", changes.failures),
-    ):
-        blocks += [Heading(title), Bullets(items)] if items else []
+    blocks = headed_lists(
+        {"What limits this comparison": changes.limits, "Lost to a fault in reportgen": changes.failures}
+    )
     for name, side in zip(changes.names, (changes.base, changes.other), strict=True):
         blocks += dataset_notes(side.dataset, f"{wording.shorten(name, 40)}: ")
     return Section("about", "About this comparison", blocks)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from reportgen import wording
 from reportgen.render.document import Block, Bullets, Cell, Folded, Gallery, Heading, Section, Table, Text
+from reportgen.render.drawing import tick_labels
 from reportgen.render.figures.models import model_figures, residual_figures
 from reportgen.render.sections.statistics import p_value
 from reportgen.report.audit import (
@@ -18,6 +19,7 @@ from reportgen.report.audit import (
     Models,
     Scores,
 )
+from reportgen.report.events import Event, sentence_case
 
 _IN_UNITS = ("rmse", "mse", "mae")
 _MOST_OPEN_TERMS = 30
@@ -39,11 +41,11 @@ def baseline_section(models: Models, audit: Audit) -> Section:
         start += f" They leave out {wording.names(audit.leaks)}."
     blocks: list[Block] = [
         Text(start),
-        Table(["Model", *(_capital(METRIC_TITLES[metric]) for metric in metrics)], rows),
+        Table(["Model", *(sentence_case(METRIC_TITLES[metric]) for metric in metrics)], rows),
     ]
     about = "After ± is the standard deviation across folds."
     if audit.positive is not None:
-        about += f" PR-AUC, precision, recall and F1 are for {wording.quoted(audit.positive)}."
+        about += f" PR-AUC, precision, recall and F1 are for {Event(audit.column, audit.positive, audit.classes)}."
     elif audit.classes:
         about += " All but accuracy are means over the classes."
     settings = [f"{_name(scores)}: {scores.settings}" for scores in models.baselines if scores.settings]
@@ -53,24 +55,15 @@ def baseline_section(models: Models, audit: Audit) -> Section:
 
 def _name(scores: Scores) -> str:
     title = MODEL_TITLES[scores.name].removeprefix("the ")
-    return title if scores.name == "knn" else _capital(title)
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
+    return title if scores.name == "knn" else sentence_case(title)
 
 
 def _score(scores: Scores, metric: str) -> str:
     value, spread = scores.metrics[metric], scores.spread.get(metric)
-    if metric in _IN_UNITS:
-        return f"{_rounded(value, 3)} ± {_rounded(spread, 2)}"
-    return f"{wording.fixed(value)} ± {wording.fixed(spread)}"
-
-
-def _rounded(value: float | None, digits: int) -> str:
-    if value is not None and value >= 1e7:  # as squared errors soon are
-        return f"{value:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
-    return wording.number(value and float(f"{value:.{digits}g}"), digits)
+    if metric not in _IN_UNITS or value is None or spread is None:
+        return f"{wording.fixed(value)} ± {wording.fixed(spread)}"
+    value, spread = float(f"{value:.3g}"), float(f"{spread:.2g}")
+    return " ± ".join(tick_labels([value, spread], value))  # squared errors soon run to millions
 
 
 def _other_scores(models: Models) -> list[Block]:
@@ -97,7 +90,7 @@ def coefficient_section(models: Models, audit: Audit) -> Section:
     target = wording.quoted(models.target)
     what = f"Least squares for {target}"
     if linear.event is not None:
-        what = f"Logistic regression for {target} = {wording.quoted(linear.event)}"
+        what = f"Logistic regression for the odds of {Event(models.target, linear.event, audit.classes)}"
     start = (
         f"{what}, fitted once to {wording.plural(linear.rows, 'complete row')} in the variables' own units. "
         "Each effect holds the other terms fixed, and none proves a cause."
@@ -114,20 +107,12 @@ def coefficient_section(models: Models, audit: Audit) -> Section:
         )
     notes += [f"Left out: {grouped_reasons(linear.left_out)}."] if linear.left_out else []
     blocks.append(Text(" ".join(notes), "note"))
-    if linear.checks:
-        checks = [
-            [
-                check.name.replace("_", " ").capitalize(),
-                "holds" if check.holds else "fails",
-                check.sentence,
-                p_value(check.p_value),
-            ]
-            for check in linear.checks
-        ]
-        blocks += [
-            Heading("Residuals"),
-            Table(["Assumption", "Verdict", "What was seen", "p-value"], checks, text_columns=3),
-        ]
+    checks = [
+        f"{check.name.replace('_', ' ').capitalize()} {'holds' if check.holds else 'fails'} "
+        f"(p-value {p_value(check.p_value)}). {check.sentence}"
+        for check in linear.checks
+    ]
+    blocks += [Heading("Residuals"), Bullets(checks)] if checks else []
     if figures := residual_figures(linear.residuals, linear.quantiles):
         blocks.append(Gallery(figures))
     return Section("coefficients", "Coefficients", blocks)

@@ -1,18 +1,20 @@
 """What a reader in a hurry stops after: what the table is, whether to trust it, and its main figure."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from reportgen import wording
 from reportgen.render import digest
 from reportgen.render.document import Block, Facts, Text
 from reportgen.render.sections.findings import plus_minus
 from reportgen.render.sections.statistics import Speller
-from reportgen.report.charts import Chart, Plot
+from reportgen.report.charts import Bars, Chart, Plot
+from reportgen.report.events import Event
 from reportgen.report.profile import Profile
 from reportgen.report.variables import NumberStats, TimeStats, Variable
 
+_MOST_BARS = 8
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_AFFIRMATIVE = ("1", "true", "yes")  # “38% survived” then needs no value
 
 
 def opening(profile: Profile) -> list[Block]:
@@ -24,7 +26,10 @@ def opening(profile: Profile) -> list[Block]:
         *_main_figure(profile),
         ("rows", f"{data.rows:,}"),
         ("of cells are missing", wording.percent(data.missing_cells / (data.rows * data.columns))),
-        ("duplicate rows", f"{data.duplicate_rows:,}" + plus_minus(data.duplicate_rows_error)),
+        (
+            "duplicate row" if data.duplicate_rows == 1 else "duplicate rows",
+            f"{data.duplicate_rows:,}" + plus_minus(data.duplicate_rows_error),
+        ),
     ]
     return [
         Text(" ".join(filter(None, about)), "lead"),
@@ -36,15 +41,23 @@ def opening(profile: Profile) -> list[Block]:
 
 
 def main_chart(profile: Profile) -> Chart | None:
-    """What moves the target, or the course over time, or the first pattern, or any chart."""
+    """What moves the target, or a main pattern, or the course over time, or any chart."""
     charts: list[Chart | None] = []
     if audit := profile.target:
         charts += [power.chart for power in audit.powers if power.convincing and power.name not in audit.leaks]
         charts.append(audit.distribution)
-    charts += profile.time_and_place
-    charts += [profile.findings[position].chart for position in digest.key_facts(profile.findings)]
-    charts += [*profile.associations.plots, *(finding.chart for finding in profile.findings)]
-    return next(filter(None, charts), None)
+    facts = [profile.findings[position] for position in digest.key_facts(profile.findings)]
+    charts += [*(fact.chart for fact in facts if fact.reaches("medium")), *profile.time_and_place]
+    charts += [*(fact.chart for fact in facts), *profile.associations.plots]
+    charts += [finding.chart for finding in profile.findings]
+    return next(filter(None, chain(charts, map(_shares, profile.variables))), None)
+
+
+def _shares(variable: Variable) -> Bars | None:
+    if not 1 < len(levels := variable.frequencies) <= _MOST_BARS or variable.other:
+        return None
+    title = wording.quoted(variable.name) + (", where it is known" if variable.missing else "")
+    return Bars(title=title, labels=[one.value for one in levels], values=[one.share for one in levels], unit="share")
 
 
 def _main_figure(profile: Profile) -> list[tuple[str, str]]:
@@ -67,8 +80,7 @@ def _main_figure(profile: Profile) -> list[tuple[str, str]]:
 
 
 def _outcome(target: Variable, level: str) -> str:
-    name = wording.quoted(target.name)
-    text = name if target.distinct == 2 and level.lower() in _AFFIRMATIVE else f"have {name} {wording.quoted(level)}"
+    text = Event(target.name, level, [each.value for each in target.frequencies]).after_share
     return f"{text}, where it is known" if target.missing else text
 
 

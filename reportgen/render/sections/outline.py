@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from reportgen.options import Presentation
 from reportgen.render.document import Block, Document, Section, Text
-from reportgen.render.labels import labelled, labels
+from reportgen.render.labels import labelled, names, profiles
 from reportgen.render.sections import about, findings, groups, questions, relationships, rules, variables
 from reportgen.render.sections.opening import main_chart, opening
 from reportgen.report.catalog import TableSet
+from reportgen.report.comparison import Changes
 from reportgen.report.profile import Profile
 from reportgen.report.saved import Saved
 
@@ -17,22 +18,21 @@ UNNAMED = "table"  # what a frame is called
 _NEVER_SHORTENED = 20  # characters
 
 
-def document(report: Saved, presentation: Presentation, commentary: str = "") -> Document:
-    if isinstance(report, Profile):
-        name, subtitle, sections = report.dataset.name, "Data report", _profile_sections(report, presentation.summary)
-        profiles = [report]
+def document(saved: Saved, presentation: Presentation, commentary: str = "") -> Document:
+    report, brief = labelled(saved), presentation.summary
+    if isinstance(report, Changes):
+        from reportgen.render.sections.comparison import comparison_sections
+
+        name, subtitle = f"{report.base.dataset.name} against {report.other.dataset.name}", "Comparison"
+        sections = comparison_sections(report, brief, _own_names(saved, report))
     elif isinstance(report, TableSet):
         from reportgen.render.sections.catalog import catalog_sections
 
         name, subtitle = report.name or UNNAMED, "Catalog"
-        sections = catalog_sections(report, presentation.summary, lambda table: _profile_sections(table, False))
-        profiles = report.tables
+        own = {table.dataset.name: table for table in profiles(saved)}
+        sections = catalog_sections(report, brief, lambda table: _profile_sections(table, own[table.dataset.name]))
     else:
-        from reportgen.render.sections.comparison import comparison_sections
-
-        name, subtitle = f"{report.base.dataset.name} against {report.other.dataset.name}", "Comparison"
-        sections = comparison_sections(report, presentation.summary)
-        profiles = [report.base, report.other]
+        name, subtitle, sections = report.dataset.name, "Data report", _profile_sections(report, saved, brief)
     if commentary:
         sections = _with_notes(sections, commentary, presentation.summary)
     title = presentation.title or report.title
@@ -43,12 +43,10 @@ def document(report: Saved, presentation: Presentation, commentary: str = "") ->
         subtitle=f"{subtitle} on {name}" if title and subtitle else subtitle,
         author=presentation.author or report.author or "",
         sections=[findings.one_page(sections)] if presentation.summary else sections,
-        names=[
-            name for profile in profiles for name in (*(v.name for v in profile.variables), *labels(profile).values())
-        ],
+        names=list(dict.fromkeys(names(saved) + names(report))),
         levels=[
             level.value
-            for profile in profiles
+            for profile in profiles(report)
             for variable in profile.variables
             for level in (*variable.frequencies, *variable.more_frequencies)
             if len(level.value) > _NEVER_SHORTENED
@@ -68,9 +66,12 @@ def _with_notes(sections: list[Section], commentary: str, brief: bool) -> list[S
     return [summary, section, *rest]
 
 
-def _profile_sections(profile: Profile, brief: bool) -> list[Section]:
-    own_names = {label: name for name, label in labels(profile).items()}
-    profile = labelled(profile)
+def _own_names(saved: Saved, report: Saved) -> dict[str, str]:
+    """By label."""
+    return {label: name for label, name in zip(names(report), names(saved), strict=True) if label != name}
+
+
+def _profile_sections(profile: Profile, saved: Saved, brief: bool = False) -> list[Section]:
     ids = {} if brief else variables.card_ids(profile)
     answers = [Text(verdict) for verdict in profile.verdicts]
     summary, *found = findings.finding_sections(opening(profile), profile.findings, ids, main_chart(profile), answers)
@@ -86,7 +87,7 @@ def _profile_sections(profile: Profile, brief: bool) -> list[Section]:
         from reportgen.render.sections.clusters import cluster_sections
 
         modelling += cluster_sections(profile)
-    overview, cards = variables.variable_sections(profile, ids, extras, own_names)
+    overview, cards = variables.variable_sections(profile, ids, extras, _own_names(saved, profile))
     sections = [
         summary,
         overview,

@@ -7,9 +7,11 @@ from reportgen import wording
 from reportgen.render.charts import figure, heatmap
 from reportgen.render.distributions import BOX_KEY
 from reportgen.render.document import Block, Cell, Figure, Gallery, Heading, Section, Table, Text
+from reportgen.render.drawing import WIDTH
 from reportgen.report.charts import Bars, Boxes, Chart, Matrix
 from reportgen.report.profile import Associations, Profile
 
+_WIDE = 780
 _MOST_BARS = 20
 _MOST_FACTORS = 30
 _LEFT_OUT = "A pair is not listed if much of its value comes from having few rows, or rare levels."
@@ -54,7 +56,7 @@ def associations(profile: Profile) -> Section | None:
         return None
     title = "How strongly each pair goes together"
     note = (
-        "The stronger the colour, the stronger the link; related variables stand side by side. Two categories are "
+        "Each name ends a row and heads a column. The stronger the colour, the stronger the link. Two categories are "
         "measured by Cramér's V, a category and a number by the correlation ratio, and two numbers by Pearson "
         "correlation, or by Spearman where that is over 0.1 stronger."
     )
@@ -62,7 +64,8 @@ def associations(profile: Profile) -> Section | None:
         note += " A dash marks a pair that shares too few rows, or does not vary on them."
     if len(found.heatmap.columns) < len(found.pearson.columns) + len(found.cramers_v.columns):
         note += f" Shown are the {len(found.heatmap.columns)} variables with the strongest associations."
-    blocks: list[Block] = [Figure(heatmap(_heatmap(found), title), title, note, wide=True)]
+    wide, narrow = (heatmap(_heatmap(found), title, width) for width in (_WIDE, WIDTH))
+    blocks: list[Block] = [Figure(wide, title, note, wide=True, narrow=narrow)]
     if found.pairs:
         rows: list[list[str | Cell]] = [
             [

@@ -11,6 +11,7 @@ from reportgen.render.sections.findings import finding_id
 from reportgen.render.sections.models import baseline_section, coefficient_section, grouped_reasons
 from reportgen.render.sections.variables import card_ids
 from reportgen.report.audit import LEAK_TITLES, MAIN_METRIC, METRIC_TITLES, Audit, Power
+from reportgen.report.events import Event, sentence_case
 from reportgen.report.profile import Profile
 
 _MOST_OPEN, _MOST_LISTED = 12, 200
@@ -101,11 +102,10 @@ def _ranking(audit: Audit, ids: Mapping[str, str]) -> list[Block]:
         ]
         for power in audit.powers[:_MOST_LISTED]
     ]
-    target = wording.quoted(audit.column)
-    shown = (
-        f"Rate of {target} = {wording.quoted(audit.positive)}" if audit.positive is not None else f"Mean of {target}"
-    )
-    headers = ["Variable", "Rate of the class that it tells best" if len(audit.classes) > 2 else shown, _metric(audit)]
+    shown = "Its clearest pattern" if audit.classes else f"Average of {wording.quoted(audit.column)}"
+    if audit.positive is not None:
+        shown = sentence_case(Event(audit.column, audit.positive, audit.classes).rate.removeprefix("the "))
+    headers = ["Variable", shown, _metric(audit)]
     blocks: list[Block] = [Heading("Each variable on its own"), Table(headers, rows[:_MOST_OPEN], text_columns=2)]
     if rest := rows[_MOST_OPEN:]:
         title = f"The next {len(rest):,} of {len(audit.powers):,} variables"

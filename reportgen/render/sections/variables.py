@@ -50,13 +50,7 @@ def variable_sections(
 ) -> list[Section]:
     """The overview and the cards. `extras` are further blocks for some cards; `own_names` are by label."""
     links, related = finding_links(profile.findings), _related(profile, ids)
-    keys: list[Keys] = [
-        {"name": v.name, "type": v.type, "missing": round(v.missing_share, 6), "findings": len(links[v.name])}
-        for v in profile.variables
-    ]
-    for variable_keys in keys:
-        if own := own_names.get(str(variable_keys["name"])):
-            variable_keys["also"] = own
+    keys = [search_keys(v, v.missing_share, len(links[v.name]), own_names) for v in profile.variables]
     kinds = Counter(variable.type for variable in profile.variables)
     by_type = wording.listing([f"{count:,} {kind}" for kind, count in kinds.most_common()], 11)
     rows = [
@@ -87,6 +81,11 @@ def variable_sections(
         Section("overview", "Overview", overview, searchable=True),
         Section("variables", "Variables", cards, searchable=True),
     ]
+
+
+def search_keys(variable: Variable, missing: float, findings: int, own_names: Mapping[str, str]) -> Keys:
+    keys: Keys = {"name": variable.name, "type": variable.type, "missing": round(missing, 6), "findings": findings}
+    return keys | {"also": own_names[variable.name]} if variable.name in own_names else keys
 
 
 def _related(profile: Profile, ids: Mapping[str, str]) -> defaultdict[str, list[Cell]]:

@@ -96,38 +96,40 @@ def _single_links(found: Sequence[KeyFit], declared: Collection[Pairing]) -> lis
 def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], key: KeyMaker) -> Iterator[Pairing]:
     """Columns that are named like a composite key of another table, and whose combinations are found in it."""
     declaring = {each.child.table for each in known if each.declared}
-    known = [each for each in known if each.declared or each.parent.uniqueness >= NEARLY_UNIQUE]
-    for child in outlines:
-        if child.name in declaring:
-            continue
-        referring = {each.child.name for each in known if each.child.table == child.name}
-        is_joined = {each.parent.table for each in known if each.child.table == child.name}
-        is_joined |= {each.child.table for each in known if each.parent.table == child.name}
+    refers: dict[str, dict[str, str]] = defaultdict(dict)  # by table and column: the parent
+    for each in known:
+        if each.declared or each.parent.uniqueness >= NEARLY_UNIQUE:
+            refers[each.child.table][each.child.name] = each.parent.table
+    for child in (outline for outline in outlines if outline.name not in declaring):
         candidates = [
             (parent, parent_names, names)
             for parent in outlines
-            if parent is not child and parent.name not in is_joined
+            if parent is not child and parent.name not in refers[child.name].values()
+            if child.name not in refers[parent.name].values()
             for parent_names in parent.composites
             for names in islice(_namesakes(child, parent, parent_names), _MOST_READINGS)
             # Two tables with ids of their own that refer to the same parents are siblings.
-            if not (parent.has_id and set(names) <= referring)
+            if not (parent.has_id and set(names) <= refers[child.name].keys())
         ]
         used: list[tuple[str, set[str]]] = []
         for parent, parent_names, names in sorted(candidates, key=lambda each: _precedence(*each[:2])):
             if any(_rivals(set(names), earlier, table == parent.name) for table, earlier in used):
                 continue
             ours, theirs = key(child.name, names), key(parent.name, parent_names)
-            is_smaller = (ours.distinct, child.name) < (theirs.distinct, parent.name)
-            is_child = theirs.uniqueness >= NEARLY_UNIQUE and (ours.uniqueness < NEARLY_UNIQUE or is_smaller)
-            if is_child and any(overlaps([ours], [theirs], NEARLY_UNIQUE)):
+            is_one_to_one = ours.uniqueness >= NEARLY_UNIQUE
+            # So are two that share a parent, where their rows pair off or the key says nothing of that parent.
+            shared = {name for name, table in refers[parent.name].items() if table in refers[child.name].values()}
+            if shared and not parent.is_named_by(parent_names) and (is_one_to_one or shared.isdisjoint(parent_names)):
+                continue
+            is_child = not is_one_to_one or (ours.distinct, child.name) < (theirs.distinct, parent.name)
+            if is_child and theirs.uniqueness >= NEARLY_UNIQUE and any(overlaps([ours], [theirs], NEARLY_UNIQUE)):
                 used.append((parent.name, set(names)))
                 yield Pairing(ours, theirs)
 
 
 def _precedence(parent: Outline, key: tuple[str, ...]) -> tuple[bool, int, int]:
     """A key that names its table, a short one, a small table: that lists the things, and the others are about them."""
-    parts = [parent.fields[name] for name in key]
-    return not any(part.name.is_own for part in parts), len(key), parts[0].key.rows
+    return not parent.is_named_by(key), len(key), parent.fields[key[0]].key.rows
 
 
 def _rivals(names: set[str], earlier: set[str], is_same_parent: bool) -> bool:

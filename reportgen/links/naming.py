@@ -129,7 +129,7 @@ def _ends_with(longer: Words, ending: Words) -> bool:
 
 def _words(name: str) -> Words:
     """With the digits, which tell table_1_id from table_2_id."""
-    pieces = re.split(r"(\d+)", re.sub(r"(?<=[a-z])ID(?=[a-z]{2})", "_id_", name))
+    pieces = re.split(r"(\d+)", re.sub(r"(?<=[a-z])ID(?=[A-Za-z]{2})", "_id_", name))
     return tuple(_singular(word) for piece in pieces for word in ([piece] if piece.isdigit() else words(piece)))
 
 

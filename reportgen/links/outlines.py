@@ -46,6 +46,11 @@ class Outline:
     def has_id(self) -> bool:
         return any(field.is_primary for field in self.fields.values())
 
+    def is_named_by(self, columns: tuple[str, ...]) -> bool:
+        """As teams is by team_id and year, and order_lines by order_id and line_no."""
+        names = (self.fields[column].name for column in columns)
+        return any(name.is_own or name.stem == name.table[-1:] for name in names)
+
 
 def outline(table: Table, name: str, subject: Words, store: Store) -> Outline:
     names = column_names(subject, list(table.columns))

@@ -1,7 +1,7 @@
 """Which columns refer to which. Values must fit; where chance could explain the fit, names must agree too."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice, product
 from math import comb
 from typing import NamedTuple
@@ -110,6 +110,7 @@ def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], ke
             for names in islice(_namesakes(child, parent, parent_names), _MOST_READINGS)
             # Two tables with ids of their own that refer to the same parents are siblings.
             if not (parent.has_id and set(names) <= refers[child.name].keys())
+            if _agree(map(refers[child.name].get, names), map(refers[parent.name].get, parent_names))
         ]
         used: list[tuple[str, set[str]]] = []
         for parent, parent_names, names in sorted(candidates, key=lambda each: _precedence(*each[:2])):
@@ -125,6 +126,11 @@ def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], ke
             if is_child and theirs.uniqueness >= NEARLY_UNIQUE and any(overlaps([ours], [theirs], NEARLY_UNIQUE)):
                 used.append((parent.name, set(names)))
                 yield Pairing(ours, theirs)
+
+
+def _agree(ours: Iterable[str | None], theirs: Iterable[str | None]) -> bool:
+    """Parts of a key that refer to different tables are different things, however alike their names."""
+    return all(one == other for one, other in zip(ours, theirs, strict=True) if one and other)
 
 
 def _precedence(parent: Outline, key: tuple[str, ...]) -> tuple[bool, int, int]:
@@ -181,7 +187,7 @@ def _may_refer(fit: KeyFit) -> bool:
     if child.key.table != parent.key.table:
         return True
     # A second id beside the first is a twin, unless it is named like a link to the row before.
-    return parent.is_primary and (child.key.uniqueness < NEARLY_UNIQUE or fit.support == Support.HINT)
+    return parent.is_primary and (child.key.uniqueness < NEARLY_UNIQUE or child.name.is_relative)
 
 
 def _fits_second_key(fit: KeyFit) -> bool:
@@ -203,7 +209,7 @@ def _bears_out_name(fit: KeyFit) -> bool:
     if is_beyond_chance(overlap):
         return True
     is_apart = child.key.table != parent.key.table
-    return is_apart and child.key.uniqueness < NEARLY_UNIQUE and overlap.spanned >= 0.5
+    return is_apart and child.key.uniqueness < NEARLY_UNIQUE and overlap.spanned >= _LEAST_SHARE[Support.NONE]
 
 
 def _fits_unnamed(fit: KeyFit) -> bool:
@@ -217,7 +223,8 @@ def _fits_unnamed(fit: KeyFit) -> bool:
 def _spans(fit: KeyFit) -> bool:
     """An id that repeats, and that starts and ends where the parent's counter does."""
     child, _, overlap, _ = fit
-    if not (child.name.is_key or child.type == "identifier") or child.key.uniqueness >= NEARLY_UNIQUE:
+    is_id = child.type == "identifier" or child.name.is_key
+    if not is_id or child.name.is_own or child.key.uniqueness >= NEARLY_UNIQUE:
         return False
     fewest = _FEWEST_LABELS if overlap.is_offset else _FEWEST_SPANNING
     # Of n values drawn evenly, the outermost leave about 2/n of the range unused.
@@ -228,7 +235,8 @@ def _spans(fit: KeyFit) -> bool:
 def _merit(fit: KeyFit) -> tuple[float, ...]:
     parent = fit.parent
     is_own = parent.is_primary and parent.name.is_own
-    return parent.is_primary, fit.support, is_own, fit.overlap.share, parent.key.uniqueness, parent.key.distinct
+    named = len(parent.name.table) if fit.support >= Support.TABLE else 0  # order_status before status
+    return parent.is_primary, fit.support, is_own, fit.overlap.share, named, parent.key.uniqueness, parent.key.distinct
 
 
 def _best(candidates: list[KeyFit]) -> KeyFit | None:
@@ -237,7 +245,17 @@ def _best(candidates: list[KeyFit]) -> KeyFit | None:
         rivals = [fit for fit in candidates if fit.support == best.support and fit.parent.key is not best.parent.key]
         if any(fit.parent.name.is_own >= best.parent.name.is_own for fit in rivals):
             return None  # it fits several counters equally well
-    return best
+    return next((fit for fit in candidates if _is_closer(fit, best)), best)
+
+
+def _is_closer(fit: KeyFit, best: KeyFit) -> bool:
+    """The parent's code may fit better than its id. And vendor_terms is about vendors, though all are parties too."""
+    if fit.parent.key.table == best.parent.key.table:
+        return fit.support >= best.support and fit.overlap.share > best.overlap.share
+    subject = set(fit.parent.name.table)
+    is_about = subject < set(fit.child.name.table) and not set(best.parent.name.table) <= set(fit.child.name.table)
+    is_same_key = fit.parent.is_primary and fit.parent.name.stem == best.parent.name.stem == fit.child.name.stem
+    return is_about and is_same_key and fit.support >= Support.COLUMN and fit.overlap.share >= best.overlap.share
 
 
 def _leads_to(start: Key, goal: Key, parents: dict[Key, Key]) -> bool:

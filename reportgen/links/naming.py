@@ -39,6 +39,11 @@ class KeyName(NamedTuple):
         """Whether it names the rows of its own table, as id and order_id do in orders."""
         return not self.stem or _stands_for("".join(self.stem), self.table)
 
+    @property
+    def is_relative(self) -> bool:
+        """Whether it speaks of another row of its table, as previous_order_id does."""
+        return not word_list("links", "same table").isdisjoint(self.stem)
+
 
 def subjects(tables: Collection[str]) -> dict[str, Words]:
     """What each table is named after, without its schema or folder, and without words that all the names share."""
@@ -74,12 +79,14 @@ def support(child: KeyName, parent: KeyName, is_primary: bool) -> Support:
     if not child.stem:
         return Support.NONE
     is_alike = bool(parent.stem) and _ends_with(child.stem, parent.stem) and (child.is_key or not parent.is_key)
-    if is_primary or is_alike:
-        table = "".join(parent.table)
-        if _stands_for("".join(child.stem), parent.table) and (child.is_key or "".join(child.stem) == table):
-            return Support.WHOLLY
-        if _ends_with(child.stem, parent.table) or (child.is_key and _stands_for(child.stem[-1], parent.table)):
-            return Support.TABLE
+    if is_primary or is_alike or (parent.is_key and parent.is_own):
+        # In shop_order, customer_id is short for shop_customer_id.
+        is_near = child.is_key and is_primary and set(parent.table[:-1]) <= set(child.table + child.stem)
+        for table in (parent.table, parent.table[-1:]) if is_near and parent.table else (parent.table,):
+            if _stands_for("".join(child.stem), table) and (child.is_key or "".join(child.stem) == "".join(table)):
+                return Support.WHOLLY
+            if _ends_with(child.stem, table) or (child.is_key and _stands_for(child.stem[-1], table)):
+                return Support.TABLE
     if is_alike or child.stem == parent.stem:
         return Support.COLUMN
     return Support.HINT if is_primary and _hints(child, parent) else Support.NONE

@@ -47,6 +47,7 @@ def _give_back_memory() -> None:
     """A table refers to itself, and glibc keeps what other threads freed. Either would add up, table after table."""
     gc.collect()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        ctypes.CDLL(None).mallopt(-1, 1 << 20)
         trim(0)
 
 

@@ -182,7 +182,8 @@ def _may_refer(fit: KeyFit) -> bool:
     child, parent = fit.child, fit.parent
     if child.key.kind == "fraction" or child.is_measure:
         return False
-    if child.is_primary and child.name.is_own:  # a table's own counter fits inside any longer one
+    is_own = child.name.is_own or (child.name.ends_table and fit.support < Support.TABLE)
+    if child.is_primary and is_own:  # a table's own counter fits inside any longer one
         return child.key.kind == "text" and parent.key.distinct >= child.key.distinct and parent.is_primary
     if child.key.table != parent.key.table:
         return True

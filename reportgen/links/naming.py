@@ -33,11 +33,17 @@ class KeyName(NamedTuple):
     stem: Words  # without "id" and the like
     is_key: bool
     table: Words
+    is_junction: bool = False  # another column has the table's last word, as publisher_id in game_publisher
 
     @property
     def is_own(self) -> bool:
         """Whether it names the rows of its own table, as id and order_id do in orders."""
         return not self.stem or _stands_for("".join(self.stem), self.table)
+
+    @property
+    def ends_table(self) -> bool:
+        """As status_id does order_status."""
+        return self.stem == self.table[-1:]
 
     @property
     def is_relative(self) -> bool:
@@ -71,7 +77,8 @@ def column_names(subject: Words, columns: list[str]) -> dict[str, KeyName]:
         if stem and stem[0] in word_list("links", "row numbers") and all(map(str.isdigit, stem[1:])):
             some, stem, is_key = (), (), False
         names[column] = KeyName(some, stem, is_key, subject)
-    return names
+    ending = {column for column, name in names.items() if name.is_key and name.ends_table}
+    return {column: name._replace(is_junction=bool(ending - {column})) for column, name in names.items()}
 
 
 def support(child: KeyName, parent: KeyName, is_primary: bool) -> Support:
@@ -82,7 +89,7 @@ def support(child: KeyName, parent: KeyName, is_primary: bool) -> Support:
     if is_primary or is_alike or (parent.is_key and parent.is_own):
         # In shop_order, customer_id is short for shop_customer_id.
         is_near = child.is_key and is_primary and set(parent.table[:-1]) <= set(child.table + child.stem)
-        for table in (parent.table, parent.table[-1:]) if is_near and parent.table else (parent.table,):
+        for table in (parent.table, parent.table[-1:]) if is_near and not parent.is_junction else (parent.table,):
             if _stands_for("".join(child.stem), table) and (child.is_key or "".join(child.stem) == "".join(table)):
                 return Support.WHOLLY
             if _ends_with(child.stem, table) or (child.is_key and _stands_for(child.stem[-1], table)):

@@ -49,7 +49,7 @@ class Outline:
     def is_named_by(self, columns: tuple[str, ...]) -> bool:
         """As teams is by team_id and year, and order_lines by order_id and line_no."""
         names = (self.fields[column].name for column in columns)
-        return any(name.is_own or name.stem == name.table[-1:] for name in names)
+        return any(name.is_own or name.ends_table for name in names)
 
 
 def outline(table: Table, name: str, subject: Words, store: Store) -> Outline:

@@ -9,6 +9,7 @@ from reportgen.table.table import Table
 
 _MOST_HELD = 200  # each may hold files open
 _COPIES = 3  # beside its rows: their sample, and the reader's own copy where the source cannot be read twice
+_M_TRIM_THRESHOLD = -1
 
 
 class Shelf:
@@ -44,11 +45,11 @@ class Shelf:
 
 
 def _give_back_memory() -> None:
-    """A table refers to itself, and glibc keeps what other threads freed. Either would add up, table after table."""
+    """A table refers to itself, and glibc keeps what threads have freed. Either would add up, table after table."""
     gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        ctypes.CDLL(None).mallopt(-1, 1 << 20)
-        trim(0)
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 20)  # malloc_trim alone leaves the end of each thread's heap
+        libc.malloc_trim(0)
 
 
 def _size(table: Table) -> int:

@@ -16,7 +16,7 @@ from reportgen.findings.telling import tell
 from reportgen.links import discovery, privacy
 from reportgen.links.codes import Store
 from reportgen.links.discovery import Pairing
-from reportgen.links.findings import link_evidence
+from reportgen.links.findings import add_link_findings, link_evidence
 from reportgen.links.keys import Key, join_counts, key_of
 from reportgen.links.naming import subjects
 from reportgen.links.outlines import Outline, outline
@@ -88,6 +88,8 @@ class _Run:
             if pairing.child.table in profiles and pairing.parent.table in profiles
         ]
         told = tell([item for link in links for item in link_evidence(link)], self.options, self.journal)
+        for profile in profiles.values():
+            add_link_findings(profile, told)
         return TableSet(
             title=self.options.title,
             author=self.options.author,
@@ -108,8 +110,8 @@ class _Run:
             self.progress(f"{task} {self._place(name)}", done, total)
 
         progress("Reading", 0, None)
-        # The rest of the memory is for the tables that wait.
-        options = replace(self.options, table=None, memory=f"{max(self.options.memory_bytes * 2 // 3_000_000, 1)}MB")
+        # The other half of the memory is for the tables that wait, and for their keys.
+        options = replace(self.options, table=None, memory=f"{max(self.options.memory_bytes // 2_000_000, 1)}MB")
         source = self.members[name].open(options)
         try:
             source.name = name

@@ -3,10 +3,14 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Self
 
+from msgspec.structs import replace
+
 from reportgen.findings.evidence import Evidence, Words
+from reportgen.findings.telling import Told
 from reportgen.options import Severity
-from reportgen.report.catalog import Link
+from reportgen.report.catalog import Link, by_severity
 from reportgen.report.findings import Fix
+from reportgen.report.profile import Profile
 from reportgen.table.scope import Count, Scope
 from reportgen.wording import listing, names, percent, plural, quoted, shorten
 
@@ -31,8 +35,12 @@ class AboutLink(Evidence, kw_only=True):
     def join(self) -> str:
         return f"Joining {quoted(shorten(self.table, 26))} to {quoted(shorten(self.parent, 26))}"
 
+    @property
+    def at_fault(self) -> tuple[str, list[str]]:
+        return self.table, self.columns
+
     def fixes(self) -> list[Fix]:
-        return [Fix(action="check", columns=self.columns)]
+        return [Fix(action="check", columns=self.at_fault[1])]
 
 
 class Orphans(AboutLink, kw_only=True):
@@ -116,8 +124,19 @@ class JoinFanout(AboutLink, kw_only=True):
             ),
         )
 
-    def fixes(self) -> list[Fix]:
-        return [Fix(action="check", columns=self.parent_columns)]
+    @property
+    def at_fault(self) -> tuple[str, list[str]]:
+        return self.parent, self.parent_columns
+
+
+def add_link_findings(profile: Profile, told: Sequence[Told]) -> None:
+    """A table with orphans or a repeated key is not sound, so its own report and verdict must know of them."""
+    own = [
+        replace(finding, columns=lead.at_fault[1])
+        for finding, (lead, *_) in told
+        if isinstance(lead, AboutLink) and lead.at_fault[0] == profile.dataset.name
+    ]
+    profile.findings = by_severity([*own, *profile.findings])
 
 
 def link_evidence(link: Link) -> Iterator[Evidence]:

@@ -52,7 +52,7 @@ class TableSet(Struct, kw_only=True):
     title: str | None = None
     author: str | None = None
     name: str = ""
-    findings: list[Finding] = []  # about the links; each table has its own
+    findings: list[Finding] = []  # about the links; each is also among those of the table at fault
     links: list[Link] = []
     unread: list[Unread] = []
     limits: list[str] = []  # what was left out or could not be checked
@@ -61,11 +61,12 @@ class TableSet(Struct, kw_only=True):
 
     @property
     def every_finding(self) -> list[Finding]:
-        return [*self.findings, *(finding for table in self.tables for finding in table.findings)]
+        return [finding for table in self.tables for finding in table.findings]
 
     @property
     def foremost(self) -> list[Finding]:
         """The findings about links, and those of high severity in any table, most important first."""
+        about_links = {finding.kind for finding in self.findings}
         grave = [
             replace(
                 finding,
@@ -74,6 +75,10 @@ class TableSet(Struct, kw_only=True):
             )
             for table in self.tables
             for finding in table.findings
-            if finding.severity == "high"
+            if finding.severity == "high" and finding.kind not in about_links
         ]
-        return sorted([*self.findings, *grave], key=lambda finding: SEVERITIES.index(finding.severity))
+        return by_severity([*self.findings, *grave])
+
+
+def by_severity(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))

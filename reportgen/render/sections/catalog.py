@@ -90,9 +90,8 @@ def _table_lines(catalog: TableSet, ids: Mapping[str, str]) -> Table:
     rows: list[list[str | Cell]] = []
     for table in catalog.tables:
         data, worst = table.dataset, "No finding"
-        joins = [finding for finding in catalog.findings if finding.evidence["items"][0]["table"] == data.name]
-        if findings := [*joins, *table.findings]:
-            first = min(findings, key=lambda finding: (SEVERITIES.index(finding.severity), not is_fault(finding)))
+        if table.findings:
+            first = min(table.findings, key=lambda each: (SEVERITIES.index(each.severity), not is_fault(each)))
             worst = f"{first.severity.capitalize()}: {headline(first)}"
         name = Cell(wording.shorten(data.name, 40), ids.get(data.name, ""))
         size = f"{wording.plural(data.rows, 'row')}, {wording.plural(data.columns, 'column')}."

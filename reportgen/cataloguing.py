@@ -21,7 +21,6 @@ from reportgen.links.keys import Key, join_counts, key_of
 from reportgen.links.naming import subjects
 from reportgen.links.outlines import Outline, outline
 from reportgen.links.shelf import Shelf
-from reportgen.links.table_names import public_names
 from reportgen.options import Options, flag
 from reportgen.parse.missing import check_missing_columns
 from reportgen.progress import Progress
@@ -32,7 +31,6 @@ from reportgen.sources.listing import Listing, list_tables
 from reportgen.table.journal import Journal
 from reportgen.table.table import Table
 
-_BY_COLUMN = ("exclude", "type", "order")
 _ALONE = "Profile it alone to see why it cannot be read."
 
 
@@ -63,21 +61,23 @@ class _Run:
                 self.outlines[name] = outline(self.shelf.get(name), name, subject, self.store)
         self._require_tables(self.outlines)
         require_columns(self.options.show, [*self.known_columns, *self.members], "--show")
-        for option in _BY_COLUMN:
+        for option in ("exclude", "type", "order"):
             require_columns(getattr(self.options, option), self.known_columns, flag(option))
         check_missing_columns(self.options, self.known_columns)
 
         self.progress("Finding links", 0, None)
         outlines = list(self.outlines.values())
-        names = public_names([*self.members, title], outlines, self.options)
+        names = privacy.public_names([*self.members, title], outlines, self.options.show)
         fits = discovery.fits(outlines)
         pairings = discovery.all_links(outlines, fits, list(dict.fromkeys(self._declared(names))), self.key)
-        hidden = privacy.hidden_columns(self.outlines, fits, pairings)
+        hidden = privacy.why_hidden(self.outlines, fits, pairings)
 
         profiles: dict[str, Profile] = {}
         for name in self.outlines:
             with self._costing_only(name):
-                profiles[name] = self._analysed(name, hidden[name])
+                privacy.hide(self.shelf.get(name), name, hidden, self.outlines)
+                self.progress(f"Analysing {self._place(name)}", 0, None)
+                profiles[name] = pipeline.analyse(self.shelf.get(name)).profile
                 profiles[name].dataset.name = names[name]
             self.shelf.release(name)
         self._require_tables(profiles)
@@ -97,7 +97,7 @@ class _Run:
             findings=[each.finding for each in told],
             links=links,
             unread=[
-                Unread(name=names[name], problem=_unquoting(problem) if names[name] == name else _ALONE)
+                Unread(name=names[name], problem=_unquoting(problem, name) if names[name] == name else _ALONE)
                 for name, problem in self.problems.items()
             ],
             limits=self.journal.limits,
@@ -120,12 +120,6 @@ class _Run:
         except BaseException:
             source.close()
             raise
-
-    def _analysed(self, name: str, hidden: dict[str, str]) -> Profile:
-        table = self.shelf.get(name)
-        self.progress(f"Analysing {self._place(name)}", 0, None)
-        privacy.hide(table, hidden, self.outlines.values())
-        return pipeline.analyse(table).profile
 
     def _place(self, name: str) -> str:
         shown = re.sub(r"[\[\]]", "", wording.visible(wording.shorten(name, 30)))  # the bar takes brackets for markup
@@ -203,9 +197,9 @@ def _for_table(options: Options, columns: Collection[str]) -> Options:
     )
 
 
-def _unquoting(problem: str) -> str:
+def _unquoting(problem: str, table: str) -> str:
     """An error is for the user alone, and may quote a cell or a path. A report is passed on."""
-    cause = re.split(r"""(?<=\.) | ?[(“"]| '""", problem, maxsplit=1)[0]
+    cause = re.split(r"""(?<=\.) | ?[(“"]| '""", problem.replace(repr(table), table), maxsplit=1)[0]
     return cause if cause.endswith(".") else f"{cause}… {_ALONE}"
 
 

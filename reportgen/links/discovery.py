@@ -1,7 +1,7 @@
 """Which columns refer to which. Values must fit; where chance could explain the fit, names must agree too."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice, product
 from math import comb
 from typing import NamedTuple
@@ -19,7 +19,9 @@ _FEWEST_UNIQUE = 10
 _FEWEST_SPANNING = 30  # two counters often end at the same small number
 _MOST_READINGS = 4  # of one composite key in one table, as for a winner and a loser
 
-KeyMaker = Callable[[str, tuple[str, ...]], Key]  # from a table and its columns
+Names = tuple[str, ...]
+KeyMaker = Callable[[str, Names], Key]  # from a table and its columns
+Referents = dict[str, dict[str, str]]  # by table and column: the parent
 
 
 class Pairing(NamedTuple):
@@ -96,53 +98,44 @@ def _single_links(found: Sequence[KeyFit], declared: Collection[Pairing]) -> lis
 def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], key: KeyMaker) -> Iterator[Pairing]:
     """Columns that are named like a composite key of another table, and whose combinations are found in it."""
     declaring = {each.child.table for each in known if each.declared}
-    refers: dict[str, dict[str, str]] = defaultdict(dict)  # by table and column: the parent
+    refers: Referents = defaultdict(dict)
     for each in known:
         if each.declared or each.parent.uniqueness >= NEARLY_UNIQUE:
             refers[each.child.table][each.child.name] = each.parent.table
+    keys = [(parent, names) for parent in outlines for names in parent.composites]
+    # First a key that names its table, a short one, a small table: that lists the things, and others are about them.
+    keys.sort(key=lambda each: (not each[0].is_named_by(each[1]), len(each[1]), each[0].fields[each[1][0]].key.rows))
     for child in (outline for outline in outlines if outline.name not in declaring):
-        candidates = [
-            (parent, parent_names, names)
-            for parent in outlines
-            if parent is not child and parent.name not in refers[child.name].values()
-            if child.name not in refers[parent.name].values()
-            for parent_names in parent.composites
-            for names in islice(_namesakes(child, parent, parent_names), _MOST_READINGS)
-            # Two tables with ids of their own that refer to the same parents are siblings.
-            if not (parent.has_id and set(names) <= refers[child.name].keys())
-            if _agree(map(refers[child.name].get, names), map(refers[parent.name].get, parent_names))
-        ]
-        used: list[tuple[str, set[str]]] = []
-        for parent, parent_names, names in sorted(candidates, key=lambda each: _precedence(*each[:2])):
-            if any(_rivals(set(names), earlier, table == parent.name) for table, earlier in used):
+        used: list[tuple[Outline, set[str]]] = []
+        for parent, parent_names in keys:
+            if parent.name in (child.name, *refers[child.name].values()) or child.name in refers[parent.name].values():
                 continue
-            ours, theirs = key(child.name, names), key(parent.name, parent_names)
-            is_one_to_one = ours.uniqueness >= NEARLY_UNIQUE
-            # So are two that share a parent, where their rows pair off or the key says nothing of that parent.
-            shared = {name for name, table in refers[parent.name].items() if table in refers[child.name].values()}
-            if shared and not parent.is_named_by(parent_names) and (is_one_to_one or shared.isdisjoint(parent_names)):
-                continue
-            is_child = not is_one_to_one or (ours.distinct, child.name) < (theirs.distinct, parent.name)
-            if is_child and theirs.uniqueness >= NEARLY_UNIQUE and any(overlaps([ours], [theirs], NEARLY_UNIQUE)):
-                used.append((parent.name, set(names)))
-                yield Pairing(ours, theirs)
+            for names in islice(_namesakes(child, parent, parent_names), _MOST_READINGS):
+                # A column serves one parent, but may do so in several readings.
+                is_taken = any(set(names) == some if by is parent else set(names) & some for by, some in used)
+                if is_taken or _is_coincidence(child, names, parent, parent_names, refers):
+                    continue
+                ours, theirs = key(child.name, names), key(parent.name, parent_names)
+                is_smaller = (ours.distinct, child.name) < (theirs.distinct, parent.name)
+                is_child = theirs.uniqueness >= NEARLY_UNIQUE and (ours.uniqueness < NEARLY_UNIQUE or is_smaller)
+                if is_child and any(overlaps([ours], [theirs], NEARLY_UNIQUE)):
+                    used.append((parent, set(names)))
+                    yield Pairing(ours, theirs)
 
 
-def _agree(ours: Iterable[str | None], theirs: Iterable[str | None]) -> bool:
-    """Parts of a key that refer to different tables are different things, however alike their names."""
-    return all(one == other for one, other in zip(ours, theirs, strict=True) if one and other)
+def _is_coincidence(child: Outline, names: Names, parent: Outline, key: Names, refers: Referents) -> bool:
+    """Like-named columns may refer to different tables, and siblings share parents without being each other's."""
+    ours, theirs = refers[child.name], refers[parent.name]
+    if any(ours[one] != theirs[its] for one, its in zip(names, key, strict=True) if one in ours and its in theirs):
+        return True
+    if parent.has_id and set(names) <= ours.keys():
+        return True
+    shared = {name for name, table in theirs.items() if table in ours.values()}
+    is_one_to_one = any(set(own) <= set(names) for own in child.composites)
+    return bool(shared) and not parent.is_named_by(key) and (is_one_to_one or shared.isdisjoint(key))
 
 
-def _precedence(parent: Outline, key: tuple[str, ...]) -> tuple[bool, int, int]:
-    """A key that names its table, a short one, a small table: that lists the things, and the others are about them."""
-    return not parent.is_named_by(key), len(key), parent.fields[key[0]].key.rows
-
-
-def _rivals(names: set[str], earlier: set[str], is_same_parent: bool) -> bool:
-    return names == earlier if is_same_parent else bool(names & earlier)
-
-
-def _namesakes(child: Outline, parent: Outline, key: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+def _namesakes(child: Outline, parent: Outline, key: Names) -> Iterator[Names]:
     choices = []
     for part in (parent.fields[name] for name in key):
         alike = [
@@ -207,10 +200,8 @@ def _bears_out_name(fit: KeyFit) -> bool:
     child, parent, overlap, named = fit
     if child.key.kind != "whole" or child.name.is_key or child.is_time or named == Support.WHOLLY:
         return True
-    if is_beyond_chance(overlap):
-        return True
-    is_apart = child.key.table != parent.key.table
-    return is_apart and child.key.uniqueness < NEARLY_UNIQUE and overlap.spanned >= _LEAST_SHARE[Support.NONE]
+    is_repeated_elsewhere = child.key.table != parent.key.table and child.key.uniqueness < NEARLY_UNIQUE
+    return is_beyond_chance(overlap) or (is_repeated_elsewhere and overlap.spanned >= _LEAST_SHARE[Support.NONE])
 
 
 def _fits_unnamed(fit: KeyFit) -> bool:

@@ -18,26 +18,23 @@ _MANY, _SOME = 0.05, 0.005  # of the rows: enough to move a total, and enough to
 
 
 class AboutLink(Evidence, kw_only=True):
-    table: str
-    columns: list[str]
-    parent: str
-    parent_columns: list[str]
+    link: Link
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys([*self.columns, *self.parent_columns]))
+        return list(dict.fromkeys([*self.link.columns, *self.link.parent_columns]))
 
     @property
     def topic(self) -> Hashable:
-        return self.table, *self.columns, self.parent
+        return self.link.table, *self.link.columns, self.link.parent
 
     @property
     def join(self) -> str:
-        return f"Joining {quoted(shorten(self.table, 26))} to {quoted(shorten(self.parent, 26))}"
+        return f"Joining {quoted(shorten(self.link.table, 26))} to {quoted(shorten(self.link.parent, 26))}"
 
     @property
     def at_fault(self) -> tuple[str, list[str]]:
-        return self.table, self.columns
+        return self.link.table, self.link.columns
 
     def fixes(self) -> list[Fix]:
         return [Fix(action="check", columns=self.at_fault[1])]
@@ -51,29 +48,26 @@ class Orphans(AboutLink, kw_only=True):
     )
 
     count: Count
-    keys: int
-    declared: bool
-    but_for_case: int
-    but_for_padding: int
 
     def words(self, items: Sequence[Self]) -> Words:
-        causes = {"letter case": self.but_for_case, "padding with spaces or zeros": self.but_for_padding}
+        link = self.link
+        causes = {"letter case": link.but_for_case, "padding with spaces or zeros": link.but_for_padding}
         near = [f"{rows:,} would match but for {cause}" for cause, rows in causes.items() if rows]
         message = (
-            f"In {quoted(self.table)}, {self.count} {'has' if self.count.rows == 1 else 'have'} a value of "
-            f"{names(self.columns)} that {quoted(self.parent)} lacks ({plural(self.keys, 'different key')})"
-            f"{', although the link is declared' if self.declared else ''}."
+            f"In {quoted(link.table)}, {self.count} {'has' if link.orphans == 1 else 'have'} a value of "
+            f"{names(link.columns)} that {quoted(link.parent)} lacks ({plural(link.orphan_keys, 'different key')})"
+            f"{', although the link is declared' if link.declared else ''}."
         )
         advice = (
-            f"Find out whether {quoted(self.parent)} is incomplete or these keys are wrong. Until then, use a left "
+            f"Find out whether {quoted(link.parent)} is incomplete or these keys are wrong. Until then, use a left "
             "join, so that the rows stay."
         )
-        if self.but_for_case + self.but_for_padding == self.count.rows:
+        if is_spelling := sum(causes.values()) == link.orphans:
             advice = "Write the keys alike in both tables before you join them."
         elif near:
             advice = f"Write the keys alike in both tables. For the rest: {advice[0].lower()}{advice[1:]}"
         return Words(
-            headline=f"{self.join} loses {self.count}",
+            headline=f"{self.join} loses {self.count}{' to case or padding' if is_spelling else ''}",
             message=f"{message} Of these, {listing(near)}." if near else message,
             why="An inner join drops these rows without a warning, and totals over the joined table come out short.",
             advice=advice,
@@ -87,11 +81,12 @@ class KeyTypes(AboutLink, kw_only=True):
     types: tuple[str, str]
 
     def words(self, items: Sequence[Self]) -> Words:
+        link = self.link
         return Words(
             headline=f"{self.join} needs keys of one type",
             message=(
-                f"{names(self.columns)} in {quoted(self.table)} would match {quoted(self.parent)} but for its type: "
-                f"it is stored as {self.types[0]}, and {names(self.parent_columns)} there as {self.types[1]}."
+                f"{names(link.columns)} in {quoted(link.table)} would match {quoted(link.parent)} but for its type: "
+                f"it is stored as {self.types[0]}, and {names(link.parent_columns)} there as {self.types[1]}."
             ),
             why="Depending on the tool, the join fails, matches nothing, or converts the keys without a warning.",
             advice="Store both as one type. Text is the safe choice, as it keeps leading zeros.",
@@ -106,27 +101,26 @@ class JoinFanout(AboutLink, kw_only=True):
     )
 
     count: Count
-    added: int
-    most_parents: int
 
     def words(self, items: Sequence[Self]) -> Words:
+        link = self.link
         return Words(
             headline=f"{self.join} repeats {self.count}",
             message=(
-                f"{quoted(self.parent)} repeats some values of {names(self.parent_columns)}, so a join gives "
-                f"{self.count} of {quoted(self.table)} up to {self.most_parents:,} times and adds "
-                f"{plural(self.added, 'row')}."
+                f"{quoted(link.parent)} repeats some values of {names(link.parent_columns)}, so a join gives "
+                f"{self.count} of {quoted(link.table)} up to {link.most_parents:,} times and adds "
+                f"{plural(link.joined_rows - link.matched, 'row')}."
             ),
             why="Counts and sums over the joined table come out too high, and nothing fails.",
             advice=(
-                f"Reduce {quoted(self.parent)} to one row for each key before you join, or join on a further column "
+                f"Reduce {quoted(link.parent)} to one row for each key before you join, or join on a further column "
                 "that tells its rows apart."
             ),
         )
 
     @property
     def at_fault(self) -> tuple[str, list[str]]:
-        return self.parent, self.parent_columns
+        return self.link.parent, self.link.parent_columns
 
 
 def add_link_findings(profile: Profile, told: Sequence[Told]) -> None:
@@ -140,31 +134,16 @@ def add_link_findings(profile: Profile, told: Sequence[Told]) -> None:
 
 
 def link_evidence(link: Link) -> Iterator[Evidence]:
-    about = {name: getattr(link, name) for name in ("table", "columns", "parent", "parent_columns")}
     scope = Scope(link.rows)
     if link.orphans:
         count = scope.count(link.orphans)
         is_fault = link.declared or link.but_for_case or link.but_for_padding or count.share >= _SOME
         severity: Severity = "high" if count.share >= _MANY else "medium" if is_fault else "low"
-        yield Orphans(
-            severity=severity,
-            consequence=0.5 + count.share / 2,
-            count=count,
-            keys=link.orphan_keys,
-            declared=link.declared,
-            but_for_case=link.but_for_case,
-            but_for_padding=link.but_for_padding,
-            **about,
-        )
+        yield Orphans(link=link, count=count, severity=severity, consequence=0.5 + count.share / 2)
     if link.types and link.matched:
-        yield KeyTypes(severity="medium", consequence=0.5, types=link.types, **about)
+        yield KeyTypes(link=link, types=link.types, severity="medium", consequence=0.5)
     if link.multiplied:
         added = link.joined_rows - link.matched
-        yield JoinFanout(
-            severity="high" if added >= _MANY * link.matched else "medium",
-            consequence=0.5 + added / link.joined_rows / 2,
-            count=scope.count(link.multiplied),
-            added=added,
-            most_parents=link.most_parents,
-            **about,
-        )
+        severity = "high" if added >= _MANY * link.matched else "medium"
+        consequence = 0.5 + added / link.joined_rows / 2
+        yield JoinFanout(link=link, count=scope.count(link.multiplied), severity=severity, consequence=consequence)

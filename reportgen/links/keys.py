@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 
 from reportgen.links.codes import COUNTS, Store, StoredCounts
-from reportgen.parse.reading import Reading
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 
@@ -73,15 +72,12 @@ def key_of(table: Table, name: str, columns: Sequence[Column], store: Store, in_
         cells = cells.gather_every(cells.height // (2 * PROBES) + 1)
     most = table.budget // (COUNTS.itemsize * _WORKING_COPIES)
     if is_sampled or (len(columns) == 1 and not first.distinct_error):
-        batches = (
-            _coded([some["value"]], [first.reading], some["count"].to_numpy()) for some in cells.iter_slices(most)
-        )
+        batches = (_coded([some["value"]], [first], some["count"].to_numpy()) for some in cells.iter_slices(most))
         counts = StoredCounts(store, batches, is_large=cells.height > most)
     else:
         counts = StoredCounts(store, _read_again(table, columns), is_large=table.rows > most)
     filled = distinct = step = 0
-    ends: list[int] = []
-    by_value, by_row = [], []
+    ends, by_value, by_row = [], [], []
     for part in filter(len, counts.parts()):
         codes, running = part["loose"], np.cumsum(part["rows"])
         filled, distinct = filled + int(running[-1]), distinct + len(part)
@@ -108,8 +104,7 @@ def key_of(table: Table, name: str, columns: Sequence[Column], store: Store, in_
 
 def overlaps(children: Sequence[Key], parents: Sequence[Key], least: float) -> Iterator[KeyOverlap]:
     """Each parent is read once, and meets the probes of all children together."""
-    children = [child for child in children if child.filled]
-    if not children:
+    if not (children := [child for child in children if child.filled]):
         return
     probes, places = np.unique([[child._by_value, child._by_row] for child in children], return_inverse=True)
     places = places.reshape(len(children), 2, PROBES)
@@ -201,19 +196,19 @@ def _read_again(table: Table, columns: Sequence[Column]) -> Iterator[np.ndarray]
     source.wanted = set(plan.keys)
     for batch in source.batches():
         cells = plan.cast(batch)
-        yield _coded([cells[column.key] for column in columns], [column.reading for column in columns], 1)
+        yield _coded([cells[column.key] for column in columns], columns, 1)
 
 
-def _coded(columns: list[pl.Series], readings: list[Reading], rows: np.ndarray | int) -> np.ndarray:
+def _coded(batch: list[pl.Series], columns: Sequence[Column], rows: np.ndarray | int) -> np.ndarray:
     """A cell that the report counts as missing is no key. Dates match however they are written."""
-    counts = np.zeros(len(columns[0]), COUNTS)
+    counts = np.zeros(len(batch[0]), COUNTS)
     counts["rows"] = rows
     is_filled = np.ones(len(counts), bool)
     parts = []
-    for cells, reading in zip(columns, readings, strict=True):
-        parsed = reading.parse(cells)
+    for cells, column in zip(batch, columns, strict=True):
+        parsed = column.reading.parse(cells)
         is_filled &= parsed.is_not_null().to_numpy()
-        is_date = parsed.dtype == pl.Datetime and not reading.serial
+        is_date = parsed.dtype == pl.Datetime and not column.reading.serial
         parts.append(_codes(parsed.to_physical() if is_date or cells.dtype.is_temporal() else cells))
     for field, codes in zip(("loose", "exact"), zip(*parts, strict=True), strict=False):
         counts[field] = codes[0] if len(codes) == 1 else _hashes(pl.DataFrame(list(codes)).hash_rows())

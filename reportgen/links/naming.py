@@ -108,7 +108,7 @@ def are_alike(first: KeyName, second: KeyName) -> bool:
 
 def is_plural(name: str) -> bool:
     """A column called orders counts them, where one called order refers to one."""
-    return _singular(last_word(name)) != last_word(name) and last_word(name).endswith("s")
+    return (word := last_word(name)).endswith("s") and _singular(word) != word
 
 
 def _hints(child: KeyName, parent: KeyName) -> bool:

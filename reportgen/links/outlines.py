@@ -55,15 +55,7 @@ class Outline:
 def outline(table: Table, name: str, subject: Words, store: Store) -> Outline:
     names = column_names(subject, list(table.columns))
     fields = {
-        column.name: Field(
-            key=key_of(table, name, [column], store),
-            name=names[column.name],
-            type=column.type,
-            is_measure=bool(column.reading.unit) or (not names[column.name].is_key and _names_quantity(column)),
-            is_time=column.dtype == pl.Datetime or _is_period(names[column.name]),
-            private=column.private,
-            personal=bool(column.typing.personal),
-        )
+        column.name: _field(column, names[column.name], key_of(table, name, [column], store))
         for column in table.columns.values()
     }
     if primary := _primary(list(fields.values())):
@@ -72,12 +64,11 @@ def outline(table: Table, name: str, subject: Words, store: Store) -> Outline:
     return Outline(name, fields, _composites(table, fields), left_out)
 
 
-def _names_quantity(column: Column) -> bool:
-    return column.dtype == pl.Float64 and (names_measure(column.name) or is_plural(column.name))
-
-
-def _is_period(name: KeyName) -> bool:
-    return len(name.stem) == 1 and name.stem[0] in STEPS
+def _field(column: Column, name: KeyName, key: Key) -> Field:
+    names_quantity = column.dtype == pl.Float64 and (names_measure(column.name) or is_plural(column.name))
+    is_measure = bool(column.reading.unit) or (names_quantity and not name.is_key)
+    is_time = column.dtype == pl.Datetime or (len(name.stem) == 1 and name.stem[0] in STEPS)
+    return Field(key, name, column.type, is_measure, is_time, column.private, bool(column.typing.personal))
 
 
 def _primary(fields: list[Field]) -> Field | None:

@@ -5,17 +5,17 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from reportgen.links.discovery import KeyFit, Pairing, is_beyond_chance
+from reportgen.links.keys import among
 from reportgen.links.naming import are_alike
 from reportgen.links.outlines import Field, Outline
+from reportgen.meaning.mentions import mentions_person
 from reportgen.table.table import Table
 
 KEY, COPY = "it is a key that links tables", "it holds values of a private column"
 _COPIED = 0.5  # of a column's values or rows
 
-Hidden = dict[str, dict[str, str]]  # by table and column: why
 
-
-def hidden_columns(outlines: Mapping[str, Outline], found: Sequence[KeyFit], links: Collection[Pairing]) -> Hidden:
+def why_hidden(outlines: Mapping[str, Outline], found: Sequence[KeyFit], links: Sequence[Pairing]) -> dict[Field, str]:
     """A year, a date or one part of a composite key is a variable too, and is hidden only if its other end is."""
     passes_to: dict[Field, list[Field]] = defaultdict(list)
     why: dict[Field, str] = {}
@@ -35,24 +35,37 @@ def hidden_columns(outlines: Mapping[str, Outline], found: Sequence[KeyFit], lin
         for field in passes_to.pop(waiting.pop(), ()):
             why.setdefault(field, COPY)
             waiting.append(field)
-    hidden: Hidden = defaultdict(dict)
-    for field, reason in why.items():
-        hidden[field.key.table][field.key.name] = reason
-    return hidden
+    return why
 
 
-def hide(table: Table, reasons: Mapping[str, str], outlines: Collection[Outline]) -> None:
+def hide(table: Table, called: str, reasons: Mapping[Field, str], outlines: Mapping[str, Outline]) -> None:
     """Before anything is worked out from the table."""
     # Every table's report repeats the options, so its gate must know which of them are private elsewhere.
     first = next(iter(table.columns.values()))
-    first._left_out = first._left_out.union(*(outline.left_out for outline in outlines))
-    for name, reason in reasons.items():
-        column = table.columns[name]
-        if column.private or name in table.options.show:
+    first._left_out = first._left_out.union(*(outline.left_out for outline in outlines.values()))
+    for name, field in outlines[called].fields.items():
+        column, reason = table.columns[name], reasons.get(field)
+        if not reason or column.private or name in table.options.show:
             continue
         column.hide(reason)
         if reason == KEY and column.distinct > 1 and name not in table.options.type:
             column.typing = replace(column.typing, type="identifier", reason=reason, order=())
+
+
+def public_names(names: Sequence[str], outlines: Sequence[Outline], shown: Collection[str]) -> dict[str, str]:
+    """What the report calls each table. Sheets and files are often named after people, or after private values."""
+    fields = [field for outline in outlines for field in outline.fields.values()]
+    personal = set(filter(mentions_person, names))
+    held = set[str]().union(*(among(names, field.key) for field in fields if field.personal))
+    # Sales and Parks are surnames too, so a plain word counts only where many tables are named that way.
+    is_habit = len(held) >= max(2, len(names) / 3)
+    personal |= {name for name in held if is_habit or not name.isalpha()}
+    # A table called Bill, with a column bill_id, is named after its rows.
+    personal -= {field.key.table for field in fields if field.name.is_key and field.name.stem == field.name.table}
+    personal -= set(shown)
+    return {
+        name: f"(table {place})" if name in personal else name for place, name in enumerate(dict.fromkeys(names), 1)
+    }
 
 
 def _is_copy(fit: KeyFit) -> bool:

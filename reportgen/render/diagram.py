@@ -75,9 +75,7 @@ class DiagramLayout:
 
     def svg(self, styles: Mapping[Edge, str]) -> str:
         ys, sides, left = self._heights(), {}, 1.0
-        drawing = Drawing(
-            "Diagram of the tables and their links, which the table of links lists", self.height, self.width
-        )
+        drawing = Drawing("Diagram of the links, which are also listed in a table", self.height, self.width)
         for nodes, width in zip(self.columns, self.widths, strict=True):
             for node in nodes:
                 sides[node] = left, left + width
@@ -156,11 +154,8 @@ def _columns(edges: Collection[Edge]) -> dict[str, int]:
 
 def _route(table: str, parent: str, column: Mapping[str, int]) -> list[Node]:
     way = 1 if column[table] < column[parent] else -1
-    return [
-        Node(table),
-        *(Node(parent, lane) for lane in range(column[table] + way, column[parent], way)),
-        Node(parent),
-    ]
+    lanes = range(column[table] + way, column[parent], way)
+    return [Node(table), *(Node(parent, lane) for lane in lanes), Node(parent)]
 
 
 def _tall(node: Node) -> int:

@@ -31,6 +31,7 @@ from reportgen.sources.opening import open_source, postgres_url
 from reportgen.sources.source import Source
 from reportgen.sources.watching import open_unchanging
 
+_NO_STREAMS = "A catalog reads its sources more than once. Save the stream as a file."
 Fetch = Callable[[ExitStack], File]
 
 
@@ -77,7 +78,7 @@ class Listing:
             self._add_entries([Path(match) for match in matches if os.path.isfile(match)])
         else:
             self.cleanup.callback(open_source(source, self.options).close)  # says what is wrong with the name
-            raise InputError("A catalog reads its sources more than once. Save the stream as a file.")
+            raise InputError(_NO_STREAMS)
 
     def _add_path(self, path: Path) -> None:
         if path.resolve() in self.paths:
@@ -86,7 +87,7 @@ class Listing:
         if path.is_file():
             self._add_file(path.name, path.resolve().parent.name, partial(from_path, path))
         elif not path.is_dir():
-            raise InputError("A catalog reads its sources more than once. Save the stream as a file.")
+            raise InputError(_NO_STREAMS)
         else:
             with reading(path.name):
                 entries = sorted(path.iterdir())
@@ -96,9 +97,7 @@ class Listing:
                 self._add_entries(entries)
 
     def _add_entries(self, entries: list[Path]) -> None:
-        for entry in entries:
-            if is_clutter([entry.name]):
-                continue
+        for entry in (entry for entry in entries if not is_clutter([entry.name])):
             if entry.is_dir():
                 self._add_subfolder(entry)
             elif _is_table_file(entry):

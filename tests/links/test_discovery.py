@@ -134,3 +134,51 @@ def test_a_repeated_parent_multiplies_rows():
     assert finding.kind == "join_fanout"
     assert "3 rows (5%) of “sales” up to 3 times and adds 6 rows" in finding.message
     assert joined(children, parents, silence="join_fanout").findings == []
+
+
+def test_the_table_at_fault_is_not_called_sound():
+    catalog = joined([*range(1, 25)] * 3, [*range(1, 21), 1, 1])
+    kinds = {name: {each.kind for each in table.findings} for name, table in catalog.tables.items()}
+    assert "orphans" in kinds["sales"] - kinds["shops"] and "join_fanout" in kinds["shops"] - kinds["sales"]
+    assert catalog.to_html().count("Not ready to rely on.") == 2
+    assert [each.kind for each in catalog.data.foremost if each.headline.count("Joining")] == ["orphans", "join_fanout"]
+
+
+def test_tables_about_the_same_parent_are_siblings():
+    seasons = pl.DataFrame({"player_id": [*range(1, 41)] * 5, "year": np.repeat(range(2020, 2025), 40)})
+    tables = {"players": {"player_id": range(1, 41)}, "batting": seasons, "fielding": seasons.head(120)}
+    assert links(tables) == {f"{name}.player_id>players.player_id" for name in ("batting", "fielding")}
+
+
+def test_lines_of_an_order_are_the_parent_of_their_returns():
+    lines = pl.DataFrame({"order_id": [*range(1, 41)] * 3, "line_no": np.repeat([1, 2, 3], 40)})
+    tables = {"orders": {"order_id": range(1, 41)}, "order_lines": lines, "returns": lines.head(100)}
+    assert "returns.order_id+line_no>order_lines.order_id+line_no" in links(tables)
+
+
+def test_the_parents_code_is_chosen_where_it_fits_better_than_its_id():
+    codes = [*range(1, 15), *range(40, 46)]
+    tables = {"regions": {"id": range(1, 21), "code": codes}, "towns": {"region": codes * 4}}
+    assert links(tables) == {"towns.region>regions.code"}
+
+
+def test_a_column_may_leave_out_the_prefix_that_its_table_shares():
+    ids = {"id": range(1, 21)}
+    tables = {"shop_item": ids, "blog_item": ids, "shop_sale": {"item_id": [*range(1, 16)] * 3}}
+    assert links(tables) == {"shop_sale.item_id>shop_item.id"}
+
+
+def test_a_junction_with_an_id_is_not_the_thing_that_ends_its_name():
+    tables = {"role": {"id": range(1, 11)}, "user_role": {"id": range(1, 41), "role_id": [*range(1, 11)] * 4}}
+    assert links(tables | {"user": {"role_id": [1, 2, 3] * 4}}) == {"user_role.role_id>role.id", "user.role_id>role.id"}
+
+
+def test_a_table_about_a_subtype_refers_to_the_subtype():
+    vendors = [*range(30, 50)]
+    tables = {"party": {"party_id": range(1, 90)}, "vendor": {"party_id": vendors}}
+    assert "vendor_terms.party_id>vendor.party_id" in links(tables | {"vendor_terms": {"party_id": vendors * 3}})
+
+
+def test_a_chain_of_rows_is_a_link_and_a_second_id_is_not():
+    visits = {"visit_id": range(1, 41), "previous_visit_id": [None, *range(1, 40)], "old_visit_id": range(40, 0, -1)}
+    assert links({"visits": visits}) == {"visits.previous_visit_id>visits.visit_id"}

@@ -11,7 +11,7 @@ from reportgen.render.diagram import Edge, panels
 from reportgen.render.digest import headline, is_fault
 from reportgen.render.document import Block, Bullets, Cell, Facts, Figure, Folded, Heading, Section, Table, Text
 from reportgen.render.sections.findings import finding_sections
-from reportgen.report.catalog import Link, TableSet
+from reportgen.report.catalog import TableSet
 from reportgen.report.findings import SEVERITIES
 from reportgen.report.profile import Profile
 
@@ -37,12 +37,9 @@ def catalog_sections(catalog: TableSet, brief: bool, sections_of: Callable[[Prof
 def _opening(catalog: TableSet) -> list[Block]:
     links = catalog.links
     lossy, multiplying = sum(link.orphans > 0 for link in links), sum(link.multiplied > 0 for link in links)
-    facts = [
-        ("tables", f"{len(catalog.tables):,}"),
-        ("rows", f"{sum(table.dataset.rows for table in catalog.tables):,}"),
-        ("links", f"{len(links):,}"),
-        ("links with orphans", f"{lossy:,}"),
-    ]
+    rows = sum(table.dataset.rows for table in catalog.tables)
+    counts = {"tables": len(catalog.tables), "rows": rows, "links": len(links), "links with orphans": lossy}
+    facts = [(label, f"{count:,}") for label, count in counts.items()]
     declared = sum(link.declared for link in links)
     origins = {"declared by the source": declared, "found from the values": len(links) - declared}
     origin = [f"{wording.plural(count, 'link is', 'links are')} {how}" for how, count in origins.items() if count]
@@ -105,29 +102,26 @@ def _links(catalog: TableSet, ids: Mapping[str, str]) -> Section:
         named = ", ".join(wording.shorten(column, 30) for column in columns)
         return Cell(f"{wording.shorten(table, 40)} ({named})", ids[table])
 
+    any_declared = any(link.declared for link in catalog.links)
     rows: list[list[str | Cell]] = [
         [
             end(link.table, link.columns),
             end(link.parent, link.parent_columns),
-            _kind(link),
+            link.cardinality + (", found" if any_declared and not link.declared else ""),
             _some(link.orphans, link.rows),
             _some(link.empty, link.rows),
             _some(link.unused_parents, link.parent_rows),
+            f"{link.most_children:,}",
             f"{link.joined_rows:,} of {link.rows:,}" if link.joined_rows != link.rows else f"{link.rows:,}",
         ]
         for link in catalog.links
     ]
-    headers = ["Table", "Parent", "Kind", "Orphans", "No key", "Unused parents", "Rows after a join"]
+    headers = ["Table", "Parent", "Kind", "Orphans", "No key", "Unused parents", "Most per parent", "Rows after a join"]
     meaning = (
         "An inner join drops the orphans, the rows with no key, and the parents that no row refers to. It repeats a "
         "parent for each of its rows, so sum a parent's figures before you join."
     )
     return Section("links", "Links", [Text(meaning), Table(headers, rows, text_columns=3)])
-
-
-def _kind(link: Link) -> str:
-    most = f" (up to {link.most_children:,})" if link.most_children > 1 else ""
-    return f"{link.cardinality}{most}, {'declared' if link.declared else 'found'}"
 
 
 def _some(rows: int, of: int) -> str:
@@ -158,12 +152,10 @@ def _prefixed(node: Any, prefix: str) -> Any:
 
 
 def _about(catalog: TableSet) -> Section:
-    blocks: list[Block] = [
-        Text(
-            "Links are counted on all rows, with keys compared as they are written. A link that was found, and not "
-            "declared, is an inference from values and names. The values of keys are not shown."
-        )
-    ]
+    method = (
+        "Links are counted on all rows, with keys compared as they are written. A link that was found, and not "
+        "declared, is an inference from values and names. The values of keys are not shown."
+    )
     lists = {"Left out or not checked": catalog.limits, "Lost to a fault in reportgen": catalog.failures}
-    blocks += [block for title, items in lists.items() if items for block in (Heading(title), Bullets(items))]
-    return Section("about", "About this catalog", blocks)
+    blocks = [block for title, items in lists.items() if items for block in (Heading(title), Bullets(items))]
+    return Section("about", "About this catalog", [Text(method), *blocks])

@@ -113,7 +113,7 @@ def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], ke
             for names in islice(_namesakes(child, parent, parent_names), _MOST_READINGS):
                 # A column serves one parent, but may do so in several readings.
                 is_taken = any(set(names) == some if by is parent else set(names) & some for by, some in used)
-                if is_taken or _is_coincidence(child, names, parent, parent_names, refers):
+                if is_taken or _is_unrelated(child, names, parent, parent_names, refers, key):
                     continue
                 ours, theirs = key(child.name, names), key(parent.name, parent_names)
                 is_smaller = (ours.distinct, child.name) < (theirs.distinct, parent.name)
@@ -123,16 +123,17 @@ def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], ke
                     yield Pairing(ours, theirs)
 
 
-def _is_coincidence(child: Outline, names: Names, parent: Outline, key: Names, refers: Referents) -> bool:
+def _is_unrelated(child: Outline, names: Names, parent: Outline, ends: Names, refers: Referents, key: KeyMaker) -> bool:
     """Like-named columns may refer to different tables, and siblings share parents without being each other's."""
     ours, theirs = refers[child.name], refers[parent.name]
-    if any(ours[one] != theirs[its] for one, its in zip(names, key, strict=True) if one in ours and its in theirs):
+    if any(ours[one] != theirs[its] for one, its in zip(names, ends, strict=True) if one in ours and its in theirs):
         return True
     if parent.has_id and set(names) <= ours.keys():
         return True
     shared = {name for name, table in theirs.items() if table in ours.values()}
-    is_one_to_one = any(set(own) <= set(names) for own in child.composites)
-    return bool(shared) and not parent.is_named_by(key) and (is_one_to_one or shared.isdisjoint(key))
+    if not shared or parent.is_named_by(ends):
+        return False
+    return shared.isdisjoint(ends) or key(child.name, names).uniqueness >= NEARLY_UNIQUE
 
 
 def _namesakes(child: Outline, parent: Outline, key: Names) -> Iterator[Names]:

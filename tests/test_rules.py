@@ -57,6 +57,9 @@ def broken(report):
         ({"pattern": {"email": r"\w+@example\.com"}}, [11, 12]),
         ({"pattern": {"day": r"2024-01-\d\d"}}, []),
         ({"check": {"positive": "price > 0"}}, [3, 4]),
+        ({"check": {"few": "share(price < 0) <= 0.003"}}, [3, 4]),
+        ({"check": {"few": "SHARE (price IS NULL) <= 0"}}, [5, 6, 7]),
+        ({"check": {"few": "share(repeated(order_id)) <= .005"}}, [6, 7, 8, 9]),
         ({"check": {"addressed": "email LIKE '%@%'"}}, [11, 12]),
     ],
 )
@@ -69,6 +72,13 @@ def test_a_rule_finds_its_rows(tmp_path, rules, rows, as_file):
     assert [(found.severity, list(report.rows(found).index)) for found in broken(report)] == [("high", rows)][
         : len(rows)
     ]
+
+
+@pytest.mark.parametrize(("condition", "rows"), [("price IS NULL", 3), ("repeated(order_id)", 4)])
+def test_a_share_may_reach_its_limit(condition, rows):
+    report = reportgen.profile(spoilt(), rules={"check": {"few": f"share({condition}) <= {rows / 600}"}})
+    assert [(result.holds, result.breaking) for result in report.data.rules] == [(True, rows)]
+    assert broken(report) == []
 
 
 def test_rules_see_the_rows_that_are_kept_and_derived_columns():
@@ -99,6 +109,8 @@ def test_an_unreadable_cell_is_judged_as_written(tmp_path):
     [
         ({"not_null": ["cost"]}, "no column “cost”"),
         ({"check": {"a": "cost > price"}}, "no column “cost”"),
+        ({"check": {"a": "share(repeated(cost, day)) <= 0.5"}}, "no column “cost”"),
+        ({"check": {"a": "share(status > 3) <= 1"}}, "could not be checked"),
         ({"check": {"a": "status > 3"}}, "could not be checked"),
         ({"fresh_days": {"price": 3}}, "holds no dates"),
     ],
@@ -121,6 +133,9 @@ def test_freshness(ages, holds):
         ({"rows": [9, 1]}, "least number"),
         ({"unique": [[]]}, "rules.unique"),
         ({"pattern": {"status": "("}}, "not a regular expression"),
+        ({"check": {"a": "share(price > 3) <= 5"}}, "from 0 to 1"),
+        ({"check": {"a": "repeated(price)"}}, "write it as share"),
+        ({"check": {"a": "share(repeated(price + 1)) <= 0.1"}}, "names of columns"),
         ({"check": {"a": "price >"}}, "rules.check.a"),
     ],
 )
@@ -133,11 +148,12 @@ def test_a_malformed_rule_is_refused(rules, words):
 def test_a_key_is_counted_exactly_past_the_memory(tmp_path, local):
     ids = np.append(np.arange(120_000), [5, 5, 70_000])
     pl.DataFrame({"id": ids, "odd": ids % 2}).write_parquet(tmp_path / "a.parquet")
-    options = gather({"memory": "2MB", "rules": {"unique": ["id"], "check": {"small": "id < 119990"}}})
+    checks = {"small": "id < 119990", "once": "share(repeated(id, odd)) <= 0.1"}
+    options = gather({"memory": "2MB", "rules": {"unique": ["id"], "check": checks}})
     with pipeline.scanned(tmp_path / "a.parquet", options, silent) as table:
         assert table._scan.summary.tallies["rules", "r0"].one_in > 1
         object.__setattr__(table._scan.plan, "local", local)
-        assert [checked.result.breaking for checked in checked_rules(table)] == [3, 10]
+        assert [checked.result.breaking for checked in checked_rules(table)] == [3, 10, 3]
 
 
 @pytest.mark.parametrize(("config", "status"), [("rules.rows = [1, 900]", 0), ("rules.rows = [1, 9]", 1), ("", 2)])
@@ -152,7 +168,7 @@ def test_every_rule_is_listed_without_private_values(tmp_path):
         "rows": [1, 1000],
         "allowed": {"email": ["quokka"]},
         "pattern": {"email": "quokka.*"},
-        "check": {"known": "email <> 'quokka'", "gone": "owner <> 'quokka'"},
+        "check": {"known": "email <> 'quokka'", "gone": "share(owner = 'quokka') <= 0.1"},
     }
     report = reportgen.profile(orders(), rules=rules)
     paper = " ".join(page.extract_text() for page in PdfReader(report.save(tmp_path / "a.pdf")).pages)
@@ -164,18 +180,51 @@ def test_every_rule_is_listed_without_private_values(tmp_path):
 
 def test_a_draft_passes_the_next_table_and_stops_a_spoilt_one(tmp_path):
     odd = {"price": 'it\'s "list"\n€'}
-    reportgen.profile(orders().rename(columns=odd), draft_rules=tmp_path / "rules.toml")
+    reportgen.profile(orders(2000).rename(columns=odd), draft_rules=tmp_path / "rules.toml")
     text = (tmp_path / "rules.toml").read_text()
     assert tomllib.loads(text)["rules"]["unique"] == [["order_id"]]
     assert "quokka" not in text
-    assert broken(reportgen.profile(orders(700, 1).rename(columns=odd), config=tmp_path / "rules.toml")) == []
+    assert broken(reportgen.profile(orders(2400, 1).rename(columns=odd), config=tmp_path / "rules.toml")) == []
     results = reportgen.profile(spoilt().rename(columns=odd), config=tmp_path / "rules.toml").data.rules
     counts = {(result.form, result.name[:7], result.breaking) for result in results if not result.holds}
     assert counts == {
-        ("not_null", "", 3), ("unique", "", 2), ("allowed", "", 1), ("check", "range o", 2), ("check", "formula", 2)
+        ("not_null", "", 3), ("unique", "", 2), ("allowed", "", 1), ("check", "range o", 2), ("check", "formula", 2),
+        ("rows", "", None),
     }  # fmt: skip
     with pytest.raises(InputError, match="rules in use"):
         reportgen.profile(orders(), config=tmp_path / "rules.toml", draft_rules=tmp_path / "rules.toml")
+
+
+def drafted(tmp_path, base, other):
+    reportgen.profile(base, draft_rules=tmp_path / "rules.toml")
+    results = reportgen.profile(other, config=tmp_path / "rules.toml").data.rules
+    return [result.name or result.form for result in results if not result.holds]
+
+
+def with_cells(table, rows, **cells):
+    return table.assign(**{name: table[name].mask(table.index < rows, cell) for name, cell in cells.items()})
+
+
+@pytest.mark.parametrize(("before", "usual", "many"), [(0, 3, 18), (12, 20, 60)])
+@pytest.mark.parametrize(("cell", "rule"), [(np.nan, "gaps in price"), (-1.5, "sign of price")])
+def test_a_draft_allows_for_luck_and_for_what_the_table_has(tmp_path, before, usual, many, cell, rule):
+    base = with_cells(orders().drop(columns="total"), before - (cell < 0 < before), price=cell)
+    assert drafted(tmp_path, base, with_cells(orders(600, 1), usual, price=cell)) == []
+    assert drafted(tmp_path, base, with_cells(orders(600, 1), many, price=cell)) == [rule]
+
+
+def test_a_draft_allows_for_gaps_that_vary_over_time(tmp_path):
+    base = orders().drop(columns="total")
+    other = with_cells(orders(600, 1), 150, price=np.nan)
+    assert drafted(tmp_path, base.assign(price=base.price.mask(base.day.dt.day <= 2)), other) == []
+    assert drafted(tmp_path, with_cells(base, 43, price=np.nan), other) == ["gaps in price"]
+
+
+def test_a_draft_sees_a_lost_column_that_had_gaps_and_a_fill_value_within_the_range(tmp_path):
+    base, other = (with_cells(orders(600, seed).drop(columns="total"), 300, email=None) for seed in (0, 1))
+    base, other = (side.assign(price=side.price * 5000) for side in (base, other))
+    assert drafted(tmp_path, base, other.drop(columns="email")) == ["gaps in email"]
+    assert drafted(tmp_path, base, with_cells(other, 1, price=999_999)) == ["range of price"]
 
 
 def test_a_draft_stops_copies_where_there_is_no_key(tmp_path):

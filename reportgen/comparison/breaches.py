@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from reportgen.comparison.ecdf import AnyEcdf
-from reportgen.comparison.evidence import Difference
+from reportgen.comparison.evidence import ColumnsDifference
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import DATES
 from reportgen.findings.evidence import Words
@@ -14,39 +14,34 @@ from reportgen.findings.phrases import agree
 from reportgen.options import Severity
 from reportgen.report.findings import Fix
 from reportgen.report.variables import NumberStats
-from reportgen.stats.pvalues import binomial_p
+from reportgen.stats.pvalues import FALSE_ALARMS, binomial_p
 from reportgen.structure.keys import MOST_BROKEN
 from reportgen.structure.timeline import YEAR
 from reportgen.table.scope import Count, Scope
 from reportgen.wording import names, percent, quoted
 
-LUCK = 0.05  # that a fault as rare in both tables would show in the other alone
-_MORE = 3  # times the base's share
+_LUCK = 0.05  # that a fault as rare in both tables would show in the other alone
+MORE = 3  # times the base's share
 FAR = 3  # times the base's range, beyond it
 _FAR_YEARS = 10
 _HALVED, _FEWEST_DOUBLED = 0.6, 50
 _DISTORTS = 0.1  # of the rows
 _SIGNED = 0.1  # of the base's values are negative, in a change or a balance
 _HOW_GRAVE = (
-    f"in rows where the base has none, or a {_MORE} times smaller share. High from {percent(_DISTORTS)} of rows; low "
+    f"in rows where the base has none, or a {MORE} times smaller share. High from {percent(_DISTORTS)} of rows; low "
     "where chance could explain it."
 )
 
 
-class Breach(Difference, kw_only=True):
+class Breach(ColumnsDifference, kw_only=True):
     """Rows that do what those of the base do not, or seldom."""
 
     why: ClassVar[str]
 
-    columns: list[str]
     verbs: tuple[str, str]  # for one row and for several
     what: str
     count: Count
     before: Count
-
-    @property
-    def names(self) -> list[str]:
-        return self.columns
 
     @property
     def topic(self) -> Hashable:
@@ -69,20 +64,23 @@ class Breach(Difference, kw_only=True):
     def found(
         cls, setting: Setting, before: Count, count: Count, *, is_suspect: bool = False, **fields: Any
     ) -> Iterator[Self]:
-        """`is_suspect` where such rows are likely errors in themselves, so that fewer of them are enough."""
-        p = excess_p(before, count)
-        if p is not None and (setting.convinced(p) or not before.rows):
-            is_sure = setting.convinced(p) or (is_suspect and p <= LUCK)
-            severity: Severity = "low" if not is_sure else "high" if count.share >= _DISTORTS else "medium"
+        grave: Severity = "high" if count.share >= _DISTORTS else "medium"
+        if severity := as_new(setting, before, count, grave, is_suspect=is_suspect):
             consequence = 0.7 + 0.3 * count.share
             yield cls(**setting.named, **fields, count=count, before=before, severity=severity, consequence=consequence)
 
 
-def excess_p(before: Count, after: Count) -> float | None:
-    """That a random split would put so many of these rows in the other table. None where they are not many more."""
-    if not after.rows or after.share < _MORE * before.share:
+def as_new(setting: Setting, before: Count, after: Count, severity: Severity, *, is_suspect: bool) -> Severity | None:
+    """None unless the other table has many more such rows, and low if a random split could have left the base none.
+
+    `is_suspect` where they are likely errors in themselves, so that fewer are enough.
+    """
+    if not after.rows or after.share < MORE * before.share:
         return None
-    return binomial_p(after.rows, before.rows + after.rows, after.of.rows / (before.of.rows + after.of.rows))
+    p = binomial_p(after.rows, before.rows + after.rows, after.of.rows / (before.of.rows + after.of.rows))
+    if setting.convinced(p) or (is_suspect and p <= (FALSE_ALARMS if before.rows else _LUCK)):
+        return severity
+    return None if before.rows else "low"
 
 
 class NewRepeats(Breach, kw_only=True):
@@ -97,18 +95,18 @@ def new_repeats(setting: Setting, key_repeats: int | None) -> Iterator[NewRepeat
     before, after = Scope(base.stored_rows), Scope(other.stored_rows)
     verbs, growth = ("repeats", "repeat"), max(other.stored_rows / base.stored_rows, 1)
     # Rows agree by chance more often in a longer table, and in one that has lost a column.
-    is_more = other.duplicate_rows - other.duplicate_rows_error > _MORE * growth**2 * base.duplicate_rows
+    is_more = other.duplicate_rows - other.duplicate_rows_error > MORE * growth**2 * base.duplicate_rows
     counts = before.count(base.duplicate_rows), after.count(other.duplicate_rows)
     fields: dict[str, Any] = {"columns": [], "verbs": verbs, "what": "an earlier row"}
     # Where many rows repeat anyway, a double load still halves the share of different ones.
-    is_doubled = counts[0].share < 0.5 and counts[1].rest.share <= _HALVED * counts[0].rest.share and growth < _MORE
+    is_doubled = counts[0].share < 0.5 and counts[1].rest.share <= _HALVED * counts[0].rest.share and growth < MORE
     if len(setting.common) == base.columns:
         if is_doubled and counts[1].rows >= _FEWEST_DOUBLED:
             yield NewRepeats(
                 **setting.named, **fields, before=counts[0], count=counts[1], severity="high", consequence=0.9
             )
         elif is_more:
-            yield from NewRepeats.found(setting, *counts, is_suspect=bool(base.grain), **fields)
+            yield from NewRepeats.found(setting, *counts, is_suspect=True, **fields)
     if base.grain and key_repeats and key_repeats > other.duplicate_rows + other.duplicate_rows_error:
         counts = (
             before.count(max(base.grain.repeats - base.duplicate_rows, 0)),
@@ -128,15 +126,15 @@ class NewNegatives(Breach, kw_only=True):
 
 def new_negatives(setting: Setting) -> Iterator[NewNegatives]:
     for name, (base, other) in setting.common.items():
-        before, after, meaning = base.variable.stats, other.variable.stats, base.meaning
+        before, after = base.variable.stats, other.variable.stats
         if not isinstance(before, NumberStats) or not isinstance(after, NumberStats):
             continue
-        if not meaning.signed and before.negatives < _SIGNED * before.count:
+        if not base.meaning.signed and before.negatives < _SIGNED * before.count:
             yield from NewNegatives.found(
                 setting,
                 Scope(setting.base.rows).count(before.negatives),
                 Scope(setting.other.rows).count(after.negatives),
-                is_suspect=meaning.role in ("money", "count") or meaning.low == 0 or 0 < before.p5 <= -after.min,
+                is_suspect=not before.negatives,
                 columns=[name],
                 verbs=("has", "have"),
                 what=f"a negative {quoted(name)}",

@@ -18,7 +18,7 @@ from reportgen.comparison.setting import Setting
 from reportgen.comparison.shifts import Measured, measure
 from reportgen.comparison.sides import is_mixed
 from reportgen.comparison.verdict import verdict
-from reportgen.comparison.volume import succession, volume
+from reportgen.comparison.volume import volume
 from reportgen.findings.telling import tell
 from reportgen.report.comparison import Changes
 
@@ -40,7 +40,7 @@ def changes(setting: Setting) -> Changes:
         base=base.profile,
         other=other.profile,
     )
-    found = list(schema_changes(setting, result.schema))
+    found = [*broken_rules(setting), *schema_changes(setting, result.schema)]
     retyped = {column.name for column in result.schema.retyped}
     measured: list[Measured] = []
     for name in setting.common:
@@ -49,7 +49,7 @@ def changes(setting: Setting) -> Changes:
             found += [*drifted(setting, one), *missing_shift(setting, one), *relabelled(setting, one)]
     result.variables = [one.shift for one in sorted(measured, key=lambda one: -one.effect)]
     unreadable = retyped | {one.shift.name for one in measured if is_mixed(one.base, one.other)}
-    rescaled = {one.shift.name for one in measured if one.rescaled}
+    rescaled = {one.shift.name for one in measured if one.shift.unit_change}
     if base.table and other.table and setting.common:
         with journal.attempt("The rows in both tables"):
             unmatched = {one.shift.name for one in measured if _cannot_match(one)}
@@ -58,8 +58,7 @@ def changes(setting: Setting) -> Changes:
     with journal.attempt("The drivers of the target"), setting.blaming_files():
         found += _target(setting, result, unreadable)
     with journal.attempt("The faults and the volume of the delivery"), setting.blaming_files():
-        found += _delivery(setting, unreadable | {shift.name for shift in result.variables if shift.unit_change})
-    found = broken_rules(setting) + found
+        found += _delivery(setting, unreadable | rescaled) if setting.common else ()
     _state_limits(setting)
     told = tell(found, options, journal)
     result.findings = [each.finding for each in told]
@@ -76,14 +75,11 @@ def changes(setting: Setting) -> Changes:
 
 def _delivery(setting: Setting, changed: set[str]) -> Iterator[Difference]:
     """`changed` are the columns that no longer mean what they did."""
-    if not setting.common:
-        return
-    successive = succession(setting)
-    yield from volume(setting, successive)
+    yield from volume(setting)
     yield from new_repeats(setting, key_repeats(setting))
     yield from new_negatives(setting)
     yield from far_dates(setting)
-    yield from new_faults(setting, is_successive=bool(successive))
+    yield from new_faults(setting)
     if table := setting.other.table:
         columns = {name: table.columns[name] for name in setting.common if name not in changed}
         yield from broken_formulas(setting, table, columns)
@@ -116,7 +112,7 @@ def _target(setting: Setting, result: Changes, incomparable: set[str]) -> list[D
 
 def _state_limits(setting: Setting) -> None:
     options, journal = setting.options, setting.journal
-    for side, name in zip(setting.sides, setting.quoted_names, strict=True):
+    for side, name in zip(setting.sides, setting.named.values(), strict=True):
         if weights := side.profile.dataset.weights:
             journal.limit(
                 f"The distributions of {name} are weighted by {wording.quoted(weights.column)}, and tested at Kish's "
@@ -130,20 +126,17 @@ def _state_limits(setting: Setting) -> None:
             "are known at bin edges and percentiles, so KS is a lower bound, and of a variable with many levels "
             "only the commonest are known."
         )
-        if side is setting.other:
+        if side.findings and not any(finding.headline for finding in side.findings):
             journal.limit(
-                f"The base's formulas and dependencies cannot be tried on {name}, nor its key if that differs."
+                f"{name} was saved by an earlier release, without its key, entities or formulas, and with fewer kinds "
+                "of fault looked for. Save the report again to compare these."
             )
-        elif side.findings and not any(finding.headline for finding in side.findings):
-            journal.limit(
-                f"{name} was saved by an earlier release, without its key, entities or formulas, so those are not "
-                "checked. A fault that the release did not look for counts as new. Save the report again for these."
-            )
-        else:
-            journal.limit(
-                f"Of the formulas and dependencies of {name}, only those among its findings are checked, and none "
-                "that mixes sums with products or subtracts dates."
-            )
+        journal.limit(
+            f"The base's formulas and dependencies cannot be tried on {name}, nor its key if that differs."
+            if side is setting.other
+            else f"Of the formulas and dependencies of {name}, only the simpler ones among its findings are checked. "
+            "How much values usually move over time is judged from the other table."
+        )
         if options.where or options.weight or options.derive or options.type or options.missing:
             journal.limit(f"Options that filter, weigh, derive or retype do not alter the saved report {name}.")
         if options.target:

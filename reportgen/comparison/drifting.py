@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any, Self
 
 from reportgen import wording
+from reportgen.comparison.breaches import MORE
 from reportgen.comparison.evidence import ColumnDifference, Difference
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.shifts import Measured
 from reportgen.comparison.sides import Marginal
-from reportgen.comparison.units import Rescaling
+from reportgen.comparison.usual import usual_distance, usual_gaps
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import agree, itemised, short_name, short_names
 from reportgen.options import Severity
@@ -34,7 +35,6 @@ class Drifted(ColumnDifference, kw_only=True):
     movement: str
     is_target: bool
     is_constant: bool  # in each table
-    rescaled: Rescaling | None
 
     def words(self, items: Sequence[Self]) -> Words:
         drift, subject = self.drift, f"The target, {self.name}," if self.is_target else self.name
@@ -50,9 +50,6 @@ class Drifted(ColumnDifference, kw_only=True):
             advice = "If the change is real, recalibrate or refit. If this is a split of one table, stratify it."
         if self.is_constant:
             advice = "If it only names the table or its period, leave it out (option --exclude)."
-        elif self.rescaled:
-            message += f" Its values are {self.rescaled.phrase} throughout."
-            advice = "Check for a change of unit or currency first. If the change is real, refit or rescale."
         return Words(headline=f"{short_name(self.column)}: {self.movement}", message=message, why=why, advice=advice)
 
 
@@ -63,14 +60,13 @@ class UnitChange(ColumnDifference, kw_only=True):
     )
     predicate = "seems to have changed unit", "seem to have changed units"
 
-    rescaled: Rescaling
+    how: str
     movement: str
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
             headline=f"{short_name(self.column)} seems to have changed its unit",
-            message=f"{self.name} seems to have changed its unit: its values are {self.rescaled.phrase}; "
-            f"{self.movement}.",
+            message=f"{self.name} seems to have changed its unit: its values are {self.how}; {self.movement}.",
             why="The same shape on another scale points to how it is recorded. Any joint total or model will be wrong.",
             advice="Confirm the unit with the source, and convert one table.",
         )
@@ -78,54 +74,59 @@ class UnitChange(ColumnDifference, kw_only=True):
 
 class MovedOn(ColumnDifference, kw_only=True):
     kind = "drift"
-    raised_when = "Dates or parts of dates cover another period, or a counter goes on where the base ends. Low."
+    raised_when = (
+        "Dates or their parts cover another period, or a counter goes on where the base ends. Or, in another period "
+        "and without a target, a distance exceeds the widest between two quarters of the base by less than the "
+        "threshold `drift`, and no value has piled up. Low."
+    )
 
-    ranges: tuple[str, str]
+    movement: str
+    is_time: bool
 
     @property
-    def topic(self) -> None:
-        return None
+    def topic(self) -> bool:
+        return self.is_time
 
     def words(self, items: Sequence[Self]) -> Words:
-        return Words(
-            headline=f"{short_names([item.column for item in items])} {agree(items, 'has', 'have')} moved on with time",
-            message=f"{itemised(items, MovedOn.clause)}.",
-            why="Tables of different periods are expected to differ, and that may explain other changes here.",
-            advice="Do not feed a date or a counter itself to a model that must work on later periods.",
-        )
-
-    def clause(self) -> str:
-        return f"{self.name} covers {self.ranges[1]}, against {self.ranges[0]} in {self.base}"
+        how, why = "about as usual", "Such differences are common between periods, and no sign of a faulty delivery."
+        advice = "To judge them for a model that must work on later periods, name the outcome (option --target)."
+        if self.is_time:
+            how, why = "on with time", "Tables of different periods may differ in other ways for that reason."
+            advice = "Do not feed a date or a counter itself to a model that must work on later periods."
+        headline = f"{short_names([item.column for item in items])} {agree(items, 'has', 'have')} moved {how}"
+        message = f"{headline}. {itemised(items, lambda item: f'{item.name}: {item.movement}')}."
+        return Words(headline=headline, message=message, why=why, advice=advice)
 
 
 def drifted(setting: Setting, measured: Measured) -> Iterator[Difference]:
-    shift, rescaled, threshold = measured.shift, measured.rescaled, setting.options.thresholds.drift
+    shift, threshold = measured.shift, setting.options.thresholds.drift
     if not (drift := shift.drift) or not drift.drifted:
-        return
-    # A new level inflates the PSI, and has a finding of its own.
-    relabelled = [one for one in (shift.new_levels, shift.vanished_levels) if one and setting.convinced(one.p_value)]
-    if (
-        not shift.moved_on
-        and drift.distance < threshold
-        and sum(levels.share for levels in relabelled) >= drift.distance / 2
-    ):
         return
     about: dict[str, Any] = setting.named | {"column": shift.name, "draw": lambda: shift.chart}
     is_target, consequence = shift.name == setting.options.target, 0.3 + drift.distance / 2
     if shift.moved_on:
-        ranges = _range(measured.base), _range(measured.other)
-        yield MovedOn(**about, ranges=ranges, severity="low", consequence=consequence)
-    elif rescaled and rescaled.is_unit:
-        yield UnitChange(**about, rescaled=rescaled, movement=_movement(measured), severity="high", consequence=0.92)
+        movement = f"{_range(measured.other)}, against {_range(measured.base)} in {about['base']}"
+        yield MovedOn(**about, movement=movement, is_time=True, severity="low", consequence=consequence)
+        return
+    # A new level inflates the PSI, and has a finding of its own.
+    relabelled = [one for one in (shift.new_levels, shift.vanished_levels) if one and setting.convinced(one.p_value)]
+    if drift.distance < min(threshold, 2 * sum(levels.share for levels in relabelled)):
+        return
+    about["movement"] = _movement(measured)
+    # Seasons move all values. Rows that pile up at one value have more likely been given a default.
+    is_piled = measured.other.commonest_share >= MORE * measured.base.commonest_share and measured.other.column
+    may_be_usual = setting.is_next_period and not is_piled and not (measured.gap and measured.gap.is_piled)
+    if shift.unit_change:
+        yield UnitChange(**about, how=shift.unit_change, severity="high", consequence=0.92)
+    elif may_be_usual and drift.distance - measured.noise[1] < usual_distance(setting, shift.name) + threshold:
+        yield MovedOn(**about, is_time=False, severity="low", consequence=consequence)
     else:
         is_constant = measured.base.variable.distinct == measured.other.variable.distinct == 1
         yield Drifted(
             **about,
             drift=drift,
-            movement=_movement(measured),
             is_target=is_target,
             is_constant=is_constant,
-            rescaled=rescaled,
             severity="high" if (is_target or measured.effect >= _MAJOR * threshold) and not is_constant else "medium",
             consequence=0.85 if is_target else consequence,
         )
@@ -152,7 +153,7 @@ def _movement(measured: Measured) -> str:
     spell = partial(wording.number, spread=step or max(widths), grouped=measured.base.meaning.role != "year")
     # A median that moves a little says less than a spread that changes a lot.
     enough = min(max(max(widths) / 8, abs(widths[1] - widths[0]) / 2), min(widths) / 2 or math.inf)
-    if step and (step >= enough or measured.rescaled):
+    if step and (step >= enough or measured.shift.unit_change):
         direction = "rose" if other.median > base.median else "fell"
         return f"the median {direction} from {spell(base.median)} to {spell(other.median)}"
     if (old := base.mean) is not None and (new := other.mean) is not None and abs(new - old) >= max(widths) / 4 > 0:
@@ -172,8 +173,8 @@ def _went(before: float, after: float) -> str:
 class MissingShift(ColumnDifference, kw_only=True):
     kind = "drift"
     raised_when = (
-        "The missing share moves by the threshold `missing`, or gaps appear where there were hardly any. "
-        f"Medium; high if it rises by {_MANY_ROWS:.0%} of rows; low if it falls by less, and not to none."
+        f"The missing share moves by the threshold `missing`, or grows {MORE} times and past its usual range. Medium; "
+        f"high if it rises by {_MANY_ROWS:.0%} of rows; low if it falls by less and not to none, or stays in range."
     )
     predicate = "is missing at a different rate", "are missing at different rates"
 
@@ -201,7 +202,9 @@ def missing_shift(setting: Setting, measured: Measured) -> Iterator[MissingShift
     if not shift.missing_changed:
         return
     severity: Severity = "high" if after - before >= _MANY_ROWS else "medium"
-    if (shift.name == setting.options.target and after == 1) or (after and 0 < before - after < _MANY_ROWS):
+    least, most = usual_gaps(setting, shift.name)
+    is_usual = setting.is_next_period and least <= after <= most
+    if is_usual or (shift.name == setting.options.target and after == 1) or (after and 0 < before - after < _MANY_ROWS):
         severity = "low"
     title = f"Rows that lack {wording.quoted(shift.name)}"
     yield MissingShift(

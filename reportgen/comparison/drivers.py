@@ -15,6 +15,7 @@ from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import DATES, Side
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import MOST_TOLD, agree, short_name, short_names
+from reportgen.options import NUMERIC
 from reportgen.report.charts import Bars
 from reportgen.report.comparison import Driver, Shift
 from reportgen.stats.bands import band_codes, band_labels, quantile_cuts
@@ -72,26 +73,19 @@ def drivers(setting: Setting, target: str, incomparable: Collection[str], shifts
         if any(table.sampling_weight for table in tables):
             setting.journal.limit("The target's drivers are compared unweighted.")
         outcomes = _outcomes(setting, tables, target, target in drifted)
-        apart = {name for name in drifted if _lies_apart(shifts[name])}
+        # Common bands would leave most of one table in a single band, and hide how strong the relation is there.
+        apart = {
+            name for name, one in shifts.items() if one.unit_change or (one.drift and one.drift.distance >= _APART)
+        }
         found = [_from_rows(setting, tables, name, outcomes, len(names), apart=name in apart) for name in names]
     else:
         found = [_from_reports(setting, target, name, len(names)) for name in names]
-    notable = [
-        driver
-        for driver in found
-        if driver and (driver.changed or driver.name in drifted or max(driver.strength) >= _WEAKEST)
-    ]
-    notable.sort(key=lambda driver: (not driver.changed, -max(driver.strength)))
+    ranked = sorted(filter(None, found), key=lambda driver: (not driver.changed, -max(driver.strength)))
     return [
         driver
-        for place, driver in enumerate(notable)
-        if driver.changed or driver.name in drifted or place < _MOST_LISTED
+        for place, driver in enumerate(ranked)
+        if driver.changed or driver.name in drifted or (place < _MOST_LISTED and max(driver.strength) >= _WEAKEST)
     ]
-
-
-def _lies_apart(shift: Shift) -> bool:
-    """Common bands would leave most of one table in a single band, and hide how strong the relation is there."""
-    return bool(shift.unit_change or (shift.drift and shift.drift.distance >= _APART))
 
 
 def _outcomes(setting: Setting, tables: tuple[Table, Table], target: str, drifted: bool) -> list[_Outcome]:
@@ -188,21 +182,15 @@ def _from_reports(setting: Setting, target: str, name: str, tried: int) -> Drive
     if before is None or after is None or measure != same:
         return None
     # Fisher's z, on the fewest rows that either association can rest on, and halved since real data is not normal.
-    variance = 0.0
+    variance, freedom = 0.0, 0
     for side in setting.sides:
-        present = min(side.values[column].variable.count for column in (target, name)) / side.rows
-        data = side.profile.dataset
-        rows = data.sampled_rows * (data.weights.effective_rows / data.rows if data.weights else 1)
-        variance += 2 / max(present * rows - 3, 1)
+        pair = side.values[target], side.values[name]
+        rows = min(one.effective_count for one in pair) * side.profile.dataset.sampled_rows / side.rows
+        variance += 2 / max(rows - 3, 1)
+        freedom = max([freedom, *(one.variable.distinct - 2 for one in pair if one.variable.type not in NUMERIC)])
     z = (math.atanh(before * 0.99) - math.atanh(after * 0.99)) / math.sqrt(variance)
     # Chance alone lifts the measure of a category with many levels, and more so in the smaller table.
-    levels = [side.values[c].variable for side in setting.sides for c in (target, name)]
-    freedom = max(
-        [variable.distinct - 1 for variable in levels if variable.type not in ("continuous", "discrete")], default=0
-    )
-    large = abs(after - before) >= _CHANGE * setting.options.thresholds.drift + math.sqrt(
-        max(freedom - 1, 0) * variance
-    )
+    large = abs(after - before) >= _CHANGE * setting.options.thresholds.drift + math.sqrt(freedom * variance)
     return Driver(name=name, strength=(abs(before), abs(after)), changed=large and convincing(normal_p(z), tried))
 
 

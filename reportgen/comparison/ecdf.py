@@ -18,11 +18,7 @@ class Ecdf(ValueCounts):
     @cached_property
     def marks(self) -> np.ndarray:
         """The places at which the distribution is worth looking at."""
-        return self.values if len(self.values) <= _MOST_MARKS else np.unique(self.evenly(_MOST_MARKS))
-
-    def evenly(self, count: int) -> np.ndarray:
-        """Marginal at equal steps of rank, from the least to the greatest."""
-        return self.values[np.searchsorted(self.ends, np.linspace(0, self.rows, count))]
+        return self.values if len(self.values) <= _MOST_MARKS else np.unique(self.at(*np.linspace(0, 1, _MOST_MARKS)))
 
     def below(self, cuts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The least and the most that the share of values under each cut can be."""

@@ -14,6 +14,14 @@ class Difference(Evidence, kw_only=True):
     other: str
 
 
+class ColumnsDifference(Difference, kw_only=True):
+    columns: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return self.columns
+
+
 class ColumnDifference(Difference, kw_only=True):
     column: str  # a name, since a side may be a saved report
 

@@ -6,14 +6,13 @@ from typing import Any, NamedTuple, Self
 import msgspec
 import numpy as np
 
-from reportgen.comparison.breaches import FAR, LUCK, excess_p, outside
+from reportgen.comparison.breaches import FAR, MORE, as_new, outside
 from reportgen.comparison.evidence import Difference
 from reportgen.comparison.setting import Setting
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.telling import tell
 from reportgen.options import Severity
 from reportgen.report.findings import SEVERITIES, Finding, Fix
-from reportgen.report.variables import NumberStats
 from reportgen.table.scope import Count, Scope
 
 _KINDS = (
@@ -24,14 +23,10 @@ _COUNTED_HERE = ("Negative", "BrokenKey")  # a table alone hides these once they
 
 
 class Lifted(Difference, kw_only=True):
-    """A finding of the other table's own report, whose kind and evidence it keeps."""
+    """A finding of the other table's own report, whose evidence it keeps. Each kind has a subclass."""
 
     finding: Finding
     remark: str = ""
-
-    @property
-    def kind(self) -> str:  # type: ignore[override]
-        return self.finding.kind
 
     @property
     def names(self) -> list[str]:
@@ -57,15 +52,18 @@ class Lifted(Difference, kw_only=True):
         return self.finding.evidence
 
 
+def _lifting(kind: str, when: str) -> type[Any]:
+    fields = {"kind": kind, "raised_when": f"In a comparison: a finding of the second table, under its own type{when}."}
+    return msgspec.defstruct("Lifted", [], bases=(Lifted,), module=__name__, namespace=fields)
+
+
+_LIFTED = {kind: _lifting(kind, f", if the base has none or a {MORE} times smaller share") for kind in _KINDS}
+_LIFTED["broken_rule"] = _lifting("broken_rule", "")
+
+
 def _lifted(setting: Setting, finding: Finding, severity: Severity, remark: str = "") -> Lifted:
-    return Lifted(
-        **setting.named,
-        finding=finding,
-        remark=remark,
-        severity=severity,
-        consequence=finding.consequence,
-        draw=lambda: finding.chart,
-    )
+    fields = {"finding": finding, "remark": remark, "severity": severity, "consequence": finding.consequence}
+    return _LIFTED[finding.kind](**setting.named, **fields, draw=lambda: finding.chart)
 
 
 def broken_rules(setting: Setting) -> list[Lifted]:
@@ -98,11 +96,11 @@ def _faults(finding: Finding) -> list[_Fault]:
     return [_Fault(finding.kind, named, [item.column] if item.column else finding.columns, item) for item in items]
 
 
-def new_faults(setting: Setting, *, is_successive: bool) -> Iterator[Lifted]:
+def new_faults(setting: Setting) -> Iterator[Lifted]:
     known = [fault for finding in setting.base.findings for fault in _faults(finding)]
     other = setting.other
     for place, finding in enumerate(other.profile.findings):
-        if finding.kind == "time_gap" and not is_successive:  # a part of the same period may have any gaps
+        if finding.kind == "time_gap" and not setting.succession:  # a part of the same period may have any gaps
             continue
         own: Sequence[Evidence] = other.told[place].items if other.told else ()
         judged = {
@@ -114,7 +112,7 @@ def new_faults(setting: Setting, *, is_successive: bool) -> Iterator[Lifted]:
             continue
         if own and len(judged) < len(own):
             finding = tell([own[at] for at in judged], setting.options, setting.journal)[0].finding
-        remark = f" In {setting.quoted_names[0]} this was not found, or was much rarer."
+        remark = f" In {setting.named['base']} this was not found, or was much rarer."
         yield _lifted(setting, finding, min(judged.values(), key=SEVERITIES.index), remark)
 
 
@@ -126,41 +124,37 @@ def _judged(setting: Setting, fault: _Fault, severity: Severity, known: list[_Fa
         return None
     if fault.type == "OffTheLine":  # how many rows lie off a line depends on where the line falls
         severity = "low"
-    if far := _far_values(setting, fault):
-        distance, before = far
-        return severity if distance >= FAR else _against(setting, before, item.count, severity)
-    if fault.type == "FalseZeros" and isinstance(
-        stats := setting.base.values[fault.columns[0]].variable.stats, NumberStats
-    ):
-        return _against(setting, Scope(setting.base.rows).count(stats.zeros), item.count, severity)
+    base, is_suspect = Scope(setting.base.rows), True
     alike = [
         old.item.count
         for old in known
         if old.kind == fault.kind and old.type in (None, fault.type)
         if set(old.columns) & set(fault.columns) or old.columns == fault.columns
     ]
-    if alike and not alike[0]:
-        return None
-    if not alike and fault.type == "BlankedCode":  # these lie far from any real value
+    if fault.type == "FalseZeros":
+        before = base.count(getattr(setting.base.values[fault.columns[0]].variable.stats, "zeros", 0))
+    elif far := _far_values(setting, fault):
+        if far[0] >= FAR:
+            return severity
+        before, is_suspect = far[1], False  # a long tail often reaches somewhat further than it did
+    elif alike:
+        if not (counted := alike[0]):
+            return None
+        before = counted
+    elif fault.type == "BlankedCode":  # these lie far from any real value
         return severity
-    return _against(setting, next(iter(alike), None) or Scope(setting.base.rows).count(0), item.count, severity)
-
-
-def _against(setting: Setting, before: Count, after: Count | None, severity: Severity) -> Severity | None:
-    if not after:
+    else:
+        before = base.count(0)
+    if not item.count:
         return None if before.rows else severity
-    if (p := excess_p(before, after)) is None:
-        return None
-    if before.rows:
-        return severity if setting.convinced(p) else None
-    return severity if p <= LUCK else "low"
+    return as_new(setting, before, item.count, severity, is_suspect=is_suspect)
 
 
 def _far_values(setting: Setting, fault: _Fault) -> tuple[float, Count] | None:
     """How many lengths of the base's range they lie beyond it, and how many of the base's values are as far out."""
     item = fault.item
     values = np.array([end for span in item.suspect + item.seconds for end in span.values()] + item.codes)
-    if not len(values) or not item.column or fault.type in ("BlankedCode", "FalseZeros"):
+    if not len(values) or not item.column or fault.type == "BlankedCode":
         return None
     base = setting.base.values[item.column]
     if not base.ecdf or not (ends := base.ends):

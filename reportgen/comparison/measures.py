@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.comparison.ecdf import AnyEcdf, BoundedEcdf, Ecdf
 from reportgen.comparison.sides import Marginal
 from reportgen.report.comparison import Drift
+from reportgen.stats.bands import band_starts
 from reportgen.stats.pvalues import chi2_p
 
 _PSI_BINS = 10
@@ -25,6 +26,7 @@ class WidestGap:
 
     cut: float
     below: tuple[float, float]  # the shares under the cut
+    is_piled: bool  # only one of them has some extreme value often
 
 
 def ordered_drift(base: AnyEcdf, other: AnyEcdf, step: float = 0) -> tuple[Drift, WidestGap]:
@@ -36,9 +38,11 @@ def ordered_drift(base: AnyEcdf, other: AnyEcdf, step: float = 0) -> tuple[Drift
     gaps = np.maximum(base_low - other_high, other_low - base_high)
     at = int(gaps.argmax())
     distance = max(float(gaps[at]), 0.0)
-    p, psi = kolmogorov_p(distance, base.rows, other.rows), None
+    # The first term of Kolmogorov's series, which is never below the whole.
+    p, psi = min(2 * math.exp(-2 * distance**2 / (1 / base.rows + 1 / other.rows)), 1.0), None
     known = np.isclose(base_low, base_high, 0, 1e-12) & np.isclose(other_low, other_high, 0, 1e-12)
-    counts = _deciles(np.array([base_low[known], other_low[known]]), np.array([[base.rows], [other.rows]]))
+    rows = np.array([[base.rows], [other.rows]])
+    counts, is_piled = _deciles(np.diff([base_low[known], other_low[known]], prepend=0, append=1), rows)
     if counts.shape[1] > 1 or known.all():
         # KS is blind in the tails, where a change of spread shows. Two tests double the chance of a false alarm.
         p, psi = min(2 * min(p, g_test_p(counts)), 1.0), stability_index(counts)
@@ -46,7 +50,7 @@ def ordered_drift(base: AnyEcdf, other: AnyEcdf, step: float = 0) -> tuple[Drift
     cut = float(cuts[at])
     if isinstance(base, Ecdf) and isinstance(other, Ecdf):  # a value that occurs reads better than a midpoint
         cut = min(float(side.values[side.values >= cut].min(initial=math.inf)) for side in (base, other))
-    return Drift(psi=psi, measure="ks", distance=distance, p_value=p), WidestGap(cut, below)
+    return Drift(psi=psi, measure="ks", distance=distance, p_value=p), WidestGap(cut, below, is_piled)
 
 
 def _cuts(base: AnyEcdf, other: AnyEcdf) -> np.ndarray:
@@ -59,23 +63,16 @@ def _cuts(base: AnyEcdf, other: AnyEcdf) -> np.ndarray:
     return np.unique(np.concatenate([marks[:1], (low + high)[apart], *edges]))
 
 
-def _deciles(below: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Both sides' counts in bins of about equal pooled size, from their shares under rising cuts."""
-    below = np.hstack([np.zeros((2, 1)), below, np.ones((2, 1))])
-    pooled = below.mean(axis=0)
-    after = np.searchsorted(pooled, np.linspace(0, 1, _PSI_BINS + 1)[1:-1] - 1e-12)
-    # A value that many rows share gets a bin of its own.
-    before = after[pooled[after] - pooled[after - 1] > 1 / _PSI_BINS] - 1
-    counts = np.rint(np.diff(below[:, np.unique([0, *after, *before, *_pile(below, rows), len(pooled) - 1])]) * rows)
-    return counts[:, counts.any(axis=0)]
+def _deciles(shares: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Both sides' counts in bins of about equal pooled size, from their shares between rising cuts.
 
-
-def _pile(below: np.ndarray, rows: np.ndarray) -> list[int]:
-    """The cuts that set off an extreme value that only one side has often, as a default such as 0 or 999 is."""
-    shares = np.diff(below)
-    first, last = np.flatnonzero(shares.any(axis=0))[[0, -1]]
+    An extreme value that only one side has often, as a default such as 0 or 999 is, gets a bin of its own.
+    """
+    shares = shares[:, shares.any(axis=0)]
     piled = ((shares >= _PILE) & (shares > 10 * shares[::-1]) & (shares * rows >= _FEWEST_PILED)).any(axis=0)
-    return [cut for at, cut in ((first, first + 1), (last, last)) if piled[at]]
+    piles = [start for at, start in ((0, 1), (-1, len(piled) - 1)) if piled[at]]
+    starts = np.unique([0, *band_starts(shares.mean(axis=0), _PSI_BINS), *piles])
+    return np.rint(np.add.reduceat(shares, starts, axis=1) * rows), bool(piles)
 
 
 def level_counts(base: Marginal, other: Marginal) -> tuple[list[str], np.ndarray]:
@@ -91,7 +88,7 @@ def level_counts(base: Marginal, other: Marginal) -> tuple[list[str], np.ndarray
 
 def level_drift(counts: np.ndarray, rows: tuple[int, int]) -> tuple[Drift, tuple[float, float]]:
     """With the PSI and the distance that a random split gives on average. Levels too rare to judge are pooled."""
-    alone = counts[:, :_MOST_LEVELS]
+    alone = counts[:, np.argsort(-counts.sum(axis=0), kind="stable")[:_MOST_LEVELS]]
     alone = alone[:, alone.sum(axis=0) * min(rows) / sum(rows) >= _FEWEST_EXPECTED]
     pooled = np.column_stack([alone, rows - alone.sum(axis=1)])
     pooled = pooled[:, pooled.any(axis=0)]
@@ -114,8 +111,3 @@ def g_test_p(counts: np.ndarray) -> float:
     expected = np.outer(counts.sum(axis=1) / counts.sum(), counts.sum(axis=0))
     seen = counts > 0
     return chi2_p(2 * float(counts[seen] @ np.log(counts[seen] / expected[seen])), counts.shape[1] - 1)
-
-
-def kolmogorov_p(distance: float, base_rows: int, other_rows: int) -> float:
-    """The first term of Kolmogorov's series, which is never below the whole."""
-    return min(2 * math.exp(-2 * distance**2 * base_rows * other_rows / (base_rows + other_rows)), 1.0)

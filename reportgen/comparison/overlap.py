@@ -31,11 +31,14 @@ _DETAILED = 0.1  # twins that a row would have by accident; the cells of a tabul
 def overlap(setting: Setting, tables: tuple[Table, Table], incomparable: Collection[str]) -> Overlap | None:
     """Copies may have been given new keys, so contents come first. Where they show none, the key has the last word."""
     found, grain = _by_contents(setting, tables, incomparable), setting.base.profile.dataset.grain
-    if (found and found.beyond_chance) or not grain or not (matched := _match_keys(setting, tables)):
+    if (found and found.beyond_chance) or not grain or not set(grain.columns) <= setting.common.keys():
         return found
+    if any(tables[0].columns[name].dtype != tables[1].columns[name].dtype for name in grain.columns):
+        return found
+    matched = _matched(tables, grain.columns)
     rows, error = scale_up(matched.other[matched.in_both], matched.one_in)
     # Two tables may both number their rows from 1, or cover the same days in two places. Periods that overlap do not.
-    is_dated = any(setting.base.values[name].tells_time for name in grain.columns)
+    is_dated = any(tables[0].columns[name].role in ("date", "year") for name in grain.columns)
     return Overlap(
         rows=min(rows, tables[1].stored_rows),
         error=error if rows else 0,
@@ -50,36 +53,35 @@ def overlap(setting: Setting, tables: tuple[Table, Table], incomparable: Collect
 
 def _by_contents(setting: Setting, tables: tuple[Table, Table], incomparable: Collection[str]) -> Overlap | None:
     """On the common columns, leaving out the target, ids and those that cannot match."""
-    pairs = {name: (tables[0].columns[name], tables[1].columns[name]) for name in setting.common}
-    usable = [
-        name
-        for name, (base, other) in pairs.items()
-        if name != setting.options.target and name not in incomparable and base.dtype == other.dtype
-    ]
-    ids = [name for name in usable if any(map(_is_id, pairs[name]))]
-    content = [name for name in usable if name not in ids]
-    if not content:
+    usable = {
+        name: base
+        for name in setting.common
+        if name != setting.options.target and name not in incomparable
+        if (base := tables[0].columns[name]).dtype == tables[1].columns[name].dtype
+    }
+    ids = [name for name in usable if any(_is_id(table.columns[name]) for table in tables)]
+    compared = [name for name in usable if name not in ids]
+    if not compared:
         setting.journal.limit("The contents of rows were not matched: the tables have no comparable column but ids.")
         return None
-    rounded = {name for name in usable if any(_has_fractions(column) for column in pairs[name])}
+    rounded = {name for name in usable if any(_has_fractions(table.columns[name]) for table in tables)}
     # The repeats that count weights make of a detailed row are no sign that rows agree by chance.
-    twins = agreement(pairs[name][0] for name in content) * tables[0].stored_rows
-    as_stored = any(table.options.weight for table in tables) and twins < _DETAILED
-    if 2 < len(content) <= _MOST_SCREENED:
-        base_cells, other_cells = (_cell_hashes(table, content, rounded, as_stored) for table in tables)
-        if (position := disguise(base_cells, other_cells, [pairs[name][0] for name in content])) is not None:
-            usable.remove(content.pop(position))
-    groups = [content, usable, ids] if ids else [content]
-    base, other = (_tallies(table, groups, rounded, as_stored) for table in tables)
-    matched, *by_id = (Matched.of(*pair) for pair in zip(base, other, strict=True))
-    beyond = matched.beyond_chance([pairs[name][0] for name in content], whole_rows=len(usable) == len(pairs))
-    compared = content
-    if by_id and (by_id[0].rows == matched.rows if beyond else ids_agree(matched, *by_id)):
-        matched, compared, beyond = by_id[0], usable, True
+    twins = agreement(usable[name] for name in compared) * tables[0].stored_rows
+    as_stored = twins < _DETAILED
+    if 2 < len(compared) <= _MOST_SCREENED:
+        base_cells, other_cells = (_cell_hashes(table, compared, rounded, as_stored) for table in tables)
+        if (position := disguise(base_cells, other_cells, [usable[name] for name in compared])) is not None:
+            del usable[compared.pop(position)]
+    matched = _matched(tables, compared, rounded, as_stored)
+    beyond = matched.beyond_chance([usable[name] for name in compared], whole_rows=len(usable) == len(setting.common))
+    if ids and matched.rows and not beyond:
+        whole = _matched(tables, list(usable), rounded, as_stored)
+        if ids_agree(matched, whole, _matched(tables, ids)):
+            matched, compared, beyond = whole, list(usable), True
     expected = matched.expected * matched.one_in
-    if as_stored:
+    if as_stored and any(table.options.weight for table in tables):
         expected *= tables[1].rows / tables[1].stored_rows
-        matched = Matched.of(*(_tallies(table, [compared], rounded, as_stored=False)[0] for table in tables))
+        matched = _matched(tables, compared, rounded, as_stored=False)
     rows, error = scale_up(matched.other[matched.in_both], matched.one_in)
     if error:
         setting.journal.limit(f"The count of shared rows is an estimate (±{error:,}); more --memory makes it exact.")
@@ -90,18 +92,8 @@ def _by_contents(setting: Setting, tables: tuple[Table, Table], incomparable: Co
         beyond_chance=beyond,
         identical=matched.identical,
         compared=len(compared),
-        ignored=sorted(pairs.keys() - set(compared), key=list(pairs).index),
+        ignored=[name for name in setting.common if name not in compared],
     )
-
-
-def _match_keys(setting: Setting, tables: tuple[Table, Table]) -> Matched | None:
-    """Each value of the base's key, in both tables."""
-    grain = setting.base.profile.dataset.grain
-    if not grain or not set(grain.columns) <= setting.common.keys():
-        return None
-    if any(tables[0].columns[name].dtype != tables[1].columns[name].dtype for name in grain.columns):
-        return None
-    return Matched.of(*(_tallies(table, [grain.columns], set(), as_stored=True)[0] for table in tables))
 
 
 def key_repeats(setting: Setting) -> int | None:
@@ -113,7 +105,7 @@ def key_repeats(setting: Setting) -> int | None:
         return other.repeats if other.repeats > other.repeats_error else None
     if not (table := setting.other.table):
         return None
-    [tally] = _tallies(table, [base.columns], set(), as_stored=True)
+    tally = _tally(table, base.columns, (), as_stored=True)
     repeats, error = scale_up(tally.counts()["count"].to_numpy() - 1, tally.one_in)
     return repeats if repeats > error else None
 
@@ -139,22 +131,25 @@ def _rounded(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     return rows.with_columns(pl.col(keys).cast(pl.Float32))
 
 
-def _tallies(table: Table, groups: list[list[str]], rounded: set[str], as_stored: bool) -> list[Tally]:
-    keys = [[table.columns[name].key for name in group] for group in groups]
-    step = partial(_count, keys, [table.columns[name].key for name in groups[0] if name in rounded], as_stored)
-    merge = partial(_merge, table.budget // (4 * len(groups)))
-    return table.fold(step, merge, (table.columns[name] for group in groups for name in group))
+def _matched(
+    tables: Sequence[Table], names: list[str], rounded: Collection[str] = (), as_stored: bool = True
+) -> Matched:
+    return Matched.of(*(_tally(table, names, rounded, as_stored) for table in tables))
 
 
-def _count(groups: list[list[str]], rounded: list[str], as_stored: bool, rows: pl.DataFrame) -> list[Tally]:
-    rows = _rounded(rows, rounded)
+def _tally(table: Table, names: list[str], rounded: Collection[str], as_stored: bool) -> Tally:
+    columns = [table.columns[name] for name in names]
+    keys, short = [column.key for column in columns], [column.key for column in columns if column.name in rounded]
+    return table.fold(partial(_count, keys, short, as_stored), partial(_merge, table.budget // 4), columns)
+
+
+def _count(keys: list[str], rounded: list[str], as_stored: bool, rows: pl.DataFrame) -> Tally:
     weights = None if as_stored else rows.get_column(WEIGHT, default=None)
-    return [Tally.of(rows.select(keys).hash_rows(), weights) for keys in groups]
+    return Tally.of(_rounded(rows, rounded).select(keys).hash_rows(), weights)
 
 
-def _merge(budget: int, left: list[Tally], right: list[Tally]) -> list[Tally]:
-    merged = dict(enumerate(map(Tally.merge, left, right)))
-    return list(fitted(merged, budget * len(merged)).values())
+def _merge(budget: int, left: Tally, right: Tally) -> Tally:
+    return fitted({0: left.merge(right)}, budget)[0]
 
 
 class SharedRows(Difference, kw_only=True):

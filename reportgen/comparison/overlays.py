@@ -38,8 +38,8 @@ def _covers(bins: Histogram, side: Ecdf) -> bool:
 
 def _shared_bins(sides: list[Ecdf], stats: list[object]) -> Histogram:
     # Both sides weigh the same, so that the smaller is not taken for the larger one's tail.
-    size = min(*(side.rows for side in sides), _MOST_POINTS) + 1
-    values, counts = np.unique(np.concatenate([side.evenly(size) for side in sides]), return_counts=True)
+    steps = np.linspace(0, 1, min(*(side.rows for side in sides), _MOST_POINTS) + 1)
+    values, counts = np.unique([side.at(*steps) for side in sides], return_counts=True)
     if units := [SECONDS.get(times.granularity, 1) for times in stats if isinstance(times, TimeStats)]:
         return time_histogram(values, counts, min(units))
     return histogram(values, counts)
@@ -52,11 +52,8 @@ def side_by_side(
     shares = counts / [[base.effective_count], [other.effective_count]]
     changed = np.argsort(-np.abs(shares[1] - shares[0]), kind="stable")[: _MOST_BARS // 2].tolist()
     chosen = list(dict.fromkeys([*changed, *range(min(len(labels), _MOST_BARS))]))[:_MOST_BARS]
-    if base.variable.type in ("ordinal", "discrete"):
-        places = {level: place for place, level in enumerate(base.levels | other.levels)}
-        chosen.sort(key=lambda position: places[labels[position]])
-    else:
-        chosen.sort()
+    places = {level: place for place, level in enumerate(base.levels | other.levels)}
+    chosen.sort(key=lambda position: places[labels[position]])
     some = f", {len(chosen)} of its levels" if len(chosen) < max(len(labels), base.variable.distinct) else ""
     return Bars(
         title=f"{wording.quoted(base.variable.name)} in both tables{some}",

@@ -1,16 +1,15 @@
 """The findings about levels that only one table has."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any, Self
 
 from reportgen.comparison.evidence import ColumnDifference, Difference
 from reportgen.comparison.levels import respellings
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.shifts import Measured
+from reportgen.comparison.usual import usual_turnover
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import agree, short_name
-from reportgen.report.charts import Bars, Chart
 from reportgen.report.comparison import Levels
 from reportgen.wording import listing, percent, plural, quoted
 
@@ -21,7 +20,7 @@ class NewLevels(ColumnDifference, kw_only=True):
     kind = "new_levels"
     raised_when = (
         f"Levels appear. Medium from the threshold `rare_level`; high from {percent(_MANY_NEW)} of the values, and for "
-        "the target. Where many labels come and go, as products do, the usual turnover is allowed for."
+        "the target. The usual turnover from one quarter of the base to another is taken off first."
     )
     predicate = "has new levels", "have new levels"
 
@@ -66,8 +65,10 @@ def relabelled(setting: Setting, measured: Measured) -> Iterator[Difference]:
         levels if levels and setting.convinced(levels.p_value) else None
         for levels in (shift.new_levels, shift.vanished_levels)
     )
-    about: dict[str, Any] = setting.named | {"column": shift.name, "vanished": vanished}
-    usual = max(2 * measured.base.turnover, _MANY_NEW) if measured.base.turnover else 0
+    about: dict[str, Any] = setting.named | {"column": shift.name, "vanished": vanished, "draw": lambda: shift.chart}
+    if not new and not vanished:
+        return
+    usual = max(usual_turnover(setting, shift.name), _MANY_NEW if measured.base.come_and_go else 0)
     if new:
         share = new.share - usual
         is_grave = share >= _MANY_NEW or shift.name == options.target
@@ -77,21 +78,15 @@ def relabelled(setting: Setting, measured: Measured) -> Iterator[Difference]:
             respelt=respellings(new, measured.base),
             severity="high" if is_grave else "medium" if share >= options.thresholds.rare_level else "low",
             consequence=0.3 + new.share / 2,
-            draw=partial(_showing, shift.chart, new),
         )
     elif vanished:
         yield VanishedLevels(
             **about,
             severity="medium" if vanished.share - usual >= _MANY_VANISHED else "low",
             consequence=0.2 + vanished.share / 2,
-            draw=partial(_showing, shift.chart, vanished),
         )
 
 
 def _listed(levels: Levels) -> str:
-    shown = [quoted(level.value) for level in levels.commonest[: 4 if levels.count == 4 else 3]]
-    return listing([*shown, f"{levels.count - len(shown):,} more"] if levels.count > len(shown) else shown)
-
-
-def _showing(chart: Chart | None, levels: Levels) -> Bars | None:
-    return chart if isinstance(chart, Bars) and levels.commonest[0].value in chart.labels else None
+    shown = [quoted(level.value) for level in levels.commonest]
+    return listing(shown + [""] * (levels.count - len(shown)), 3)

@@ -5,18 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen import wording
-from reportgen.comparison.breaches import LUCK
+from reportgen.comparison.breaches import as_new
 from reportgen.comparison.levels import only_in
 from reportgen.comparison.measures import WidestGap, g_test_p, level_counts, level_drift, ordered_drift
 from reportgen.comparison.overlays import overlaid, side_by_side
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import TEXT, Marginal, is_mixed
-from reportgen.comparison.units import Rescaling, rescaling
+from reportgen.comparison.units import unit_change
+from reportgen.comparison.usual import usual_gaps
 from reportgen.options import CATEGORICAL
 from reportgen.report.comparison import Shift
 from reportgen.report.variables import NumberStats
+from reportgen.table.scope import Scope
 
-_MANY_TIMES = 10  # as many gaps as before are news, however few those were
 _COUNTER_GAP = 0.25  # of the base's range, between its end and the other table's start
 _EVEN = 0.3  # of its range lies between the quartiles of a counter; less does in a measure with a peak
 _FEWEST_ROUNDED = 5  # values; rounding to fewer loses the variable
@@ -32,7 +33,6 @@ class Measured:
     other: Marginal
     gap: WidestGap | None = None
     moved: tuple[str, float, float] | None = None  # the level whose share changed most, and its two shares
-    rescaled: Rescaling | None = None
     noise: tuple[float, float] = 0, 0  # the PSI and the distance that chance alone gives many levels
 
     @property
@@ -51,12 +51,11 @@ def measure(setting: Setting, name: str, retyped: bool) -> Measured:
         shift.note = "It mixes kinds of value, and only one table read it as text. Set its type (option --type)."
         return measured
     old, new = shift.missing_shares
-    if new != old and (abs(new - old) >= setting.options.thresholds.missing or new >= _MANY_TIMES * old):
+    if abs(new - old) >= setting.options.thresholds.missing:
         shift.missing_changed = setting.convinced(g_test_p(np.array([[v.missing, v.count] for v in (before, after)])))
-    if after.missing and not before.missing:  # the first gaps need less proof
-        shift.missing_changed |= (
-            setting.other.rows / (setting.base.rows + setting.other.rows)
-        ) ** after.missing <= LUCK
+    if new > usual_gaps(setting, name)[1]:
+        gaps = Scope(setting.base.rows).count(before.missing), Scope(setting.other.rows).count(after.missing)
+        shift.missing_changed |= as_new(setting, *gaps, "medium", is_suspect=not old) == "medium"
     if retyped:
         shift.note = "It holds different kinds of value in the two tables, so they were not compared."
     elif not (before.count and after.count):
@@ -84,7 +83,7 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
             return
         rows = base.effective_count, other.effective_count
         drift, measured.noise = level_drift(counts, rows)
-        if base.turnover:  # any label that comes or goes would lift the PSI
+        if base.come_and_go:  # any label that comes or goes would lift the PSI
             measured.noise = np.inf, measured.noise[1]
         shift.chart = side_by_side(base, other, labels, counts, setting.names)
         shares = counts.T / rows
@@ -98,9 +97,8 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
         return
     before, after = base.variable.stats, other.variable.stats
     if drift.drifted and isinstance(before, NumberStats) and isinstance(after, NumberStats):
-        measured.rescaled = rescaling(before, after, whole=base.resolution == other.resolution == 1)
-        shift.unit_change = measured.rescaled.phrase if measured.rescaled and measured.rescaled.is_unit else None
-    if _has_levels(base) and other.variable.type != "continuous":
+        shift.unit_change = unit_change(before, after)
+    if (base.variable.type in CATEGORICAL or base.kind == TEXT) and other.variable.type != "continuous":
         shift.new_levels, shift.vanished_levels = only_in(other, base), only_in(base, other)
         if not (base.has_all_levels and other.has_all_levels):
             shift.note = "Only its commonest levels are on record, so new or vanished ones may have been missed."
@@ -139,7 +137,3 @@ def _matters(setting: Setting, measured: Measured) -> bool:
     # Every prediction inherits a change in the target.
     shares = measured.moved[1:] if measured.moved else (1.0,)
     return measured.effect >= threshold / 2 or max(shares) >= _TARGET_RATIO * min(shares)
-
-
-def _has_levels(values: Marginal) -> bool:
-    return values.variable.type in CATEGORICAL or values.kind == TEXT

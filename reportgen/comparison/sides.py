@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,8 +18,10 @@ from reportgen.report.findings import Finding
 from reportgen.report.profile import Profile
 from reportgen.report.variables import NumberStats, TimeStats, Variable
 from reportgen.stats.weights import apportioned
+from reportgen.structure.timeline import timeline
 from reportgen.table.column import Column
 from reportgen.table.table import Table
+from reportgen.table.variables import SECONDS
 from reportgen.table.weighting import ColumnWeights, column_weights
 
 NUMBERS, DATES, TEXT, TRUTH = "numbers", "dates", "text", "true or false"
@@ -118,13 +121,19 @@ class Marginal:
             return first, last
         return (stats.min, stats.max) if isinstance(stats, NumberStats) else None
 
-    @cached_property
-    def turnover(self) -> float:
-        """Of many labels that come and go, as products do: the share that will be new (Good and Turing). Else 0."""
-        if self.variable.private:
-            return 0.0
-        once = sum(rows == 1 for rows in self.levels.values())
-        return once / self.variable.count if len(self.levels) > _MANY_LEVELS else 0.0
+    @property
+    def come_and_go(self) -> bool:
+        """Its labels are many and some are rare, as those of products are."""
+        return self.variable.distinct > _MANY_LEVELS and (not self.has_all_levels or 1 in self.levels.values())
+
+    @property
+    def commonest_share(self) -> float:
+        """Or the most that a saved report allows."""
+        if self.column:
+            return self.column.commonest_share
+        variable = self.variable
+        counts = variable.histogram.counts if variable.histogram else [variable.count]
+        return max([level.count for level in variable.frequencies] or counts) / variable.count
 
     @cached_property
     def has_all_levels(self) -> bool:
@@ -147,7 +156,7 @@ class Marginal:
                 histogram, counts=apportioned(np.array(histogram.counts), self.effective_count).tolist()
             )
         if isinstance(variable.stats, TimeStats):
-            return BoundedEcdf(histogram, None) if histogram else _one_moment(variable, variable.stats)
+            return BoundedEcdf(histogram, None) if histogram else None
         if self.has_all_levels:
             values, counts = np.array(sorted((float(level), count) for level, count in self.effective_levels.items())).T
             return Ecdf(values[np.isfinite(values)], counts[np.isfinite(values)].astype(int))
@@ -168,11 +177,14 @@ def _are_truths(levels: dict[str, int]) -> bool:
     return len(levels) <= 2 and sorted(map(str.lower, levels)) in (["false"], ["true"], ["false", "true"])
 
 
-def _one_moment(variable: Variable, stats: TimeStats) -> Ecdf | None:
-    if variable.distinct > 1:
-        return None
-    moment = np.array([stats.min if "-" in stats.min else f"1970-01-01T{stats.min}"], "M8[us]")
-    return Ecdf(moment.astype(float) / 1e6, np.array([variable.count]))
+class Period(NamedTuple):
+    start: float  # seconds since 1970
+    last: float
+    step: float  # that the last time stands for
+
+    @property
+    def length(self) -> float:
+        return self.last - self.start + self.step
 
 
 @dataclass(eq=False)
@@ -189,6 +201,14 @@ class Side:
     @cached_property
     def values(self) -> dict[str, Marginal]:
         return {variable.name: self._values(variable) for variable in self.profile.variables}
+
+    def period(self, time: list[str]) -> Period | None:
+        if self.table and self.profile.dataset.time == time and (line := timeline(self.table)):
+            return Period(float(line.times[0]), float(line.times[-1]), line.step)
+        dates = self.values[time[0]]
+        if isinstance(stats := dates.variable.stats, TimeStats) and dates.ends:
+            return Period(*dates.ends, SECONDS.get(stats.granularity, 1))
+        return None
 
     def _values(self, variable: Variable) -> Marginal:
         if not self.table or not (column := self.table.columns.get(variable.name)):

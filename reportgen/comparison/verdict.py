@@ -14,7 +14,7 @@ _FEWEST_ROWS = 20
 
 
 def verdict(setting: Setting, changes: Changes, found: list[Evidence]) -> str:
-    base, other = setting.quoted_names
+    base, other = setting.named.values()
     if not setting.common:
         return f"{base} and {other} have no column in common, so nothing could be compared."
     sentences = [_judgement(setting, changes, [item for item in found if item.severity != "low"])]
@@ -32,7 +32,7 @@ def verdict(setting: Setting, changes: Changes, found: list[Evidence]) -> str:
 
 
 def _judgement(setting: Setting, changes: Changes, serious: list[Evidence]) -> str:
-    base, other = setting.quoted_names
+    base, other = setting.named.values()
     changed = [item for item in serious if not isinstance(item, SharedRows)]
     shared = next((item for item in serious if isinstance(item, SharedRows)), None)
     copied = [f"{wording.percent(shared.count.share)} of its rows also occur in {base}"] if shared else []

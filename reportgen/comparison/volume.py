@@ -1,79 +1,29 @@
 """Whether a delivery covers as much time, and holds as many rows and entities, as the base leads one to expect."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, Self
+from functools import partial
+from typing import Literal, Self
 
 from reportgen.axes import moment
-from reportgen.comparison.evidence import Difference
+from reportgen.comparison.evidence import ColumnsDifference
 from reportgen.comparison.setting import Setting
-from reportgen.comparison.sides import Side
+from reportgen.comparison.sides import Period
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import short_name
 from reportgen.options import Severity
-from reportgen.report.variables import TimeStats
 from reportgen.stats.pvalues import binomial_p, convincing
-from reportgen.structure.timeline import DAY, duration, timeline
-from reportgen.table.variables import SECONDS
+from reportgen.structure.timeline import DAY, duration
 from reportgen.wording import names, percent, quoted
 
 _ROWS = 1.6  # times more or fewer: short of twice and half, which a double or a partial load gives
 _SHORT = 0.75  # of the base's length of time, or of its entities
-_OVERLAP = 0.5  # of the shorter period; with more, the tables are parts or editions of one
 _CALENDAR_DAYS = (1, 5, 7, 14, 28, 31, 92, 184, 366)  # for which tables are delivered; five are a working week
 _FILLS = 0.9  # of such a period lies between its first row and its last
 _PART = 0.26  # a quarter of a year, or a week of a month, is a delivery in its own right
 _FEWEST_ENTITIES = 20
 
 
-class Period(NamedTuple):
-    start: float  # seconds since 1970
-    last: float
-    step: float  # that the last time stands for
-
-    @property
-    def length(self) -> float:
-        return self.last - self.start + self.step
-
-    @property
-    def is_calendar_unit(self) -> bool:
-        return any(_FILLS * days <= self.length / DAY <= 1.02 * days for days in _CALENDAR_DAYS)
-
-    def __str__(self) -> str:
-        ends = (moment(end).isoformat(" ")[: 10 if self.length > 2 * DAY else 16] for end in (self.start, self.last))
-        return f"{duration(self.length)}, {' to '.join(dict.fromkeys(ends))}"
-
-
-class Succession(NamedTuple):
-    """The two tables are about different times."""
-
-    time: list[str]
-    periods: tuple[Period, Period] | None  # None where each table has a single date or number of a period
-
-
-def succession(setting: Setting) -> Succession | None:
-    time = setting.base.profile.dataset.time or setting.other.profile.dataset.time
-    if time and set(time) <= setting.common.keys():
-        base, other = (_period(side, time) for side in setting.sides)
-        if base and other:
-            shared = min(base.start + base.length, other.start + other.length) - max(base.start, other.start)
-            return Succession(time, (base, other)) if shared < _OVERLAP * min(base.length, other.length) else None
-    for name, (before, after) in setting.common.items():
-        is_stamp = before.tells_time and before.variable.distinct == after.variable.distinct == 1
-        if is_stamp and not before.variable.private and before.levels.keys() != after.levels.keys():
-            return Succession([name], None)
-    return None
-
-
-def _period(side: Side, time: list[str]) -> Period | None:
-    if side.table and side.profile.dataset.time == time and (line := timeline(side.table)):
-        return Period(float(line.times[0]), float(line.times[-1]), line.step)
-    dates = side.values[time[0]]
-    if isinstance(stats := dates.variable.stats, TimeStats) and dates.ends:
-        return Period(*dates.ends, SECONDS.get(stats.granularity, 1))
-    return None
-
-
-class Volume(Difference, kw_only=True):
+class Volume(ColumnsDifference, kw_only=True):
     kind = "volume"
     raised_when = (
         f"A table of another period has {_ROWS} times more or fewer rows for its length of time, or under "
@@ -82,14 +32,9 @@ class Volume(Difference, kw_only=True):
     )
 
     of: Literal["rows", "period", "entities"]
-    columns: list[str]
     found: float  # rows, seconds or entities
     expected: float
     periods: tuple[str, str] | None
-
-    @property
-    def names(self) -> list[str]:
-        return self.columns
 
     @property
     def topic(self) -> str:
@@ -116,43 +61,39 @@ class Volume(Difference, kw_only=True):
         return Words(headline=headline, message=message, why=why, advice=advice)
 
 
-def volume(setting: Setting, successive: Succession | None) -> Iterator[Volume]:
-    if not successive:
+def volume(setting: Setting) -> Iterator[Volume]:
+    if not (successive := setting.succession):
         setting.journal.limit(
             "The number of rows is not judged. No date shows the tables to be of different periods, so they may be "
             "parts of one table. A `rows` rule can set limits."
         )
         return
     periods, (base, other) = successive.periods, setting.sides
-    spelt = (str(periods[0]), str(periods[1])) if periods else None
+    spelt = (_spelt(periods[0]), _spelt(periods[1])) if periods else None
 
-    def found(
-        of: Literal["rows", "period", "entities"], columns: list[str], *sizes: float, is_fault: bool = True
-    ) -> Volume:
-        severity: Severity = "medium" if is_fault else "low"
-        return Volume(
-            **setting.named,
-            of=of,
-            columns=columns,
-            found=sizes[0],
-            expected=sizes[1],
-            periods=spelt,
-            severity=severity,
-            consequence=0.9,
-        )
-
+    found = partial(Volume, **setting.named, columns=successive.time, periods=spelt, severity="medium", consequence=0.9)
     length = periods[1].length / periods[0].length if periods else 1.0
     if periods and length < _SHORT and _is_surprising(setting, other.rows, base.rows):
-        is_whole_part = length <= _PART and periods[1].is_calendar_unit
-        is_fault = periods[0].is_calendar_unit and not is_whole_part and not setting.options.target
-        yield found("period", successive.time, periods[1].length, periods[0].length, is_fault=is_fault)
+        is_whole_part = length <= _PART and _is_calendar_unit(periods[1])
+        is_fault = _is_calendar_unit(periods[0]) and not is_whole_part and setting.is_next_period
+        severity: Severity = "medium" if is_fault else "low"
+        yield found(of="period", found=periods[1].length, expected=periods[0].length, severity=severity)
     expected = base.rows * length
     if not expected / _ROWS <= other.rows <= expected * _ROWS and _is_surprising(setting, other.rows, expected):
-        yield found("rows", successive.time, other.rows, expected)
+        yield found(of="rows", found=other.rows, expected=expected)
     elif (entity := base.profile.dataset.entity) in setting.common and entity and length >= _SHORT:
         before, after = (side.variable.distinct for side in setting.common[entity])
         if before >= _FEWEST_ENTITIES and after < _SHORT * before * min(length, 1):
-            yield found("entities", [entity], after, before)
+            yield found(of="entities", columns=[entity], found=after, expected=before)
+
+
+def _is_calendar_unit(period: Period) -> bool:
+    return any(_FILLS * days <= period.length / DAY <= 1.02 * days for days in _CALENDAR_DAYS)
+
+
+def _spelt(period: Period) -> str:
+    ends = (moment(end).isoformat(" ")[: 10 if period.length > 2 * DAY else 16] for end in (period.start, period.last))
+    return f"{duration(period.length)}, {' to '.join(dict.fromkeys(ends))}"
 
 
 def _is_surprising(setting: Setting, rows: int, expected: float) -> bool:

@@ -13,9 +13,11 @@ from reportgen import output, wording
 from reportgen.axes import moment
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import LOGARITHMS, Equation, misses, resolution
-from reportgen.stats.copies import expected_pairs, tie_chance
+from reportgen.facts.variation import PROOF, shares_over_time, stretches, usual_range
+from reportgen.parse.names import names_key
 from reportgen.stats.pvalues import FALSE_ALARMS
 from reportgen.structure.grain import grain
+from reportgen.structure.timeline import time_columns
 from reportgen.table.column import Column, names_of
 from reportgen.table.gate import gate
 from reportgen.table.table import Table
@@ -24,6 +26,9 @@ _SLACK = 1.6  # times more or fewer rows: short of twice and half, which a doubl
 _MOST_LABELS = 12
 _FEWEST_ROWS = 20  # in the table, and of each label: a rarer label suggests others that have not come up yet
 _HEADROOM = 10  # times the largest number, and years around the dates
+_FEW_NEGATIVES = 0.02  # of the values, as refunds and corrections are
+_FILL_VALUES = [10**digits - 1 for digits in range(4, 13)]
+_SECTIONS = ("rules", "rules.allowed", "rules.check")
 _OPENING = """# Rules drafted by reportgen from one table. Delete those that hold only by luck.
 # Check the next table with the same reading options: reportgen profile TABLE --config THIS_FILE --fail-on rules
 """
@@ -38,9 +43,11 @@ class _Line(Struct):
 
 def write_draft(table: Table, path: Path) -> None:
     columns = [column for name, column in table.columns.items() if name not in table.derivations]
-    lines = [*_about_rows(table, columns)]
+    lines = [_row_count(table), *_repeats(table, columns)]
     if table.stored_rows >= _FEWEST_ROWS:
-        lines += [*_filled(columns), *_labels(columns), *_ranges(columns), *_formulas(table, columns)]
+        lines += [*_gaps(table, columns), *_labels(table, columns), *_dates(columns)]
+        lines += [*_numbers(table, columns), *_formulas(table, columns)]
+    lines.sort(key=lambda line: _SECTIONS.index(line.section))
     text, section = _OPENING, ""
     for line in _passing_the_gate(table, lines):
         heading, section = f"\n[{line.section}]\n" if line.section != section else "", line.section
@@ -73,65 +80,119 @@ def _check(name: str, reason: str, sql: str, columns: list[Column]) -> _Line:
     return _Line("rules.check", reason, f"{_toml(name)} = {written}", names_of(columns))
 
 
-def _about_rows(table: Table, columns: list[Column]) -> Iterator[_Line]:
+def _at_most(name: str, reason: str, condition: str, share: float, columns: list[Column]) -> _Line:
+    places = 1 - math.floor(math.log10(share))
+    most = np.format_float_positional(min(math.ceil(share * 10**places) / 10**places, 1), trim="-")
+    return _check(name, reason, f"share({condition}) <= {most}", columns)
+
+
+def _usual_most(table: Table, rows: int, marked: np.ndarray) -> float:
+    """The share to allow of some kind of row, given their number and those of the sample."""
+    return usual_range([rows / table.rows, *shares_over_time(table, marked)], table.rows)[1]
+
+
+def _share_of(rows: int, table: Table) -> str:
+    return f"{wording.percent(rows / table.rows)} of its rows" if rows else "none of its rows, which may be luck"
+
+
+def _is_id(column: Column) -> bool:
+    """Not a name or an address, which may be shared or unknown."""
+    return column.role == "key" and (not column.typing.personal or names_key(column.name))
+
+
+def _row_count(table: Table) -> _Line:
     noise = 4 * math.sqrt(table.rows)
     limits = [
         max(math.floor(min(table.rows / _SLACK, table.rows - noise)), 1),
         math.ceil(max(table.rows * _SLACK, table.rows + noise)),
     ]
-    yield _Line("rules", f"It has {wording.plural(table.rows, 'row')}.", f"rows = {limits}", [])
-    if (found := grain(table)) and not found.repeats and set(found.columns) <= set(columns):
-        key = names_of(found.columns)
-        yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(key)}]", key)
-    elif key := _whole_row(table, columns):
-        yield _Line("rules", "It has no key, but no row repeats another.", f"unique = [{_toml(key)}]", key)
+    return _Line("rules", f"It has {wording.plural(table.rows, 'row')}.", f"rows = {limits}", [])
 
 
-def _whole_row(table: Table, columns: list[Column]) -> list[str]:
-    """The filled columns, if no two rows agree in them, and they are too detailed for two to do so by chance."""
-    filled = [column for column in columns if not column.missing and column.distinct > 1]
-    chance = math.prod(tie_chance(column.sizes) for column in filled)
-    if not filled or not table.stored or expected_pairs(table.stored_rows, chance) > FALSE_ALARMS:
-        return []
-    hashes = table.stored.frame.select(column.exact_key for column in filled).hash_rows()
-    return names_of(filled) if hashes.n_unique() == table.stored_rows else []
+def _repeats(table: Table, columns: list[Column]) -> Iterator[_Line]:
+    """Only an id is sure to stay unique. Other columns may tell the rows apart by luck, or only nearly."""
+    found = grain(table)
+    if found and set(found.columns) <= set(columns):
+        key, repeats = found.columns, found.repeats
+    else:
+        key, repeats = columns, table.duplicates[0]
+    names = names_of(key)
+    if not repeats and len(key) == 1 and _is_id(key[0]):
+        yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(names)}]", names)
+    elif key and repeats < table.stored_rows / 3:
+        share = repeats / table.stored_rows
+        # Rows agree by chance more often in a longer table.
+        most = usual_range([share, _SLACK * share], min(table.stored_rows, PROOF - 1))[1]
+        reason = f"These repeat in {_share_of(repeats, table)}."
+        yield _at_most("few repeats", reason, f"repeated({', '.join(map(_sql, names))})", most, key)
 
 
-def _filled(columns: list[Column]) -> Iterator[_Line]:
-    if filled := [column.name for column in columns if not column.missing]:
+def _gaps(table: Table, columns: list[Column]) -> Iterator[_Line]:
+    """Each column gets a rule, so that none is lost unnoticed."""
+    filled = []
+    for column in columns:
+        most = _usual_most(table, column.missing, table.sample.missing(column))
+        if not most or (not column.missing and (_is_id(column) or column in time_columns(table))):
+            filled.append(column.name)
+        else:
+            reason = f"It is missing in {_share_of(column.missing, table)}."
+            yield _at_most(f"gaps in {column.name}", reason, f"{_sql(column.name)} IS NULL", most, [column])
+    if filled:
         listed = "".join(f"    {_toml(name)},\n" for name in filled)
         yield _Line("rules", "No row lacks these.", f"not_null = [\n{listed}]", filled)
 
 
-def _labels(columns: list[Column]) -> Iterator[_Line]:
+def _labels(table: Table, columns: list[Column]) -> Iterator[_Line]:
     for column in columns:
         is_open = column.is_categorical and not column.withheld and not column.meaning.restates_time
         if not is_open or column.distinct > _MOST_LABELS or column.cells.unreadable or column.cells.codes:
             continue
         if column.type == "binary" and column.dtype == pl.Float64:
             continue  # it may be a count that has been only 0 or 1 so far
-        if (rarest := int(column.sizes.min())) >= _FEWEST_ROWS:
+        codes = table.sample.codes(column)
+        is_steady = all(np.isin(np.arange(column.distinct), codes[rows]).all() for rows in stretches(table))
+        if is_steady and (rarest := int(column.sizes.min())) >= _FEWEST_ROWS:
             labels = column.labels()
-            reason = f"Even the rarest of these has {rarest:,} rows."
+            reason = f"Each of these occurs throughout, and even the rarest has {rarest:,} rows."
             yield _Line("rules.allowed", reason, f"{_toml(column.name)} = {_toml(labels)}", [column.name, *labels])
 
 
-def _ranges(columns: list[Column]) -> Iterator[_Line]:
-    """Wide enough for growth, and too round to tell anyone's value."""
+def _dates(columns: list[Column]) -> Iterator[_Line]:
     for column in columns:
         if column.is_date and len(column.values):
             first, last = (moment(seconds).year // 10 * 10 for seconds in column.values[[0, -1]])
             sql = f"year({_sql(column.name)}) BETWEEN {first - _HEADROOM} AND {last + 2 * _HEADROOM}"
             yield _check(f"range of {column.name}", "Its dates lie ten years or more inside this.", sql, [column])
-        elif column.is_numeric and not column.cells.codes and np.isfinite(column.counts["value"].to_numpy()).all():
-            largest = max(float(np.abs(column.values).max()), 1)
-            if largest > 1e12:
-                continue
-            limit = 10 ** math.ceil(math.log10(_HEADROOM * largest))
-            is_signed = column.values[0] < 0 or column.meaning.signed or column.role in ("latitude", "longitude")
-            sql = f"{_sql(column.name)} BETWEEN {-limit if is_signed else 0} AND {limit}"
-            reason = "No value" if is_signed else "None is negative, and none"
-            yield _check(f"range of {column.name}", f"{reason} exceeds a tenth of this.", sql, [column])
+
+
+def _numbers(table: Table, columns: list[Column]) -> Iterator[_Line]:
+    for column in columns:
+        if not column.is_numeric or column.cells.codes or not np.isfinite(column.counts["value"].to_numpy()).all():
+            continue
+        name, largest = _sql(column.name), max(float(np.abs(column.values).max()), 1)
+        if largest > _FILL_VALUES[-1]:
+            continue
+        negatives, values = int(column.weights[column.values < 0].sum()), table.sample.numbers(column)
+        most = _usual_most(table, negatives, values < 0)
+        has_sign = not column.meaning.signed and negatives < _FEW_NEGATIVES * column.count
+        if has_sign and most:
+            reason = f"It is negative in {_share_of(negatives, table)}."
+            yield _at_most(f"sign of {column.name}", reason, f"{name} < 0", most, [column])
+        limit, is_positive = _limit(table, values, largest), has_sign and not most
+        sql = f"{name} BETWEEN {0 if is_positive else -limit} AND {limit}"
+        reason = f"{'None is negative, and none' if is_positive else 'No value'} exceeds a tenth of this."
+        unlikely = (fill for fill in _FILL_VALUES if fill > min(2 * largest, table.rows / FALSE_ALARMS))
+        if fills := [str(fill) for fill in unlikely if fill <= limit and fill not in column.values]:
+            sql += f" AND {name} NOT IN ({', '.join(fills)})"
+        yield _check(f"range of {column.name}", reason, sql, [column])
+
+
+def _limit(table: Table, values: np.ndarray, largest: float) -> int:
+    """Wide enough for growth, wider where the peaks differ from time to time, and too round to tell anyone's value."""
+    peaks = [np.nanmax(np.abs(values[rows]), initial=1) for rows in stretches(table)]
+    least = _HEADROOM * largest * max(peaks) / float(np.median(peaks))
+    power = 10 ** math.floor(math.log10(least))
+    return next(step * power for step in (1, 3, 10) if step * power >= least)
 
 
 def _formulas(table: Table, columns: list[Column]) -> Iterator[_Line]:

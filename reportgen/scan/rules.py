@@ -1,5 +1,6 @@
 """Declared rules, as the scan checks them. Each adds a column to the parsed rows, whose values are tallied."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -19,6 +20,8 @@ from reportgen.wording import label
 if TYPE_CHECKING:
     from reportgen.scan.plan import Plan
 
+_SHARE = re.compile(r"\s*share\s*\((.*)\)\s*<=\s*(0?\.\d+|[01](?:\.0*)?)\s*", re.IGNORECASE | re.DOTALL)
+
 
 @dataclass(frozen=True)
 class RowRule:
@@ -29,8 +32,13 @@ class RowRule:
     allowed: tuple[str, ...] = ()
     pattern: str = ""
     fresh: tuple[datetime, datetime] | None = None
+    most: float | None = None  # of a check on a share: of the rows, for which `expression` is true or a key repeats
     absent: tuple[str, ...] = ()  # those of its columns that the table lacks
     key: str = ""  # of the column that it adds
+
+    @property
+    def counts_repeats(self) -> bool:
+        return self.form == "unique" or (self.form == "check" and not self.expression)
 
     def marks(self, plan: "Plan", parsed: pl.DataFrame, batch: pl.DataFrame, start: int) -> pl.Series:
         """True in the rows that break it, or that are fresh. For a key, its hash. Null where it cannot be checked."""
@@ -39,9 +47,10 @@ class RowRule:
         if self.expression:
             parsed = parsed.with_columns(_with_codes(plan, name, parsed, batch, start) for name in self.columns)
             with suppress(ExpressionError):  # as when a column has changed type, which must fail the rule
-                marks = ~self.expression.holds(plan.operands(self.expression, parsed)).fill_null(True)
-        elif self.form == "unique":
-            is_whole = pl.all_horizontal(pl.all().is_not_null())
+                truths = self.expression.holds(plan.operands(self.expression, parsed))
+                marks = (~truths if self.most is None else truths).fill_null(False)
+        elif self.counts_repeats:
+            is_whole = pl.all_horizontal(pl.all().is_not_null()) | (self.form == "check")
             marks = cells.select(pl.when(is_whole).then(cells.hash_rows())).to_series()
         elif self.form == "not_null":
             marks = cells.to_series().is_null()
@@ -119,9 +128,19 @@ def _checked(name: str, pattern: str) -> str:
 
 def _check(name: str, sql: str, known: dict[str, str]) -> RowRule:
     from reportgen.scan.sql_evaluation import names_in
-    from reportgen.scan.sql_syntax import parse
+    from reportgen.scan.sql_syntax import Call, Name, parse
 
+    most, option = None, f"rules.check.{name}"
+    if share := _SHARE.fullmatch(sql):
+        sql, most = share[1], float(share[2])
+    elif re.match(r"(?i)\s*(share|repeated)\s*\(", sql):
+        raise InputError(f"{option}: write it as share(CONDITION) <= 0.01, with a number from 0 to 1.")
     used: dict[str, str] = {}
     with suppress(SqlError):  # which compiling reports
-        used = {column.text: known.get(column.text, column.text) for column in names_in(parse(sql))}
-    return RowRule("check", tuple(used), name, Expression.compile(sql, used, f"rules.check.{name}"))
+        tree = parse(sql)
+        used = {column.text: known.get(column.text, column.text) for column in names_in(tree)}
+        if isinstance(tree, Call) and tree.name == "repeated":
+            if not used or not all(isinstance(argument, Name) for argument in tree.arguments):
+                raise InputError(f"{option}: repeated takes the names of columns, as in repeated(order_id, line).")
+            return RowRule("check", tuple(used), name, most=most)
+    return RowRule("check", tuple(used), name, Expression.compile(sql, used, option), most=most)

@@ -50,10 +50,10 @@ def _checked(table: Table, rule: RowRule) -> Checked:
     if rule.absent:
         return Checked(replace(failed, remark=f"The table has no column {names(rule.absent, conjunction='or')}."))
     tally = table._scan.summary.tallies[RULES, rule.key]
-    if rule.form == "unique":
+    if rule.counts_repeats:
         condition = repeating([rule.key]) & pl.col(rule.key).is_not_null()
         repeats = _repeats(tally) if tally.one_in == 1 else _recounted(table, rule, condition, tally.one_in)
-        return Checked(replace(failed, holds=not repeats, breaking=repeats), condition)
+        return Checked(replace(failed, holds=_is_kept(table, rule, repeats), breaking=repeats), condition)
     counts = dict(tally.counts().iter_rows())
     marked, columns = counts.get(True, 0), [table.read_columns[name] for name in rule.columns]
     if sum(counts.values()) < table.stored_rows:
@@ -63,7 +63,12 @@ def _checked(table: Table, rule: RowRule) -> Checked:
         latest = f"The latest is {dates.spell(dates.values[-1])}." if dates.is_date and len(dates.values) else ""
         return Checked(replace(failed, holds=marked > 0, remark=latest))
     remark = _strangers(columns[0], rule) if marked and rule.form == "allowed" else ""
-    return Checked(replace(failed, holds=not marked, breaking=marked, remark=remark), pl.col(rule.key))
+    holds = _is_kept(table, rule, marked)
+    return Checked(replace(failed, holds=holds, breaking=marked, remark=remark), pl.col(rule.key))
+
+
+def _is_kept(table: Table, rule: RowRule, breaking: int) -> bool:
+    return breaking / table.stored_rows <= (rule.most or 0)
 
 
 def _demand(table: Table, rule: RowRule) -> str:
@@ -71,8 +76,10 @@ def _demand(table: Table, rule: RowRule) -> str:
     columns = [table.read_columns.get(name) for name in rule.columns]
     is_open = all(column and not (column.private or column.withheld or column.is_blurred) for column in columns)
     subject, declared = names(rule.columns), table.options.rules
-    if rule.expression:
-        return declared.check[rule.name] if is_open else rule.expression.masked
+    if rule.expression and not is_open:
+        return rule.expression.masked if rule.most is None else f"share({rule.expression.masked}) <= {rule.most:g}"
+    if rule.form == "check":
+        return declared.check[rule.name]
     if rule.form == "allowed":
         return f"{subject} is {names(rule.allowed, 8, 'or') if is_open else 'one of the listed values'}"
     if rule.form == "pattern":

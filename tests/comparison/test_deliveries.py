@@ -91,6 +91,53 @@ def test_a_fault_that_both_have_is_not_new(cells):
     assert serious(base, other) == []
 
 
+def seasonal(table, start, swing):
+    """Minutes that climb by `swing` in the course of the month."""
+    return table.assign(minutes=table.minutes + start + swing * table.index / len(table))
+
+
+@either_base
+def test_drift_is_judged_against_how_the_table_moves_by_itself(base):
+    assert [one.columns for one in serious(base, seasonal(NEXT, 4, 0))] == [["minutes"]]
+    moving = seasonal(BASE, 0, 8) if base is BASE else reportgen.profile(seasonal(BASE, 0, 8))
+    findings = reportgen.compare(moving, seasonal(NEXT, 2, 8)).findings
+    assert {one.severity for one in findings} == {"low"}
+    assert any("“minutes” has moved about as usual" in one.message for one in findings)
+    assert "minutes" in serious(moving, seasonal(NEXT, 2, 8), target="units")[0].columns
+
+
+@either_base
+def test_a_fault_that_sets_in_midway_does_not_excuse_itself(base):
+    other = NEXT.assign(minutes=NEXT.minutes + 6 * (NEXT.index > 850))
+    assert ("drift", ["minutes"]) in [(one.kind, one.columns) for one in serious(base, other)]
+
+
+def test_a_default_is_no_usual_movement():
+    other = seasonal(NEXT, 0, 8)
+    [finding] = serious(seasonal(BASE, 0, 8), other.assign(minutes=other.minutes.mask(other.index % 3 == 0, 9.5)))
+    assert finding.columns == ["minutes"]
+
+
+def test_gaps_and_labels_that_come_and_go_within_the_base_may_do_so_after_it():
+    def varied(table, gaps, fairs):
+        fair = np.array(list(fairs))[table.index * len(fairs) // len(table)]
+        return table.assign(minutes=table.minutes.mask(gaps), fair=np.where(table.index % 5, "none", fair))
+
+    other = varied(NEXT, NEXT.index % 5 == 1, "EFGH")
+    assert serious(varied(BASE, BASE.index < 100, "ABCD"), other) == []
+    steady = varied(BASE, BASE.index % 15 == 1, "ABCD" * 50)
+    assert {one.columns[0] for one in serious(steady, other)} == {"minutes", "fair"}
+
+
+def test_a_day_of_the_month_in_the_key_does_not_make_rows_shared():
+    grid = pd.MultiIndex.from_product([range(1, 29), [f"shop {letter}" for letter in "ABCDEFGHIJKLMNOPQRST"]])
+    days = grid.to_frame(index=False, name=["day", "shop"])
+    base, other = (
+        days.sample(200, random_state=month).assign(year=2024, month=month, sold=np.arange(200) % 9) for month in (3, 4)
+    )
+    assert serious(base, other) == []
+
+
 def test_products_that_come_and_go_are_no_fault_but_a_new_catalogue_is():
     def stocked(table, first):
         numbers = np.random.default_rng(first).integers(first, first + 400, len(table))

@@ -1,6 +1,10 @@
-"""How often the gate passes a clean delivery, and stops a planted fault. docs/comparing.md gives the method.
+"""How often the gate passes a clean delivery, and stops a spoilt one.
 
 python benchmarks/gate_rates.py FILE.csv:TIME:PERIOD:AMOUNT:LABEL ...    (PERIOD is W, M, Q or Y)
+
+A table is cut into its last seven whole periods, and each is gated by the one before: with `compare --fail-on medium`
+against the table and against its saved report, and with unedited drafted rules. Damage is planted in the first two
+deliveries, one kind at a time. It is caught if it raises an alarm that the clean delivery did not.
 """
 
 import sys
@@ -14,18 +18,49 @@ import pandas as pd
 
 import reportgen
 
-CLEAN, PLANTED = 6, 2  # deliveries of each table
-SHIFTS = {"Drifted", "NewLevels", "VanishedLevels", "MissingShift", "Volume"}
+CLEAN, PLANTED, HISTORY = 6, 2, 24  # deliveries of each table
+LARGE, UNUSUAL, MORE_ROWS, MOST_LABELS = 0.2, 2, 1.5, 50
 
 
-def deliveries(path, time, period):
-    """The latest whole periods. Cells stay as written, but for the time, which is put in one format."""
+def periods(path, time, period):
+    """The latest whole ones. Cells stay as written, but for the time, which is put in one format."""
     table = pd.read_csv(path, dtype=str, keep_default_na=False)
     table[time] = pd.to_datetime(table[time], format="mixed", utc=True).dt.tz_localize(None)
-    return [rows for _, rows in table.groupby(table[time].dt.to_period(period))][1:-1][-CLEAN - 1 :]
+    return [rows for _, rows in table.groupby(table[time].dt.to_period(period))][1:-1][-HISTORY - 1 :]
 
 
-def faults(rows, time, amount, label):
+def distance(before, after):
+    """The change in the share of gaps or in the values: KS for numbers, total variation for a few labels."""
+    before, after = (cells.mask(cells.isin(["", "NA", "NULL", "NaN"])) for cells in (before, after))
+    gaps = abs(before.isna().mean() - after.isna().mean())
+    numbers = [pd.to_numeric(cells.dropna(), errors="coerce") for cells in (before, after)]
+    is_number = all(some.notna().all() for some in numbers)
+    sides = numbers if is_number else (before, after)
+    shares = pd.concat([cells.value_counts(normalize=True) for cells in sides], axis=1).fillna(0).sort_index()
+    change = shares.iloc[:, 1] - shares.iloc[:, 0]
+    if is_number:
+        return max(gaps, change.cumsum().abs().max())
+    return max(gaps, change.abs().sum() / 2 if len(change) <= MOST_LABELS else 0)
+
+
+def calendar_columns(table, time):
+    """Those that restate a part of the date, whose moving on is no shift."""
+    dates = table[time].dt
+    parts = (dates.year, dates.quarter, dates.month, dates.isocalendar().week, dates.day)
+    return [name for name in table if any(table.groupby(part)[name].nunique().max() == 1 for part in parts)]
+
+
+def real_shifts(history, time):
+    """For each step, what changed by a large amount, and by twice this table's median step. reportgen has no say."""
+    names = history[0].columns.difference([time, *calendar_columns(pd.concat(history), time)])
+    steps = pd.DataFrame({name: distance(old[name], new[name]) for name in names} for old, new in pairwise(history))
+    shifted = (steps >= LARGE) & (steps >= UNUSUAL * steps.median())
+    growth = np.abs(np.diff(np.log([len(rows) for rows in history])))
+    shifted["(rows)"] = (growth >= np.log(MORE_ROWS)) & (growth >= UNUSUAL * np.median(growth))
+    return [list(step.index[step]) for _, step in shifted.iterrows()]
+
+
+def damaged(rows, time, amount, label):
     random = np.random.default_rng(0)
     numbers = pd.to_numeric(rows[amount], errors="coerce")
 
@@ -34,8 +69,8 @@ def faults(rows, time, amount, label):
         copy.loc[chosen, column] = cells[chosen] if isinstance(cells, pd.Series) else cells
         return copy
 
-    start, end = rows[time].min(), rows[time].max()
-    return {
+    start, end, commonest = rows[time].min(), rows[time].max(), rows[label].mode()[0]
+    faults = {
         "every row twice": pd.concat([rows, rows]),
         "5% of rows twice": pd.concat([rows, rows.sample(frac=0.05, random_state=0)]),
         "first third only": rows[rows[time] <= start + (end - start) / 3],
@@ -47,6 +82,13 @@ def faults(rows, time, amount, label):
         "twenty dates 54 years late": changed(time, 20, rows[time] + pd.DateOffset(years=54)),
         "a column lost": rows.drop(columns=label),
     }
+    # A gate could pass every clean delivery by ignoring drift. These show what its patience costs.
+    shifts = {
+        "amounts up by a standard deviation": rows.assign(**{amount: numbers + round(numbers.std(), 2)}),
+        "a third of amounts zero": changed(amount, len(rows) / 3, "0"),
+        "commonest label renamed": rows.assign(**{label: rows[label].replace(commonest, "Zz")}),
+    }
+    return [("faults", *each) for each in faults.items()] + [("planted shifts", *each) for each in shifts.items()]
 
 
 def alarms(folder, rows):
@@ -63,34 +105,39 @@ def alarms(folder, rows):
             if one.reaches("medium") and one.kind != "broken_rule"
         }
 
-    broken = {(one.form, one.name, *one.columns): one.demand for one in saved.other.data.rules if not one.holds}
+    broken = {
+        (one.form, one.name, *one.columns): f"{one.demand} ({one.breaking})"
+        for one in saved.other.data.rules
+        if not one.holds
+    }
     return {"compare": failing(live.findings), "saved base": failing(saved.findings), "drafted rules": broken}
 
 
-def main(folder):
-    tally = Counter()
-    for path, time, period, amount, label in (spec.split(":") for spec in sys.argv[1:]):
-        for place, (base, rows) in enumerate(pairwise(deliveries(path, time, period))):
-            base.to_csv(folder / "base.csv", index=False)
-            reportgen.profile(folder / "base.csv", draft_rules=folder / "rules.toml").save(folder / "base.json")
-            clean, name = alarms(folder, rows), f"{Path(path).stem} {place} ({len(rows)} rows)"
-            for gate, found in clean.items():
-                tally[gate, "clean"] += 1
-                tally[gate, "clean, passed"] += not found
-                tally[gate, "clean, stopped only for a shift"] += bool(found) and {key[0] for key in found} <= SHIFTS
-                for key, message in found.items():
-                    print(f"{name}, {gate}, stopped by {key[0]}: {message}", flush=True)
-            for fault, spoilt in faults(rows, time, amount, label).items() if place < PLANTED else ():
-                for gate, found in alarms(folder, spoilt).items():
-                    is_caught = bool(found.keys() - clean[gate].keys())
-                    tally[gate, "planted"] += 1
-                    tally[gate, "planted, caught"] += is_caught
-                    if not is_caught:
-                        print(f"{name}, {gate}, missed: {fault}", flush=True)
-    for key, count in sorted(tally.items()):
-        print(*key, count, sep="\t")
+def outcomes(folder, spec):
+    """Each gate, what it was tried on, and whether it stopped that."""
+    path, time, period, amount, label = spec.split(":")
+    history = periods(path, time, period)
+    steps = list(zip(pairwise(history), real_shifts(history, time), strict=True))[-CLEAN:]
+    for place, ((base, rows), shifted) in enumerate(steps):
+        base.to_csv(folder / "base.csv", index=False)
+        reportgen.profile(folder / "base.csv", draft_rules=folder / "rules.toml").save(folder / "base.json")
+        clean, name = alarms(folder, rows), f"{Path(path).stem} {place} ({len(rows)} rows)"
+        print(f"{name}, real shifts: {shifted}")
+        for gate, found in clean.items():
+            yield gate, "clean", bool(found)
+            yield gate, "clean, with a real shift" if shifted else "clean, ordinary", bool(found)
+            for key, message in found.items():
+                print(f"{name}, {gate}, stopped by {key[0]}: {message}", flush=True)
+        for group, damage, spoilt in damaged(rows, time, amount, label) if place < PLANTED else ():
+            for gate, found in alarms(folder, spoilt).items():
+                yield gate, group, (is_caught := bool(found.keys() - clean[gate].keys()))
+                if not is_caught:
+                    print(f"{name}, {gate}, missed: {damage}", flush=True)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        results = [result for spec in sys.argv[1:] for result in outcomes(Path(scratch), spec)]
+    tried, stopped = Counter(result[:2] for result in results), Counter(result[:2] for result in results if result[2])
+    for key, count in sorted(tried.items()):
+        print(*key, f"stopped {stopped[key]} of {count}", sep="\t")

@@ -9,6 +9,7 @@ from reportgen.comparison.ecdf import AnyEcdf
 from reportgen.comparison.evidence import ColumnsDifference
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import DATES
+from reportgen.facts.variation import usual_range
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import agree
 from reportgen.options import Severity
@@ -106,7 +107,8 @@ def new_repeats(setting: Setting, key_repeats: int | None) -> Iterator[NewRepeat
                 **setting.named, **fields, before=counts[0], count=counts[1], severity="high", consequence=0.9
             )
         elif is_more:
-            yield from NewRepeats.found(setting, *counts, is_suspect=True, **fields)
+            is_suspect = bool(base.grain) or counts[1].share > usual_range([counts[0].share], before.rows)[1]
+            yield from NewRepeats.found(setting, *counts, is_suspect=is_suspect, **fields)
     if base.grain and key_repeats and key_repeats > other.duplicate_rows + other.duplicate_rows_error:
         counts = (
             before.count(max(base.grain.repeats - base.duplicate_rows, 0)),

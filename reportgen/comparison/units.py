@@ -51,7 +51,7 @@ def unit_change(base: NumberStats, other: NumberStats) -> str | None:
     # Powers of ten are by far the commonest changes, so they get the benefit of the doubt.
     if power > 1 and off_power < min(2 * tolerance + 0.05, off_unit + tolerance, 0.4):
         return f"about {wording.number(power)} times {direction}"
-    are_counts = not any(number % 1 for stats in (base, other) for number in (stats.min, stats.max, stats.sum or 0))
+    are_counts = not any(number % 1 for stats in (base, other) for number in (stats.min, stats.max))
     if off_unit < min(tolerance, 0.05) and not (are_counts and size < _GROWTH):
         first, second = units if factor > 1 else units[::-1]
         return f"about {wording.number(exact)} times {direction}, as from {first} to {second}"

@@ -154,8 +154,9 @@ def test_a_double_load_shows_where_rows_repeat_anyway():
     assert [finding.kind for finding in serious(base, pd.concat([other, other]))] == ["duplicate_rows"]
 
 
-def test_counts_that_grow_have_not_changed_their_unit():
-    base = pd.DataFrame({"checks": np.random.default_rng(0).gamma(4, 300, 3000).round()})
+@pytest.mark.parametrize("seed", range(3))
+def test_counts_that_grow_have_not_changed_their_unit(seed):
+    base = pd.DataFrame({"checks": np.random.default_rng(seed).gamma(4, 300, 3000).round()})
     assert not reportgen.compare(base, (base * 1.609).round()).data.variables[0].unit_change
 
 

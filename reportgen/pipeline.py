@@ -16,6 +16,7 @@ from reportgen.analyse.questions import questions
 from reportgen.analyse.time_and_place import time_and_place
 from reportgen.analyse.weighted import weighted_variables, weights_used
 from reportgen.errors import InputError
+from reportgen.findings.gathering import say_where_faults_gather
 from reportgen.findings.kinds import check_silenced
 from reportgen.findings.registry import run_rules
 from reportgen.findings.remarks import remarks
@@ -29,6 +30,7 @@ from reportgen.scan.passes import scan
 from reportgen.scan.runner import LocalRunner, Runner
 from reportgen.sources.opening import open_source
 from reportgen.sources.source import Source
+from reportgen.structure.counters import set_counters_apart
 from reportgen.structure.weights import holds_counts
 from reportgen.table import overview
 from reportgen.table.gate import gate
@@ -113,6 +115,7 @@ def analyse_before_gate(table: Table) -> Analysis:
     audited, row_flags = None, {}
     about: dict[str, Any] = {}
     with journal.attempt("What the table is"):
+        set_counters_apart(table)
         set_weights_apart(table)
         set_mixtures_apart(table)
         about = layout(table)
@@ -147,6 +150,8 @@ def analyse_before_gate(table: Table) -> Analysis:
         for name, some in remarks(table).items():
             table.variables[name].remarks = some
     told = tell(found, options, journal)
+    with journal.attempt("The search for what faults have in common"):
+        say_where_faults_gather(told, table)
     if audited:
         parts["target"] = audited.decide(told)
     profile = Profile(

@@ -88,8 +88,12 @@ def label(value: object) -> str:
     return str(value)
 
 
+def is_yes(level: str) -> bool:
+    return level.casefold() in ("1", "true", "yes", "y", "x")
+
+
 def rate_of(column: str, level: str, name: Callable[[str], str] = quoted) -> str:
     """The yes of a flag goes by the flag's name."""
-    if level.casefold() in ("1", "true", "yes"):
+    if is_yes(level):
         return f"rate of {name(column)}"
     return f"share of {name(level)} in {name(column)}"

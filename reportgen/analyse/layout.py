@@ -25,6 +25,7 @@ from reportgen.wording import listing, names, number, percent, plural, quoted, r
 _GRID = 0.25  # of all combinations have a row, for the others to be holes
 _SEVERAL = 1.05  # rows for each id, on average
 _FEW_THINGS, _MOST_DIMENSIONS = 5, 3
+_MOSTLY = 0.8
 _FEW_HOLES = 0.1  # of the entities lack some times
 
 
@@ -32,18 +33,17 @@ def layout(table: Table) -> dict[str, Any]:
     """The fields of `Dataset` that say so."""
     found, who, times = grain(table), entity(table), time_columns(table)
     key = found.columns if found else []
+    event = headline_event(table)
     said = key if found and _says_what_rows_are(table, key) else []
     sentences = [_one_row_per(table, found) if found and said else _unkeyed(table, key)]
     if who and who not in said:
         sentences.append(f"Rows recur for each {quoted(who.name)}: {who.distinct:,} different, {_each(who)}.")
-    covered = _dimensions(table, [*key, *times, who])
+    covered = _dimensions(table, [*key, *times, who, event and event.column])
     if times and not set(times) <= set(said) and (period := _period(table)):
         covered.insert(0, f"{period}, by {names(names_of(times))}")
     if covered:
         sentences.append(f"The rows cover {'; '.join(covered)}.")
-    if (event := headline_event(table)) and not (
-        table.options.target or table.sampling_weight or undeclared_weights(table)
-    ):
+    if event and not (table.options.target or table.sampling_weight or undeclared_weights(table)):
         sentences.append(_outcomes(event))
     return {
         "description": " ".join(sentences),
@@ -68,6 +68,10 @@ def _unkeyed(table: Table, key: list[Column]) -> str:
     noun = "respondent" if is_answered(table) else "event" if is_dated else "case"
     if key and not key[0].is_date:
         return f"One row per {noun}, told apart only by {quoted(key[0].name)}."
+    first = next(iter(table.columns.values()))
+    if first.dtype == pl.String and _MOSTLY * table.rows <= first.distinct < table.rows and not first.distinct_error:
+        repeats = plural(first.count - first.distinct, "row repeats", "rows repeat")
+        return f"Mostly one row per {quoted(first.name)}, but {repeats} one."
     return f"One row per {noun}, with no id of its own."
 
 
@@ -77,7 +81,7 @@ def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:
     things = [
         column
         for column in table.columns.values()
-        if (column.type == "nominal" or column.role == "key") and column.role != "calendar"
+        if (column.type == "nominal" or column.role == "key") and not column.meaning.restates_time
         if _FEW_THINGS <= column.distinct <= column.count / 3 and 2 * column.count >= table.rows
         if column.distinct not in sizes and column not in dependence(table).spare and not column.distinct_error
         if not words_among_numbers(column)

@@ -94,7 +94,7 @@ def choose_features(table: Table) -> Features:
 def _only_places(column: Column) -> bool:
     """It says when a row was recorded or where it comes in an order, and not what the row is like."""
     is_usable = column.is_numeric or column.is_categorical
-    return is_usable and column.meaning.is_position and column.role not in ("latitude", "longitude")
+    return is_usable and column.meaning.is_position and column.role not in ("latitude", "longitude", "coordinate")
 
 
 def _holds_numbers(column: Column) -> bool:

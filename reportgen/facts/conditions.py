@@ -17,8 +17,9 @@ from reportgen.table.table import Table
 
 _BINS = 24  # of a number, while the best column is sought
 _MOST_CANDIDATES = 200
-_REFINED = 3
+_REFINED = 5
 _FEW_VALUES = 8  # a number with no more may be the code of an answer, and is taken value by value
+_LONG_LIST = 0.2  # of `Condition.strength`, which it forfeits
 _RULE = 0.8  # of `Condition.strength`
 
 
@@ -78,9 +79,12 @@ class _Levels(Struct):
 
 
 def best_condition(
-    table: Table, chosen: np.ndarray, besides: Collection[Column], least_strength: float
+    table: Table, chosen: np.ndarray, besides: Collection[Column], least_strength: float, *, of_these_rows: bool = False
 ) -> Condition | None:
-    """None unless one is this strong, and beyond chance for the number of conditions that there are."""
+    """None unless one is this strong, and beyond chance for the number of conditions that there are.
+
+    A claim `of_these_rows` is about no others, so it does not matter how alike they are.
+    """
     count = int(chosen.sum())
     if min(count, len(chosen) - count) < 3 or not (levels := _levels(table)).columns:
         return None
@@ -101,10 +105,13 @@ def best_condition(
             column = levels.columns[position]
             has_levels = column.is_categorical or (column.distinct <= _FEW_VALUES and not column.is_date)
             condition, choices = (_on_levels if has_levels else _on_range)(table, column, chosen)
-            if condition.strength >= least_strength and convincing(
-                _p_value(table, condition, chosen), choices * len(levels.columns) * 10
-            ):
-                conditions.append((round(condition.strength, 2), -min(choices, column.distinct), condition))
+            if condition.strength < least_strength:
+                continue
+            p = chi2_p(condition.deviance, 1) if of_these_rows else _p_value(table, condition, chosen)
+            if convincing(p, choices * len(levels.columns) * 10):
+                # A long list of cities fits a little better than the country that decides.
+                fit = condition.strength - _LONG_LIST * (not condition.is_plain)
+                conditions.append((round(fit, 2), -min(choices, column.distinct), condition))
     return max(conditions, key=lambda scored: scored[:2])[2] if conditions else None
 
 
@@ -153,6 +160,8 @@ def _on_levels(table: Table, column: Column, chosen: np.ndarray) -> tuple[Condit
     labels = column.labels()
     named = [labels[code] for code in np.flatnonzero(outside if negated else inside)]
     spelled = named if column.is_numeric else [wording.quoted(label) for label in named]
+    if column.withheld and (hidden := column.is_withheld(pl.Series(named))).any():
+        spelled = [*(text for text, is_hidden in zip(spelled, hidden, strict=True) if not is_hidden), "a rare label"]
     holds = f"{'is not' if negated else 'is'} {wording.listing(spelled, 3, 'or')}"
     levels = tuple(np.flatnonzero(inside).tolist())
     condition = Condition(

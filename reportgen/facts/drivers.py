@@ -7,7 +7,15 @@ import numpy as np
 import polars as pl
 
 from reportgen.facts.dependence import dependence
-from reportgen.facts.headlines import Event, headline_event, headline_measure, is_adjustment, is_amount, ranked_measures
+from reportgen.facts.headlines import (
+    Event,
+    event_of,
+    headline_event,
+    headline_measure,
+    is_adjustment,
+    is_amount,
+    ranked_measures,
+)
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.facts.trial_rows import independent_rows
 from reportgen.parse.names import words
@@ -73,9 +81,9 @@ def _subjects(table: Table) -> Iterator[Subject]:
             yield Subject(number, None, indicator, by.name, by.expr == indicator, f"for {quoted(indicator)}")
             return
     measure = headline_measure(table)
-    if not measure and not event and not is_study(table):
+    if not measure and not event and not mixtures(table) and not is_study(table):
         measure = next((column for column, score in ranked_measures(table).items() if score > 0), None)
-    if measure and measure is not counting_column(table) and (not event or measure.role == "money"):
+    if measure and measure is not counting_column(table) and (not event or measure.role in ("money", "count")):
         yield Subject(measure)
 
 
@@ -104,7 +112,12 @@ def drivers(table: Table, subject: Subject) -> list[Driver]:
     for column in (driver.column for driver in found if driver.column.distinct <= _MANY_LEVELS):
         left = within(categories[column], left)
     found += [Driver(column, cuts[column], share) for column, share in search.among(bands, left)][: _MOST_TOLD - 1]
-    return sorted(found, key=lambda driver: -round(_appeal(driver.column, driver.explained), 9))[: _MOST_TOLD + 1]
+
+    def rank(driver: Driver) -> tuple[bool, float]:
+        """A panel is kept to compare its entities."""
+        return driver.column.is_numeric and is_panel(table), -round(_appeal(driver.column, driver.explained), 9)
+
+    return sorted(found, key=rank)[: _MOST_TOLD + 1]
 
 
 def _common(codes: np.ndarray) -> np.ndarray:
@@ -159,11 +172,12 @@ class _Search(NamedTuple):
     def _is_news(self, column: Column, codes: np.ndarray, explained: float) -> bool:
         if column.private:  # its groups cannot be named, so only the size of the differences tells anything
             return explained >= _MOSTLY / 2
-        return (
-            not self.subject.event
-            or explained < NOTABLE
-            or variance_explained(codes - 1, self.scores).adjusted < _RESTATES
+        if not self.subject.event or explained < NOTABLE:
+            return True
+        may_be_the_same = (
+            column.is_numeric or column.distinct > _MANY_LEVELS or column.distinct <= 3 or event_of(column)
         )
+        return not may_be_the_same or variance_explained(codes - 1, self.scores).adjusted < _RESTATES
 
     def _beyond_closest_number(self) -> np.ndarray:
         """What is left of the subject's ranks, given the number that follows it most closely without restating it."""
@@ -196,6 +210,7 @@ def _known_ties(table: Table, subject: Column) -> set[Column]:
     tied = {column for pair in known.related if subject in pair for column in pair}
     by_arithmetic = connected(pair for pair in known.related if all(column.is_numeric for column in pair))
     tied.update(*(group for group in by_arithmetic if subject in group))
+    tied = tied if subject.is_numeric else set()  # that errors come from one part is news, however exact
     return {subject, *tied, *known.spare, *time_columns(table), *(mixture.by for mixture in mixtures(table))}
 
 

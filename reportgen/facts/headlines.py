@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import Equation
 from reportgen.lexicon import word_list
@@ -18,7 +19,7 @@ from reportgen.table.table import Table
 from reportgen.wording import label
 
 _NAMED = 0.5  # the prominence from which a column's name singles it out
-_MOST_OUTCOMES = 8  # levels
+_MOST_OUTCOMES, _MOST_STATES = 8, 30  # levels, and levels of which one names an event
 _FEWEST_EVENTS = 10  # rows
 _QUESTION = 8  # words, from which a name is a question, and its words say little of its answers
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
@@ -46,6 +47,8 @@ def ranked_measures(table: Table) -> dict[Column, float]:
         if not column.meaning.is_position and column not in time_columns(table) and 2 * column.count >= table.rows
         if not _is(words(column.name), "place") and NUMBERINGS.isdisjoint(words(column.name)[1:][-1:])
     ]
+    codes = {link.follower for link in dependence(table).links if link.how in ("matches", "fixes")}
+    candidates = [column for column in candidates if column not in codes or is_named(column)]
     # A total or a product is what its terms were recorded for.
     computed = {whole: 0.7 for whole, _ in _wholes(table)}
     computed |= {part: -0.5 for whole, equation in _wholes(table) for part in equation.columns if part is not whole}
@@ -64,7 +67,7 @@ def headline_measure(table: Table) -> Column | None:
     ranked = ranked_measures(table)
     best = next(iter(ranked), None)
     is_alone = len(ranked) == 1 and best and best.distinct > FEW_VALUES and best.meaning.leaning != "input"
-    return best if best and (is_alone or _by_name(best) >= _NAMED) else None
+    return best if best and (is_alone or is_named(best)) else None
 
 
 def main_amount(table: Table) -> Column | None:
@@ -76,13 +79,20 @@ def main_amount(table: Table) -> Column | None:
         and key
         and (not time_columns(table) or set(time_columns(table)) < set(key.columns))
     )
-    return next((column for column in amounts if is_census or column is headline or _by_name(column) >= _NAMED), None)
+    amounts = [column for column in amounts if column.distinct > FEW_VALUES]
+    return next((column for column in amounts if is_census or column is headline or is_named(column)), None)
+
+
+def is_named(column: Column) -> bool:
+    return _by_name(column) >= _NAMED
 
 
 def is_amount(table: Table, column: Column) -> bool:
-    """Its sum over rows means something: by its own meaning, or as a quantity times a price."""
+    """Its sum over rows means something: by its own meaning, as a quantity times a price, or as a part of a bill."""
     return column.meaning.additive or any(
-        whole is column and equation.form == "product" and any(part.meaning.additive for part in equation.columns)
+        whole is column and any(part.meaning.additive for part in equation.columns)
+        if equation.form == "product"
+        else column in equation.columns and column.role == "money" and not time_columns(table)
         for whole, equation in _wholes(table)
     )
 
@@ -90,12 +100,12 @@ def is_amount(table: Table, column: Column) -> bool:
 @once_per_table
 def headline_event(table: Table) -> Event | None:
     """Such as churn, a cancelled order or an error in a log."""
-    outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_OUTCOMES and 2 * c.count >= table.rows]
-    events = [event for column in outcomes if (event := _event(column))]
+    outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_STATES and 2 * c.count >= table.rows]
+    events = [event for column in outcomes if (event := event_of(column))]
     return min(events, key=lambda event: not _names_event(event.column.name), default=None)
 
 
-def _event(column: Column) -> Event | None:
+def event_of(column: Column) -> Event | None:
     """The level that names the event; else the yes of a flag; else the usual exception to the usual outcome."""
     sizes = dict(column.counts.sort("count", descending=True, maintain_order=True).iter_rows())
     common = [level for level, rows in sizes.items() if _FEWEST_EVENTS <= rows < column.count]
@@ -108,7 +118,7 @@ def _event(column: Column) -> Event | None:
     if column.distinct == 2 and _names_event(column.name):
         return Event(column, column.counts["value"][-1])
     is_outcome = (_is(last, "outcome") and len(parts) <= 2) or (_is(last, "whole outcome") and len(parts) == 1)
-    if is_outcome and column.dtype == pl.String and len(common) >= 2:
+    if is_outcome and column.distinct <= _MOST_OUTCOMES and column.dtype == pl.String and len(common) >= 2:
         return Event(column, common[1 if column.commonest_share > 2 / 3 else 0])
     return None
 
@@ -148,7 +158,7 @@ def _by_name(column: Column) -> float:
         score -= 1.5
     if column.role in ("count", "share"):  # a count of ratings is not the rating
         score = min(score, 1)
-    return score - column.commonest_share - len(parts) / 20  # each further word narrows what it measures
+    return score - column.commonest_share / 2 - len(parts) / 20  # each further word narrows what it measures
 
 
 @once_per_table

@@ -67,6 +67,8 @@ def _shift(past: History, series: Series, tried: int) -> LevelStep | None:
         return None  # a spike would make up most of what is told
     is_coverage = past.design == "panel" and not 0.9 < _coverage(past, after) / _coverage(past, before) < 1.1
     matters = is_large(past, before, after, 1 if past.is_main(series.measure) else MINOR)
+    if series.statistic == "total" and not past.is_main(series.measure):
+        return None
     if series.measure and series.statistic == "mean" and not past.is_main(series.measure):
         # Any step up from nearly nothing is a large factor.
         matters = matters and abs(after.level - before.level) >= LARGE_DIFFERENCE * past.spreads[series.measure]

@@ -3,6 +3,7 @@
 from reportgen.facts.headlines import headline_event, headline_measure
 from reportgen.structure.entities import entity
 from reportgen.structure.grain import grain
+from reportgen.structure.keys import MOST_BROKEN
 from reportgen.structure.timeline import time_columns, timeline
 from reportgen.structure.weights import is_answered
 from reportgen.table.caching import once_per_table
@@ -15,11 +16,13 @@ _FEW_MEASURES = 12
 @once_per_table
 def is_study(table: Table) -> bool:
     """Whether the links between its columns are what the table is for, unlike in orders, logs, panels and listings."""
-    if table.options.target or (len(table.columns) <= _FEW_COLUMNS and not entity(table)):
+    if table.options.target:
         return True
     has_subject = entity(table) or headline_measure(table) or headline_event(table) or is_answered(table)
     if (line := timeline(table)) and line.columns[0].is_date and len(line.times) < line.counts.sum():
         return False  # several rows to a date are records of events
+    if len(table.columns) <= _FEW_COLUMNS and not entity(table):
+        return True
     return not has_subject and len(table.measures) >= len(table.columns) / 2
 
 
@@ -36,7 +39,7 @@ def keeps_records(table: Table) -> bool:
 def is_aggregated(table: Table) -> bool:
     """A row is one combination of labels and times, and not one case."""
     found, times = grain(table), time_columns(table)
-    if not found or len(found.columns) < 2:
+    if not found or len(found.columns) < 2 or found.repeats > MOST_BROKEN * table.stored_rows:
         return False
     recur = all(2 * column.distinct <= table.stored_rows for column in found.columns)
     return recur and all(column.is_categorical or column in times for column in found.columns)

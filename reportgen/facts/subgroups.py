@@ -1,5 +1,7 @@
 """The category in which odd rows gather, which may make them a kind of case and no errors."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
@@ -15,14 +17,20 @@ _MOST_IDS = 10
 _FEWEST_PER_ID = 5  # odd rows
 
 
-def gathering(table: Table, odd: pl.Expr) -> str | None:
+def gathering(table: Table, odd: pl.Expr, besides: Collection[Column] = ()) -> str | None:
     """As in '“status” is “returned”'."""
     chosen, columns = table.sample.matching(odd), table.columns.values()
-    found = best_condition(table, chosen, [column for column in columns if not column.is_categorical], _LEAST_STRENGTH)
+    others = [*besides, *(column for column in columns if not column.is_categorical and not column.is_date)]
+    found = best_condition(table, chosen, others, _LEAST_STRENGTH, of_these_rows=True)
     if found and len(found.levels) <= _MOST_LEVELS and found.hits >= _NEARLY_ALL * (found.hits + found.other_hits):
         return found.text
     for column in columns:
-        if column.role == "key" and chosen.sum() >= _FEWEST_PER_ID and (ids := _odd_ids(table, column, chosen)):
+        if (
+            column.role == "key"
+            and column not in besides
+            and chosen.sum() >= _FEWEST_PER_ID
+            and (ids := _odd_ids(table, column, chosen))
+        ):
             return f"{quoted(column.name)} is {'one particular value' if ids == 1 else 'one of a few values'}"
     return None
 

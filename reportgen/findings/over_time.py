@@ -1,6 +1,6 @@
 """What the findings about a series over time have in common."""
 
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from reportgen import wording
 from reportgen.analyse.time_charts import total_adjective
@@ -23,6 +23,8 @@ class PeriodLevel(NamedTuple):
 
 
 class OverTime(Evidence, kw_only=True):
+    is_directed: ClassVar[bool] = False  # it tells of a steady rise or fall, which no season explains
+
     measure: Column | None  # None for the number of rows
     statistic: Statistic
     every: str  # "weekly": what a total is taken over

@@ -8,7 +8,7 @@ import polars as pl
 from reportgen.findings.rules.redundant import dependencies
 from reportgen.table.column import Column
 from reportgen.table.table import Table
-from reportgen.wording import quoted
+from reportgen.wording import is_yes, quoted
 
 _MOST_ON_A_CARD = 4
 _MOST_DATES = 3
@@ -23,6 +23,11 @@ def remarks(table: Table) -> dict[str, list[str]]:
     for column in table.numeric:
         if column.role == "clock":
             found[column.name].append("It seems to be a time of day, written as hours and minutes, and no quantity.")
+        elif column.role == "key":
+            found[column.name].append("It counts up with the rows, as the number of an order does, and is no quantity.")
+    for column in table.columns.values():
+        if column.type == "constant" and column.missing and not column.private and is_yes(column.labels(1)[0]):
+            found[column.name].append("It is a tick: a gap probably means no.")
     for item in dependencies(table):
         for name in item.names:
             found[name].append(f"{item.clause()}.")

@@ -13,7 +13,7 @@ from reportgen.parse.names import COUNTS, NUMBERINGS, names_money, words
 from reportgen.stats.value_counts import are_whole
 
 Role = Literal[
-    "measure", "money", "count", "share", "rank", "latitude", "longitude",
+    "measure", "money", "count", "share", "rank", "latitude", "longitude", "coordinate",
     "date", "year", "calendar", "clock",
     "label", "key", "text", "nothing",
 ]  # fmt: skip
@@ -43,7 +43,7 @@ class Meaning(Struct, frozen=True):
     @property
     def is_position(self) -> bool:
         """A place, a moment or a rank, whose shape tells how the rows were collected."""
-        return self.role in ("latitude", "longitude", "date", "year", "calendar", "clock", "rank")
+        return self.role in ("latitude", "longitude", "coordinate", "date", "year", "calendar", "clock", "rank")
 
 
 def meaning_of(name: str, kind: VariableType, values: np.ndarray, unit: str | None) -> Meaning:
@@ -93,6 +93,8 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "latitude"
     if _has(ends, "longitude") and low >= -180 and high <= 360 and (not whole or "long" not in parts):
         return "longitude"
+    if _has(parts, "coordinate"):
+        return "coordinate"
     if _holds_years(parts, kind, values, whole):
         return "year"
     if (whole and _names_calendar(name, kind)) or parts == ("t",):
@@ -101,6 +103,8 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "clock"  # hours and minutes written as one number, such as 1435
     if _has(parts, "rank") and (whole or not _has(parts[-1:], "share")):
         return "rank"
+    if whole and parts[-1:] and parts[-1] in COUNTS and "%" not in name + (unit or "") and "per" not in parts:
+        return "count"
     if "%" in name + (unit or "") or _has(parts, "percent") or _has(parts, "share"):
         return "share"
     if whole and any(word in COUNTS or word in NUMBERINGS for word in parts):

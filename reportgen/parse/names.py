@@ -27,6 +27,9 @@ COUNTS = word_list("columns", "counts")
 _MEASURES = word_list("columns", "measures")
 _DATES = word_list("columns", "dates")
 _TIMES = word_list("columns", "times")
+_PARTS = {*PEOPLE, *RECORDS, *NUMBERINGS, *_CODES, *_MONEY, *COUNTS, *_MEASURES, *_DATES, *_TIMES}
+_PARTS = (_PARTS | word_list("columns", "other parts")) - word_list("columns", "endings")
+_LONGEST_RUN = 40  # letters
 
 
 @lru_cache(maxsize=256)
@@ -34,7 +37,17 @@ def words(name: str) -> tuple[str, ...]:
     """The words of customerID, customer_id, "Customer ID (old)" and the like, without trailing remarks or digits."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", re.sub(r"[nN][°º]", " no ", name))
     spaced = re.sub(r"(?<=\w)\s*[(\[][^()\[\]]*[)\]]\s*$", "", spaced)
-    return tuple(re.findall(r"[^\W\d_]+|#", fold(spaced)))
+    return tuple(part for word in re.findall(r"[^\W\d_]+|#", fold(spaced)) for part in _taken_apart(word) or (word,))
+
+
+def _taken_apart(word: str) -> tuple[str, ...]:
+    """Known words that are run together, as in SALEPRICE. Nothing unless they make up the whole word."""
+    if word in _PARTS or len(word) > _LONGEST_RUN:
+        return (word,)
+    for stop in range(len(word) - 3, 2, -1):
+        if word[:stop] in _PARTS and (rest := _taken_apart(word[stop:])) and rest[0] in _PARTS:
+            return word[:stop], *rest
+    return ()
 
 
 def last_word(name: str) -> str:

@@ -35,7 +35,7 @@ def entity(table: Table) -> Column | None:
         return max(in_key, key=lambda column: (column.role == "key", column.distinct))
     many = [column for column in recurring if column.distinct >= _FEWEST]
     people = [column for column in many if names_person_key(column.name) or _names_people(column)]
-    ids = [column for column in many if column.role == "key" and names_key(column.name)]
+    ids = [column for column in many if column.role == "key" and (names_key(column.name) or column.is_numeric)]
     # Namesakes share a name, so an id with a few more values stands for the same people, and better.
     people += [c for c in ids if any(named.distinct <= c.distinct <= _NAMESAKES * named.distinct for named in people)]
     for candidates in ([c for c in people if c in ids], [c for c in many if c in key], people, ids):

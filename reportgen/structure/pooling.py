@@ -68,7 +68,7 @@ def _mention_units(labels: list[str]) -> bool:
 
 
 def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[Column]:
-    """Those that share a word with the unit's column; else all money for a currency; else the nearest number."""
+    """Those that share a word with the unit's column; else all money for a currency; else the nearest, or a price."""
     named_units = word_list("structure", "currencies") | word_list("structure", "converted")
     open_ones = [
         number
@@ -84,7 +84,10 @@ def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[
         return bare
     order = list(table.columns.values())
     place = order.index(by)
-    return [number for number in order[max(place - 1, 0) : place + 2] if number in open_ones][:1]
+    nearest = [number for number in order[max(place - 1, 0) : place + 2] if number in open_ones]
+    return (nearest or [number for number in open_ones if words(number.name) in (("price",), ("quantity",), ("qty",))])[
+        :1
+    ]
 
 
 def _unconverted(table: Table, by: Column, amounts: list[Column]) -> list[Column]:

@@ -5,15 +5,15 @@ The report is small and a column may not be, so the report's own phrases are loo
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import Any, TypeVar
 
 import msgspec
 import polars as pl
 
 from reportgen import wording
-from reportgen.meaning.looks import EMAIL, SECRET, is_personal
-from reportgen.meaning.people import is_common_name, is_full_name, is_given_name
+from reportgen.meaning.looks import EMAIL, SECRET
+from reportgen.meaning.mentions import mentions_person
+from reportgen.meaning.people import is_full_name
 from reportgen.meaning.personal import is_personal_header
 from reportgen.report.saved import encode
 from reportgen.table.column import Column
@@ -127,13 +127,8 @@ def _unmistakable(texts: Iterable[str]) -> set[str]:
 def _named_in_notes(tables: Sequence[Table], column_names: set[str]) -> set[str]:
     """What the readers quote, such as a database's other tables, may be named after people."""
     notes = [note for table in tables for note in table._scan.runner.source.notes]
-    found = set()
-    for quote in {quote for note in notes for quote in _QUOTED.findall(note)} - column_names:
-        spoken = re.findall(r"[^\W\d_]+", quote)
-        pairs = (f"{first} {second}" for first, second in pairwise(spoken))
-        if is_personal(quote) or is_full_name(quote) or is_given_name(quote) or any(map(is_common_name, pairs)):
-            found.add(quote)
-    return found
+    quotes = {quote for note in notes for quote in _QUOTED.findall(note)} - column_names
+    return {quote for quote in quotes if mentions_person(quote) or is_full_name(quote)}
 
 
 def _within(text: str, columns: Sequence[Column]) -> bool:

@@ -78,6 +78,10 @@ class Rows:
     def missing(self, column: Column) -> np.ndarray:
         return self.frame[column.key].is_null().to_numpy()
 
+    def can_try(self, condition: pl.Expr) -> bool:
+        """Not one on the text as written, or on other rows, which only `Table.select` knows."""
+        return set(condition.meta.root_names()) <= set(self.frame.columns)
+
     def matching(self, condition: pl.Expr) -> np.ndarray:
         """False where the condition is undefined."""
         return self.frame.select(condition.fill_null(False)).to_series().to_numpy()

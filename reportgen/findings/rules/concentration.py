@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
-from reportgen.facts.headlines import headline_measure, main_amount
+from reportgen.facts.headlines import headline_measure, is_named, main_amount
 from reportgen.facts.history import history
 from reportgen.facts.purpose import is_study
 from reportgen.facts.suspects import screened
@@ -101,8 +101,8 @@ def concentrated_amounts(table: Table) -> Iterator[Concentrated]:
         entities = ValueCounts(*np.unique(sums[~np.isnan(sums)], return_counts=True))
         top_rows, top_entities = _top(rows, _FEW_ROWS), _top(entities, _FEW_ENTITIES)
         if not (top := top_entities or top_rows) or (is_panel(table) and not top_entities):
-            if column is main and not is_study(table):
-                return  # a minor amount would be told in its place
+            continue
+        if not (is_study(table) or column is main or is_named(column)):
             continue
         leaders = largest(who, sums, min(top.number, _MOST_NAMED)) if who and top_entities and not who.private else {}
         yield Concentrated(

@@ -151,8 +151,8 @@ class LabelCoverage(Evidence, kw_only=True):
 
     def clause(self) -> str:
         return (
-            f"{quoted(self.column.name)} is {quoted(self.label)} only {self.when}, when it makes up "
-            f"{percent(self.share_then)} of the values{self.count.of.aside}"
+            f"{quoted(self.column.name)} is {quoted(self.label)} only {self.when}, and makes up "
+            f"{percent(self.share_then)} of the values over that time{self.count.of.aside}"
         )
 
     def fixes(self) -> list[Fix]:

@@ -25,6 +25,7 @@ _TURNS_BESIDE_SHIFT = 4  # in fewer, one step looks like a saw tooth
 _SWING = 0.5  # from trough to peak, in standard deviations of the rows within a cycle
 _RELATIVE_SWING = 0.3  # of the mean of an amount
 _SURGE = 10  # times the mean; such periods would drown the pattern in all others
+_TIE = 0.1  # of the swing, between two phases that are about equally high
 _REPEATS = 0.1  # of the variation between days, months or hours
 
 
@@ -59,7 +60,9 @@ class Seasonality(OverTime, kw_only=True):
     turns: float  # of the cycle
 
     def covers(self, other: Evidence) -> bool:
-        return self.cycle == "yearly" and self.turns < SEVERAL_CYCLES and super().covers(other)
+        """Within a few years, a long wave may be a season."""
+        is_wave = not other.is_directed if isinstance(other, OverTime) else False
+        return self.cycle == "yearly" and self.turns < SEVERAL_CYCLES and is_wave and super().covers(other)
 
     def words(self, items: Sequence[Self]) -> Words:
         [cycle] = (cycle for cycle in _CYCLES if cycle.name == self.cycle)
@@ -138,6 +141,10 @@ def _pattern(past: History, series: Series, length: int, tried: int) -> np.ndarr
     means = _means_by(series, series.periods % length, length)
     if not _is_large(past, series, np.nanmax(means) - np.nanmin(means), length):
         return None
+    calmer = series.part(np.arange(len(series.values)) != series.values.argmax())
+    without = _means_by(calmer, calmer.periods % length, length)
+    if np.nanmax(without) - without[np.nanargmax(means)] > _TIE * (np.nanmax(without) - np.nanmin(without)):
+        return None  # one spike makes the peak
     values = np.clip(series.values, *np.quantile(series.values, (0.01, 0.99)))
     has_surge = values.min() >= 0 and values.max() > _SURGE * values.mean()
     scores = standardised(ranks(values) if has_surge else values)

@@ -26,6 +26,7 @@ from reportgen.wording import names, percent
 _BEYOND_CHANCE = 10  # times the number of repeats expected
 _TELLING_COLUMNS = 5
 _MATTERS, _DISTORTS = 0.005, 0.1  # of the rows
+_FEW = 3  # rows
 _FEWEST_RENUMBERED = 3
 _SPARSEST_GRID = 5  # combinations of a key's values for each row
 _MOSTLY_PAIRS = 1.2  # repeats of each repeated row; larger sets under different ids are batches, such as an intake
@@ -94,6 +95,8 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
     )
     if not verdict or (verdict == "perhaps chance" and count.share < (_MATTERS if is_study(table) else _DISTORTS)):
         return
+    if verdict != "copies" and repeats <= _FEW and count.share < _MATTERS and not table.options.target:
+        return  # the overview counts them
     if ids and (verdict != "unexplained" or repeats < _FEWEST_RENUMBERED or count.share < 2 * _MATTERS):
         return
     severity: Severity = "high" if verdict == "copies" and count.share >= _DISTORTS else "medium"

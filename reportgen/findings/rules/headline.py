@@ -22,10 +22,9 @@ from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import as_option, short_name
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars
-from reportgen.stats.bands import band_labels
 from reportgen.structure.entities import is_panel
 from reportgen.structure.totals import total_rows
-from reportgen.table.column import Column
+from reportgen.table.column import Column, ValueRange
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table
 from reportgen.wording import label, listing, percent, quoted, rate_of, shorten
@@ -200,10 +199,12 @@ def _difference(table: Table, subject: Subject, driver: Driver) -> HeadlineDiffe
 
 
 def _band_labels(number: Column, cuts: np.ndarray) -> list[str]:
-    """A band that holds one value goes by that value."""
-    labels = band_labels(cuts, lambda cut: number.spell(cut, exact=number.is_whole))
-    stops = np.append(np.searchsorted(number.values, cuts, "right"), len(number.values))
-    return [
-        f"at {number.spell(number.values[start])}" if stop - start == 1 else text
-        for text, (start, stop) in zip(labels, pairwise([0, *stops]), strict=True)
-    ]
+    """By the values that each holds, so that a band above a heap of zeros does not seem to include them."""
+    starts = [0, *np.searchsorted(number.values, cuts, "right"), len(number.values)]
+    spans = [ValueRange(number.values[start], number.values[stop - 1]) for start, stop in pairwise(starts)]
+    labels = [f"{'at ' if span.low == span.high else ''}{number.span(span)}" for span in spans]
+    if spans[0].low < spans[0].high:
+        labels[0] = f"up to {number.spell(spans[0].high)}"
+    if spans[-1].low < spans[-1].high:
+        labels[-1] = f"{number.spell(spans[-1].low)} or more"
+    return labels

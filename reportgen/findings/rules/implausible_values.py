@@ -103,7 +103,10 @@ def values_cut_off(table: Table) -> Iterator[CutOff]:
     for one, names in zip(found, _row_names(table, found), strict=True):
         column, is_date = one.column, one.column.is_date
         title = f"{quoted(column.name)}, with the suspect values marked"
-        power, where = 0 if is_date else _power_of_ten(one), gathering(table, within(column, spans(one.errors)))
+        power, where = (
+            0 if is_date else _power_of_ten(one),
+            gathering(table, within(column, spans(one.errors)), [column]),
+        )
         yield CutOff(
             **_measured(table, one),
             row_names=names,

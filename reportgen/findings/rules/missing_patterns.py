@@ -19,6 +19,7 @@ from reportgen.table.table import Table
 from reportgen.wording import percent
 
 _NOTABLE = 0.01  # of the rows, for three columns or more
+_DELIBERATE = 0.05  # of the rows
 _LONGEST_CONDITION = 55  # characters, in a headline
 
 
@@ -50,20 +51,25 @@ class NotApplicable(GapsInCommon, kw_only=True):
     gate: Condition
     gated: Count  # of the rows that meet it
 
+    @property
+    def is_sure(self) -> bool:
+        """A few rows, or a list of places, may as well have lost their values."""
+        return self.gate.is_plain and self.count.share >= _DELIBERATE
+
     def words(self, items: Sequence[Self]) -> Words:
         verb = agree(self.columns, "is", "are")
         where = f"where {short_name(self.gate.column)} {self.gate.holds}"
         if not self.gate.is_plain or len(where) > _LONGEST_CONDITION:
             where = f"depending on {short_name(self.gate.column)}"
-        is_few = self.count.share < _NOTABLE
+        unsure = names_of(column for item in items if not item.is_sure for column in item.columns)
+        advice = "Do not fill them in. Use a “not applicable” category or a flag, or analyse that group apart. "
+        doubt = f"Check whether a lookup failed for {wording.names(unsure, 2)}." if unsure else ""
         return Words(
             headline=f"{short_names(self.columns)} {verb} left empty {where}",
             message=f"{itemised(items, NotApplicable.clause)}.",
             why="These values do not apply to such rows, or were never collected for them. Their figures describe "
             "only the others, and dropping incomplete rows would remove a whole group.",
-            advice="Check whether a lookup failed for that group, as it does for a misspelt or new label."
-            if is_few
-            else "Do not fill them in. Use a “not applicable” category or a flag, or analyse that group apart.",
+            advice=f"{advice}{doubt}".strip() if any(item.is_sure for item in items) else doubt,
         )
 
     def clause(self) -> str:
@@ -119,7 +125,7 @@ def values_that_do_not_apply(table: Table) -> Iterator[NotApplicable]:
                 gate=gate,
                 gated=where.count(int((meets & rows.matching(_lacks_all(found.columns))).sum())),
                 severity="medium" if count.share >= table.options.thresholds.missing and gate.is_plain else "low",
-                consequence=_consequence(found.columns, count),
+                consequence=_consequence(found.columns, count) - 0.2 * (not gate.is_plain),
             )
 
 

@@ -161,7 +161,7 @@ def thin_last_period(table: Table) -> Iterator[ThinEnd]:
         counts, season, period = rows.values, rows.unit.season, rows.part(slice(-1, None)).stretch
     else:
         return
-    if len(counts) <= _COMPARED:
+    if len(counts) <= max(_COMPARED, 2 * season if season == DAYS.season else 0):  # else it may be a quiet Sunday
         return
     usual, a_season_ago = counts[-1 - _COMPARED : -1].min(), counts[max(len(counts) - 1 - season, 0)]
     if counts[-1] < _THIN * min(usual, a_season_ago) and usual - counts[-1] >= 3 * _EXPECTED_ROWS:

@@ -10,7 +10,7 @@ from reportgen.facts.headlines import main_amount
 from reportgen.facts.purpose import is_aggregated
 from reportgen.facts.spellings import FEW_LABELS, labelled, labels_like
 from reportgen.findings.charts import shares_chart
-from reportgen.findings.evidence import Words
+from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.in_column import InCells, InColumn, missing_option, places
 from reportgen.findings.phrases import itemised, short_name
 from reportgen.findings.registry import rule
@@ -39,6 +39,9 @@ class NoAnswer(InColumn, kw_only=True):
 
     labels: list[str]
 
+    def covers(self, other: Evidence) -> bool:
+        return super().covers(other) and (other.kind != "concentration" or self.severity != "low")
+
     def words(self, items: Sequence[Self]) -> Words:
         labels = wording.names(list(dict.fromkeys(label for item in items for label in item.labels)), 3, "or")
         return Words(
@@ -63,6 +66,8 @@ def words_for_missing(table: Table) -> Iterator[NoAnswer]:
         found = plain.get(column, {})
         if column in vague and column.text_stats.mean_length <= _LONGEST_NAME:
             found = {label: rows for label, rows in vague[column].items() if rows >= _RECURS} | found
+        if column.distinct >= _FEWEST_OTHERS:  # among a few labels, "none" is an answer
+            found = dict(column.counts.filter(pl.col("value").str.to_lowercase() == "none").iter_rows()) | found
         labels = sorted(found.keys() - set(table.options.keep_value), key=lambda label: (-found[label], label))
         count = table.scope.count(sum(found[label] for label in labels))
         if count.share >= _WORTH_TELLING and not _weighs_little(table, column.expr.is_in(labels)):

@@ -121,7 +121,8 @@ class PersonalData(Evidence, kw_only=True):
         if any(item.shown for item in items):
             this_report = "This report can too, because --sample-rows or --label shows their values."
         return Words(
-            headline=f"The table holds personal data, in {short_names([item.column for item in items])}",
+            headline=f"{short_names([item.column for item in items])} {agree(items, 'seems', 'seem')} to hold "
+            + (self.holds if len(groups) == 1 else "personal data"),
             message=f"{itemised(clauses, str, 5)}.",
             why=f"The table can identify people. {this_report}",
             advice="Remove or mask these columns before you share the table itself.",

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.analyse.time_charts import over_time
 from reportgen.facts.history import History, Series, history
+from reportgen.facts.subgroups import gathering
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described
 from reportgen.findings.registry import rule
@@ -37,17 +38,18 @@ class Spikes(OverTime, kw_only=True):
     periods: int
     unit: str
     usual: float  # the median period that has rows
+    made_of: str | None  # what sets the rows of the highest apart
     share: float | None  # of the total, where sums mean something
 
     def words(self, items: Sequence[Self]) -> Words:
         peaks = listing([f"{number(peak.value)} {peak.when}" for peak in self.peaks], _MOST_NAMED)
-        those = f"Those {self.periods:,} {self.unit}s hold" if self.periods > 1 else f"That {self.unit} holds"
+        those = f"In all, {self.periods:,} such {self.unit}s hold" if self.periods > 1 else f"That {self.unit} holds"
         share = f" {those} {percent(self.share)} of the total." if self.share else ""
         return Words(
             headline=f"{capitalised(self.subject(brief=True))} spikes to {number(self.peaks[0].value)} "
             f"{self.peaks[0].when}, against a usual {number(self.usual)}",
             message=f"{capitalised(self.subject())} is usually {number(self.usual)}, but reaches {peaks}"
-            f"{self.aside}.{share}",
+            f"{self.aside}.{share}" + (f" The highest is chiefly rows where {self.made_of}." if self.made_of else ""),
             why="A spike is an incident, a campaign or a batch that was loaded at once. Totals and trends over any "
             "period that includes it mostly tell its story.",
             advice="Find out what happened then. Keep these rows, and see whether a comparison holds without them.",
@@ -78,12 +80,19 @@ def spikes(table: Table) -> Iterator[Spikes]:
                 periods=len(at),
                 unit=unit.name,
                 usual=float(np.median(series.values)),
+                made_of=None if series.measure else _made_of(table, past, unit, series.periods[at[0]]),
                 share=share,
                 severity="medium" if (share or 0) >= _DOMINATES else "low",
                 consequence=0.6 + 0.2 * (share or 0),
                 draw=partial(over_time, past, series, table.sample),
             )
             return
+
+
+def _made_of(table: Table, past: History, unit: Unit, period: int) -> str | None:
+    start, stop = unit.start(np.array([period, period + 1]))
+    times = [column for column in table.columns.values() if column.is_date or column.meaning.restates_time]
+    return gathering(table, past.line.expr.is_between(start, stop, "left"), times)
 
 
 def _when(unit: Unit, period: int) -> str:

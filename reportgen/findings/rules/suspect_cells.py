@@ -6,7 +6,7 @@ from typing import Self
 import polars as pl
 
 from reportgen.facts.cell_votes import MAJORITY, each_once
-from reportgen.facts.doubts import Doubt, Reason, doubts
+from reportgen.facts.doubts import Reason, doubts
 from reportgen.findings.evidence import Words
 from reportgen.findings.in_column import InColumn
 from reportgen.findings.named_cells import REASONS, named_cells
@@ -81,7 +81,11 @@ def suspect_cells(table: Table) -> Iterator[SuspectCells]:
     named = named_cells(of_kinds(table, REASONS))
     for name in dict.fromkeys(doubt.column for doubt in found):
         # A condition on the text as written cannot be tried here. It is mostly about cells that were read as missing.
-        told = [doubt.condition.fill_null(False) for doubt in named if doubt.column == name and _can_try(doubt, rows)]
+        told = [
+            doubt.condition.fill_null(False)
+            for doubt in named
+            if doubt.column == name and rows.can_try(doubt.condition)
+        ]
         own = [doubt for doubt in found if doubt.column == name]
         is_new = ~pl.any_horizontal(told) if told else pl.lit(True)
         first = pl.coalesce(pl.when(doubt.condition & is_new).then(at) for at, doubt in enumerate(own))
@@ -103,7 +107,3 @@ def suspect_cells(table: Table) -> Iterator[SuspectCells]:
             severity="low" if not matters else "high" if wrong.share >= _DISTORTS else "medium",
             consequence=(0.7 if matters else 0.3) + 0.2 * count.share,
         )
-
-
-def _can_try(doubt: Doubt, rows: Rows) -> bool:
-    return set(doubt.condition.meta.root_names()) <= set(rows.frame.columns)

@@ -25,6 +25,7 @@ _STANDS_OUT = 3  # times a long wait nearby
 _EXPECTED_ROWS = 15
 _SHORTEST = 0.005  # of the span, unless the times are evenly spaced
 _SERIOUS = 0.05
+_SEVERAL_DAYS = 5
 
 
 class TimeGap(Evidence, kw_only=True):
@@ -76,6 +77,8 @@ def gaps_in_time(table: Table) -> Iterator[TimeGap]:
             line.times, [line.times[gaps] - steps[gaps], line.times[gaps + 1] + steps[gaps]]
         )
         lost = min(share, float((before[stops] - before[starts]).sum() / 2 / before[-1]))
+        if lost < _SERIOUS and steps[longest] < DAY < line.span / _SEVERAL_DAYS and not _is_even(steps, usual_step):
+            return  # a quiet night
         yield TimeGap(
             time=line.columns,
             after=line.label(line.times[longest]),
@@ -89,9 +92,13 @@ def gaps_in_time(table: Table) -> Iterator[TimeGap]:
         )
 
 
+def _is_even(steps: np.ndarray, usual_step: float) -> bool:
+    return bool((np.abs(steps / usual_step - 1) < 0.15).mean() >= 0.8)
+
+
 def _surprising(line: Timeline, steps: np.ndarray, usual_step: float) -> np.ndarray:
     """The positions of the steps that are too long for the pace of rows on both sides of them."""
-    is_even = (np.abs(steps / usual_step - 1) < 0.15).mean() >= 0.8
+    is_even = _is_even(steps, usual_step)
     step = usual_step if is_even else float(steps.min())
     waits = np.where(steps > 1.15 * step, steps - step, 0)
     at = np.flatnonzero(waits > (step / 2 if is_even else max(_SHORTEST * line.span, 4 * usual_step)))
@@ -121,7 +128,7 @@ def _rows_on_other_days(line: Timeline, at: np.ndarray) -> np.ndarray:
     starts, stops = line.times[at], line.times[at + 1]
     before, offsets = np.append(0, np.cumsum(line.counts)), DAY * np.array([[-2], [-1], [1], [2]])
     first, last = np.searchsorted(line.times, [starts + offsets, stops + offsets])
-    is_judged = (stops - starts < DAY) & (line.span > 5 * DAY)
+    is_judged = (stops - starts < DAY) & (line.span > _SEVERAL_DAYS * DAY)
     return np.where(is_judged, np.median(before[last] - before[first], axis=0), np.inf)
 
 

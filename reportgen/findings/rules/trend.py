@@ -25,7 +25,8 @@ class Trending(OverTime, kw_only=True):
         "must move the same way. Low for a minor measure of events, or a small change in their number."
     )
 
-    yields_to = ("running_total",)
+    is_directed = True
+    yields_to = ("running_total", "trend")
 
     first: PeriodLevel
     last: PeriodLevel

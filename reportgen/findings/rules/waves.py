@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analyse.time_charts import over_time
 from reportgen.facts.history import Series, history
-from reportgen.findings.evidence import Words
+from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, capitalised, described, spelled
 from reportgen.findings.registry import rule
 from reportgen.stats.groups import variance_explained
@@ -37,6 +37,9 @@ class Wave(OverTime, kw_only=True):
 
     high: PeriodLevel
     low: PeriodLevel
+
+    def covers(self, other: Evidence) -> bool:
+        return False
 
     def words(self, items: Sequence[Self]) -> Words:
         high, low = spelled(self.high.value, self.low.value)

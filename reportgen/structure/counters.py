@@ -1,0 +1,30 @@
+"""Numbers that count up with the rows, as the number of an order does, although no name says so."""
+
+import numpy as np
+
+from reportgen.meaning.roles import Meaning
+from reportgen.parse.names import names_measure
+from reportgen.table.table import Table
+
+_FEWEST_VALUES = 100
+_DENSE = 0.8  # of the numbers in its range occur
+_IN_ORDER = 0.999  # of the steps from row to row
+
+
+def set_counters_apart(table: Table) -> None:
+    """Only the rows show this, so a column's own meaning cannot. Call it before anything looks at roles."""
+    for column in table.numeric:
+        if column.role != "measure" or column.name in table.options.type or column.name == table.options.target:
+            continue
+        is_dense = column.is_whole and column.distinct >= max(_FEWEST_VALUES, _DENSE * np.ptp(column.values))
+        if not is_dense or names_measure(column.name) or not _is_even(column.weights):
+            continue
+        if (np.diff(table.sample.numbers(column)) >= 0).mean() >= _IN_ORDER:
+            column.meaning = Meaning("key")
+            table.set_apart.add(column)
+
+
+def _is_even(rows: np.ndarray) -> bool:
+    """A table that is sorted by a measurement has most of its rows in one part of the range."""
+    quarters = [part.sum() for part in np.array_split(rows, 4)]
+    return bool(max(quarters) <= 1.5 * min(quarters))

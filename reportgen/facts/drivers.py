@@ -171,7 +171,7 @@ class _Search(NamedTuple):
 
     def _is_news(self, column: Column, codes: np.ndarray, explained: float) -> bool:
         if column.private:  # its groups cannot be named, so only the size of the differences tells anything
-            return explained >= _MOSTLY / 2
+            return explained >= _MOSTLY / 2 and not self.subject.event
         if not self.subject.event or explained < NOTABLE:
             return True
         may_be_the_same = (

@@ -138,7 +138,7 @@ def _is_negated(level: str) -> bool:
 
 def _names_event(name: str) -> bool:
     parts = [word for word in words(name) if not _is([word], "flag")]
-    return _is(parts[-1:], "event", "adverse") and not _is(parts, "part")
+    return _is(parts[-1:], "event", "adverse") and not _is(parts[:-1], "part")
 
 
 def _by_name(column: Column) -> float:

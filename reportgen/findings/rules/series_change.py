@@ -22,7 +22,7 @@ from reportgen.wording import label, names, number, percent, quoted
 _FEWEST_SERIES, _FEWEST_TIMES = 5, 3
 _MOST = 2 / 3  # of the series go one way
 _CHANGE = 1.05  # times, in the typical series
-_STEADY = 0.6  # the rank correlation of the typical series with time
+_STEADY = 0.4  # the rank correlation of the typical series with time
 _END = 0.2  # of a series' times
 
 

@@ -170,6 +170,8 @@ def history(table: Table) -> History | None:
         pl.len(),
         *(column.expr.count().alias(f"{column.key} count") for column in counted),
         *(measure.expr.sum().alias(f"{measure.key} sum") for measure in measures),
+        *(measure.expr.min().alias(f"{measure.key} min") for measure in measures),
+        *(measure.expr.max().alias(f"{measure.key} max") for measure in measures),
     )
     return History(
         line=line,

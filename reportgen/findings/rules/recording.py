@@ -144,16 +144,17 @@ def ranges_widening_or_narrowing(table: Table) -> Iterator[RangeChange]:
         return
     periods = np.unique(past.unit.number(past.line.times))
     starts = past.unit.start(periods)
-    extremes = past.frame.group_by(period=pl.lit(pl.Series(starts[1:])).search_sorted(pl.col(TIME), "right")).agg(
-        *(measure.expr.min().alias(f"{measure.key} below") for measure in past.measures),
-        *(measure.expr.max().alias(f"{measure.key} above") for measure in past.measures),
+    extremes = past.cells.group_by(period=pl.lit(pl.Series(starts[1:])).search_sorted(pl.col(TIME), "right")).agg(
+        *(pl.min(f"{measure.key} min").alias(f"{measure.key} below") for measure in past.measures),
+        *(pl.max(f"{measure.key} max").alias(f"{measure.key} above") for measure in past.measures),
     )
-    found = extremes.sort("period").collect()
+    found = extremes.sort("period")
     sides: tuple[Literal["below", "above"], ...] = ("below", "above")
     for measure in past.measures:
         for side in sides:
-            places, values = found.select("period", f"{measure.key} {side}").drop_nulls().to_numpy().T
-            yield from _limit_changed(past, measure, side, periods[places.astype(int)], values)
+            places, values = found["period"].to_numpy(), found[f"{measure.key} {side}"].to_numpy()
+            known = ~np.isnan(values)
+            yield from _limit_changed(past, measure, side, periods[places[known]], values[known])
 
 
 def _limit_changed(

@@ -102,7 +102,12 @@ def confirmed(table: Table, link: ColumnLink) -> tuple[Scope, Count | None]:
     if link.how == "bands":
         return scope, scope.count(_astray(rows, link.source, link.follower)[1])
     broken = exceptions(link.how, link.source, link.follower)
-    return scope, None if broken is None else scope.count(rows.matching(broken).sum())
+    if broken is None:
+        return scope, None
+    # Most links have no exception, which their distinct pairs of values show several times sooner.
+    pairs = rows.frame.lazy().group_by(link.source.key, link.follower.key).len()
+    is_broken = pairs.select(broken.any()).collect().item()
+    return scope, scope.count(rows.matching(broken).sum() if is_broken else 0)
 
 
 def exceptions(how: Relation, source: Column, follower: Column) -> pl.Expr | None:

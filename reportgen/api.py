@@ -243,7 +243,7 @@ def run_load(path: PathLike, presentation: Presentation) -> Report | Comparison 
     return report
 
 
-def run_profile(source: object, options: Options, progress: Progress) -> Report:
+def run_profile(source: object, options: Options, progress: Progress, *, recallable: bool = True) -> Report:
     from reportgen import pipeline
 
     refuse_stalled_fork()
@@ -279,10 +279,10 @@ def run_profile(source: object, options: Options, progress: Progress) -> Report:
             from reportgen.extracts.cells import write_cells
 
             write_cells(table, analysis.told, Path(options.cells))
-        recall = _remember(source, table, analysis.told)
-    report = Report(analysis.profile, options, [source])
+        report = Report(analysis.profile, options, [source])
+        if recallable:
+            report._recall = _remember(source, table, analysis.told)
     report.fitted = analysis.audited.fitted if analysis.audited else {}
-    report._recall = recall
     return report
 
 

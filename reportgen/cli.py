@@ -1,5 +1,6 @@
 """The command line. Its options are made from the declarations in `options`."""
 
+import atexit
 import gc
 import os
 import re
@@ -7,10 +8,10 @@ import shutil
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TextIO, get_origin
+from typing import Any, TextIO, cast, get_origin
 
 import click
 import msgspec
@@ -83,7 +84,7 @@ def commands() -> None:
 @_command("source", options=Options.__struct_fields__)
 def profile(source: str, **given: Any) -> int:
     """Report on SOURCE: a file, a folder or pattern of Parquet files, a database URL, or - for standard input."""
-    return _run([source], "report", given, partial(api.run_profile, source))
+    return _run([source], "report", given, partial(api.run_profile, source, recallable=False))
 
 
 @_command("base", "other", options=tuple(name for name in Options.__struct_fields__ if name not in api.PROFILE_ONLY))
@@ -187,14 +188,22 @@ def _stem(source: str, options: Options) -> str:
 
 def main() -> None:
     # Idle BLAS threads would spin on the cores that Polars needs, and collecting garbage would only slow the imports.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "10")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
     warnings.showwarning = lambda message, *_: _complain(f"Warning: {wording.visible(str(message))}")
     if sys.stdout is not None:
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    status = 130
+    atexit.register(lambda: _leave(status))  # before any library's, so that it runs after them
     status = _status()
-    gc.freeze()  # spares the interpreter a last walk over every object
     sys.exit(status)
+
+
+def _leave(status: int) -> None:
+    """Taking every module and object apart would add a twentieth to a small report's time."""
+    with suppress(AttributeError, OSError):
+        sys.stdout.flush()
+    os._exit(status)
 
 
 def _status() -> int:
@@ -204,7 +213,7 @@ def _status() -> int:
         return commands.main(prog_name="reportgen", standalone_mode=False, windows_expand_args=False)
     except SystemExit as ending:
         if ending.code != 1:  # which is how click ends when nobody reads its help
-            raise
+            return cast(int, ending.code)
     except click.exceptions.NoArgsIsHelpError as error:
         _complain(error.format_message())
     except click.ClickException as error:

@@ -171,7 +171,7 @@ def test_a_full_disk_gives_one_line_and_leaves_nothing(tmp_path, penguins, optio
 def test_a_fault_of_ours_has_its_own_status(monkeypatch, capsys, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", ["reportgen", "profile", "in.csv"])
-    monkeypatch.setattr(api, "run_profile", lambda *_: 1 / 0)
+    monkeypatch.setattr(api, "run_profile", lambda *_, **__: 1 / 0)
     assert cli._status() == 3
     assert "ZeroDivisionError" in capsys.readouterr().err
 

@@ -59,10 +59,15 @@ def is_missing_token(text: str, options: Options) -> bool:
 def missing_among(cells: pl.Series, options: Options) -> set[str]:
     """Those of the distinct cells that are missing tokens."""
     if len(cells) > FEW:
-        cell = pl.first().str.strip_chars()
-        listed = cell.str.to_lowercase().is_in([*_AMONG_NUMBERS, *(token.lower() for token in options.missing)])
-        cells = cells.to_frame().filter(listed | cell.str.starts_with("###")).to_series()
+        cells = cells.filter(cells.str.contains(_starts_as_token(options.missing)))
     return {cell for cell in cells.to_list() if is_missing_token(cell, options)}
+
+
+@cache
+def _starts_as_token(given: tuple[str, ...]) -> str:
+    """A pattern, which unlike stripping and lowering makes no copy of the cells."""
+    tokens = "|".join(sorted(map(pl.escape_regex, {*_AMONG_NUMBERS, *given})))
+    return rf"^\s*(?:###|(?i:{tokens})\s*$)"
 
 
 def label_tokens(options: Options, untyped: bool) -> frozenset[str]:

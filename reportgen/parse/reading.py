@@ -1,5 +1,6 @@
 """How the cells of one column become values, decided on all its distinct cells."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -52,7 +53,7 @@ class Reading:
         values = self._from_text(cells) if cells.dtype == pl.String or self.kind == "text" else _from_typed(cells)
         if self.kind == "number" or self.serial:
             values = values.cast(pl.Float64)
-            if values.sum() != values.sum():  # much cheaper than looking for NaN
+            if math.isnan(values.sum()):  # much cheaper than looking for NaN
                 values = values.fill_nan(None)
         if self.dropped:
             values = values.set(values.is_in(list(self.dropped)), None)

@@ -1,6 +1,8 @@
 """The fast path for text that holds only plain numbers or ISO timestamps: a cast, with no counting of the text."""
 
+import math
 import re
+from typing import cast
 
 import polars as pl
 
@@ -15,30 +17,31 @@ def timestamp_format(first_cells: pl.Series) -> str | None:
     return match and f"%Y-%m-%d{match[1]}%H:%M:%S{'%.f' if match[2] else ''}{match[3]}"
 
 
-def cast_plain(text: pl.DataFrame, form: str) -> pl.DataFrame:
+def cast_plain(text: pl.Series, form: str) -> pl.Series:
     """`form` is NUMBERS, WHOLE_NUMBERS or a timestamp format. Cells of any other form become null."""
     if form in (NUMBERS, WHOLE_NUMBERS):
         return _numbers(text, whole_only=form == WHOLE_NUMBERS)
-    moments = pl.all().str.to_datetime(form, time_unit="us", strict=False, cache=False)
-    return text.select(pl.when(pl.all().str.len_bytes() >= 19).then(moments.dt.replace_time_zone(None)).name.keep())
+    moments = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False).dt.replace_time_zone(None)
+    return text.to_frame().select(pl.when(pl.first().str.len_bytes() >= 19).then(moments)).to_series()
 
 
-def _numbers(text: pl.DataFrame, *, whole_only: bool) -> pl.DataFrame:
+def _numbers(text: pl.Series, *, whole_only: bool) -> pl.Series:
     """Null for whatever a cast would change: 007, +4722334455, or an integer too long for a float."""
-    cell = pl.all()
-    numbers = text.select(cell.cast(pl.Float64, strict=False))
-    # These signs are far cheaper than the pattern below, which then rarely has to run.
-    sizes = zip(numbers.select(cell.nan_max()).row(0), numbers.select(cell.min()).row(0), strict=True)
-    signs = []
-    for key, (most, least) in zip(text.columns, sizes, strict=True):
-        sign = pl.col(key).is_between(pl.lit("00"), pl.lit("0:"))
-        if most is not None and not -1e15 < least <= most < 1e15:
-            sign = pl.lit(True).alias(key)
-        elif most is not None and most >= 1e6:
-            sign |= pl.col(key).str.starts_with("+")
-        signs.append((sign | pl.col(key).str.contains(".", literal=True) if whole_only else sign).any())
-    odd = [key for key, is_odd in zip(text.columns, text.select(signs).row(0), strict=True) if is_odd]
-    if not odd:
+    numbers = text.cast(pl.Float64, strict=False)
+    if not _may_mislead(text, numbers) and not (whole_only and text.str.contains(".", literal=True).any()):
         return numbers
-    doubtful = cell.str.contains(_LONG_OR_PADDED + r"|(?i:nan)" + (r"|\." if whole_only else ""))
-    return numbers.with_columns(text.select(odd).select(pl.when(~doubtful).then(cell.cast(pl.Float64, strict=False))))
+    doubtful = text.str.contains(_LONG_OR_PADDED + r"|(?i:nan)" + (r"|\." if whole_only else ""))
+    return numbers.set(doubtful.fill_null(False), None)
+
+
+def _may_mislead(text: pl.Series, numbers: pl.Series) -> bool:
+    """These signs are far cheaper than the pattern, which then rarely has to run."""
+    if not numbers.count():
+        return False
+    least, most = cast(float, numbers.min()), cast(float, numbers.max())
+    if not -1e15 < least <= most < 1e15 or math.isnan(numbers.sum()):
+        return True
+    if most >= 1e6 and text.str.starts_with("+").any():
+        return True
+    below_one = text <= "0:"  # in the order of text
+    return below_one.any() and (below_one & (text >= "00")).any()

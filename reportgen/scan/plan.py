@@ -166,16 +166,17 @@ class Plan:
 
     def cast(self, batch: pl.DataFrame, cells: Cells | None = None) -> pl.DataFrame:
         """Pick the columns, and cast the plain ones."""
-        frame = pl.DataFrame([batch[name].alias(key) for name, key in self.keys.items() if name not in self.derived])
-        text = [key for key, dtype in frame.schema.items() if key in self.plain and dtype == pl.String]
-        for form in {self.plain[key] for key in text}:
-            written = frame.select(key for key in text if self.plain[key] == form)
-            cast = cast_plain(written, form)
-            for before, after in zip(written, cast, strict=True):
-                if cells is not None and after.null_count() > before.null_count():
-                    cells.leftovers[after.name] = Tally.of(before.filter(after.is_null()))
-            frame = frame.drop(cast.columns).hstack(cast.rechunk())
-        return frame
+        columns = []
+        for name, key in self.keys.items():
+            if name in self.derived:
+                continue
+            column = written = batch[name].alias(key)
+            if key in self.plain and written.dtype == pl.String:
+                column = cast_plain(written, self.plain[key])
+                if cells is not None and column.null_count() > written.null_count():
+                    cells.leftovers[key] = Tally.of(written.filter(column.is_null()))
+            columns.append(column.rechunk())
+        return pl.DataFrame(columns)
 
     def rows(self, batch: pl.DataFrame, start: int, cells: Cells | None = None) -> pl.DataFrame:
         """Parse, derive, filter and weigh a batch. Readings still undecided are inferred from this batch."""

@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.scan.plan import Cells, Plan
 from reportgen.scan.sampling import ROW, WEIGHT, contenders, lowest, lowest_per_class
-from reportgen.scan.tally import Tally, fitted
+from reportgen.scan.tally import Tally, count_values, fitted
 from reportgen.stats.moments import CoMoments
 
 CELLS, LEFTOVERS, VALUES, ROWS, RULES = "cells", "leftovers", "values", "rows", "rules"
@@ -40,8 +40,8 @@ def summarise(plan: Plan, batch: pl.DataFrame, start: int) -> Summary:
     if plan.reweighs:
         tallies |= {(VALUES, column.name): Tally.of(column, weights) for column in shown}
     tallies |= {(RULES, rule.key): Tally.of(rows[rule.key]) for rule in plan.rules if not rule.absent}
-    hashes = Tally.of(rows.select(plan.row_keys).hash_rows()).parts[0].with_columns(count=pl.lit(1, pl.Int64))
-    tallies[HASHES] = Tally.holding(hashes)
+    hashes = count_values(rows.select(plan.row_keys).hash_rows()).with_columns(count=pl.lit(1, pl.Int64))
+    tallies[HASHES] = Tally.holding(hashes, is_added_up=True)
     patterns, missing = missing_patterns(shown, weights)
     tallies[PATTERNS] = Tally.holding(patterns)
     target = plan.options.target

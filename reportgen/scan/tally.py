@@ -11,6 +11,8 @@ Name = TypeVar("Name")
 
 _FEWEST_THINNED = 8_000  # below this, a further pass would take as much room as thinning saves
 _PART_BYTES = 1_000
+_GLANCE = 2_000  # values
+_MANY_TEXTS = 50_000
 _SORTED_FASTER = (pl.Float64, pl.Int64, pl.UInt64)  # numpy's vectorised sort beats hashing
 
 
@@ -45,6 +47,8 @@ def positions(values: pl.Series, ordered: pl.Series) -> np.ndarray:
 
 def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     if values.dtype not in _SORTED_FASTER:
+        if values.dtype == pl.String and len(values) > _MANY_TEXTS:
+            values = _roughly_sorted(values)
         runs = values.sort().rle().struct.unnest()
         # Sorted text points all over memory. Copied in its new order, it is several times faster to search.
         distinct = runs["value"] + "" if values.dtype == pl.String else runs["value"]
@@ -60,6 +64,17 @@ def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     return pl.Series(ordered[bounds[:-1]]), bounds[1:] - bounds[:-1]
 
 
+def _roughly_sorted(texts: pl.Series) -> pl.Series:
+    """By their first eight bytes, read as a number. That leaves little for the far slower sort of text."""
+    texts = texts.rechunk()
+    leading = texts.cast(pl.Binary).bin.head(8).bin.reinterpret(dtype=pl.UInt64, endianness="big")
+    return texts.gather(np.argsort(leading.fill_null(0).to_numpy())) + ""
+
+
+def _seldom_repeat(texts: pl.Series) -> bool:
+    return len(texts) > 2 * _GLANCE and (some := texts.gather_every(len(texts) // _GLANCE)).n_unique() == len(some)
+
+
 def _frame(values: pl.Series, counts: np.ndarray) -> pl.DataFrame:
     return pl.DataFrame([values.alias("value"), pl.Series("count", counts.astype(np.int64, copy=False))])
 
@@ -72,15 +87,20 @@ class Tally:
     one_in: int
     entries: int
     bytes: int
+    is_added_up: bool = False  # one part, sorted, with each value once
 
     @classmethod
     def of(cls, values: pl.Series, weights: pl.Series | None = None) -> "Tally":
-        return cls.holding(count_values(values, weights))
+        if weights is None and values.dtype == pl.String and _seldom_repeat(texts := values.drop_nulls()):
+            return cls.holding(_frame(texts, np.ones(len(texts), np.int64)))  # adding up will find any repeats
+        is_added_up = weights is None and values.dtype in _SORTED_FASTER
+        return cls.holding(count_values(values, weights), is_added_up=is_added_up)
 
     @classmethod
-    def holding(cls, counts: pl.DataFrame, one_in: int = 1) -> "Tally":
+    def holding(cls, counts: pl.DataFrame, one_in: int = 1, *, is_added_up: bool = False) -> "Tally":
         views = 16 if counts.dtypes[0] in (pl.String, pl.Binary) else 0  # which Polars leaves out of its estimate
-        return cls((counts,), one_in, counts.height, int(counts.estimated_size()) + views * counts.height + _PART_BYTES)
+        size = int(counts.estimated_size()) + views * counts.height + _PART_BYTES
+        return cls((counts,), one_in, counts.height, size, is_added_up)
 
     def merge(self, other: "Tally") -> "Tally":
         one_in = max(self.one_in, other.one_in)
@@ -89,18 +109,16 @@ class Tally:
         return merged.added_up() if len(merged.parts) >= 32 and merged.entries < 2_000 * len(merged.parts) else merged
 
     def added_up(self) -> "Tally":
-        counts = self.counts()
-        return self if counts is self.parts[0] else Tally.holding(counts, self.one_in)
+        return self if self.is_added_up else Tally.holding(add_counts(*self.parts), self.one_in, is_added_up=True)
 
     def counts(self) -> pl.DataFrame:
-        is_done = len(self.parts) == 1 and self.parts[0].to_series().is_sorted()  # no part holds a value twice
-        return self.parts[0] if is_done else add_counts(*self.parts)
+        return self.added_up().parts[0]
 
     def thinned(self, one_in: int) -> "Tally":
         if one_in == self.one_in:
             return self
         kept = pl.concat(self.parts).filter(pl.col("value").hash() <= 2**64 // one_in)
-        return Tally.holding(add_counts(kept), one_in)
+        return Tally.holding(kept, one_in).added_up()
 
 
 def fitted(tallies: dict[Name, Tally], budget: int) -> dict[Name, Tally]:
@@ -123,5 +141,7 @@ def fitted(tallies: dict[Name, Tally], budget: int) -> dict[Name, Tally]:
 
 def scale_up(kept: np.ndarray, one_in: int, largest: int = 1) -> tuple[int, int]:
     """Estimate a total from the terms that thinning kept, with a 95% bound. No term can exceed `largest`."""
+    if one_in == 1:
+        return int(kept.sum()), 0
     variance = float(np.square(kept, dtype=float).sum()) * one_in * (one_in - 1)
     return int(kept.sum()) * one_in, round(2 * variance**0.5) + 3 * (one_in - 1) * largest

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 
 import polars as pl
 
@@ -118,6 +119,7 @@ class _Table:
         self._tidier = Tidier(header, self._kept)
         self._strays = self._parsed_rows = 0
         self._is_plain = False  # a whole pass has shown that no row needs repair or leaving out
+        self._whole: pl.DataFrame | None = None  # a small table is parsed only once
         columns = dict.fromkeys(self._names, Declared(untyped=True))
         self.source = Source(text.file.name, columns, self._batches, head=self._head)
         self._notes: list[str] = []
@@ -145,10 +147,15 @@ class _Table:
 
     def _head(self) -> pl.DataFrame:
         if self._text.file.size < 4 * self._head_bytes:
-            return next(self._batches())
+            first, *more = islice(self._batches(), 2)
+            self._whole = None if more else first
+            return first
         return self._named(self._tidier.without_fillers(next(self._frames(self._head_bytes)), Counter()))
 
     def _batches(self) -> Iterator[pl.DataFrame]:
+        if self._whole is not None:
+            yield self._whole
+            return
         wanted = self.source.wanted or self._names
         if self._is_plain and len(wanted) < len(self._names):
             names = {f"c{at}": name for at, name in zip(self._kept, self._names, strict=True) if name in wanted}

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from reportgen.analyse.associations import associations
@@ -94,8 +94,7 @@ def open_runner(source: object, options: Options, progress: Progress) -> Runner:
     return LocalRunner(opened, progress)
 
 
-@dataclass
-class Analysis:
+class Analysis(Struct):
     profile: Profile
     told: list[Told]  # the findings with their evidence, which knows their rows
     audited: "Audited | None"  # with its fitted baselines, which are not saved

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from msgspec.structs import replace
 from pypdf import PdfReader
 
 import reportgen
@@ -152,7 +153,7 @@ def test_a_key_is_counted_exactly_past_the_memory(tmp_path, local):
     options = gather({"memory": "2MB", "rules": {"unique": ["id"], "check": checks}})
     with pipeline.scanned(tmp_path / "a.parquet", options, silent) as table:
         assert table._scan.summary.tallies["rules", "r0"].one_in > 1
-        object.__setattr__(table._scan.plan, "local", local)
+        table._scan.plan = replace(table._scan.plan, local=local)
         assert [checked.result.breaking for checked in checked_rules(table)] == [3, 10, 3]
 
 

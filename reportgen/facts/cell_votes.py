@@ -5,12 +5,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from reportgen.facts.agreement import FEWEST_GROUPS, TENDS_TO_FOLLOW, Disagreement, disagreement, reported_on
 from reportgen.scan.sampling import ROW
@@ -34,8 +34,7 @@ _MIX = 0x9E3779B97F4A7C15  # any large odd number
 Pair = tuple[Column, Column]  # the one that is given, and the one that follows it
 
 
-@dataclass
-class Vote:
+class Vote(Struct, dict=True):
     """How `given` fixes `column`. The arrays hold marks: see `cell_text`."""
 
     given: Column

@@ -1,12 +1,12 @@
 """Each measure's series by period, over all rows at hand. Trends, shifts, cycles and time charts all read these."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
@@ -75,8 +75,7 @@ class Series(NamedTuple):
         return self.unit.stretch(int(self.periods[0]), int(self.periods[-1]))
 
 
-@dataclass(eq=False)
-class History:
+class History(Struct, eq=False, dict=True):
     line: Timeline
     design: Literal["events", "readings", "panel"]  # rows come as things happen, on a schedule, or for each entity
     counts_rows: bool  # their number tells how much happened

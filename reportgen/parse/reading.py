@@ -2,12 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-import msgspec
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.options import Options
 from reportgen.parse.calendar import Order
@@ -28,8 +28,7 @@ from reportgen.wording import label, listing, quoted
 _FEW_CODES = 10
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True):
     kind: Literal["number", "datetime", "text", "boolean"] = "text"
     notes: tuple[str, ...] = ()  # predicates, to follow the column's name and a colon
     unit: str | None = None
@@ -38,7 +37,7 @@ class Reading:
     missing_tokens: frozenset[str] = frozenset()  # the raw texts that were seen and mean missing
     unfit: bool = False  # --type asks for numbers or dates, and none of the cells is one
 
-    wrapping: Wrapping = Wrapping()  # noqa: RUF009 (it is frozen)
+    wrapping: Wrapping = Wrapping()
     blanks: frozenset[str] = frozenset()  # texts that are nulled before anything is parsed
     spelling: NumberFormat | LengthFormat | DateFormat | MixedFormat | None = None
     orders: tuple[Order, ...] = ()  # of day and month: those that fit the values, the first note being about the choice
@@ -136,9 +135,7 @@ def _agree_on_order(readings: dict[str, Reading], options: Options) -> dict[str,
         f"other dates; use {'--month-first' if order == 'dmy' else '--day-first'} to change that."
     )
     return readings | {
-        key: replace(
-            reading, spelling=msgspec.structs.replace(reading.spelling, order=order), notes=(note, *reading.notes[1:])
-        )
+        key: replace(reading, spelling=replace(reading.spelling, order=order), notes=(note, *reading.notes[1:]))
         for key, reading in readings.items()
         if isinstance(reading.spelling, DateFormat) and len(reading.orders) > 1 and order in reading.orders
     }
@@ -284,7 +281,7 @@ def _with_codes(
     reading = _refine_numbers(reading, name, Spellings(counts["value"], counts["count"]), options, wanted)
     if reading.stray:
         written = frozenset(parsed.filter(pl.col("value") == reading.stray.value)["text"])
-        reading = replace(reading, stray=msgspec.structs.replace(reading.stray, spellings=written))
+        reading = replace(reading, stray=replace(reading.stray, spellings=written))
     if not reading.dropped:
         return reading
     spellings = parsed.filter(pl.col("value").is_in(list(reading.dropped)))["text"]

@@ -1,19 +1,18 @@
 """A column's distinct cells with their counts, and a few of them to look at before touching all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 FEW = 200  # up to this many values, plain Python is quicker than a call to Polars
 PROBE_SIZE = 48
 MOST = 0.8  # the share of a column's values that must be numbers, or dates, for the column to be read as such
 
 
-@dataclass(frozen=True)
-class Spellings:
+class Spellings(Struct, frozen=True, dict=True):
     values: pl.Series
     counts: pl.Series
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import polars as pl
+from msgspec import Struct
 
 from reportgen.errors import InputError, require_columns, suggestion
 from reportgen.scan.sql_types import BOOLEAN, TEXT, SqlError, cast
@@ -22,8 +22,7 @@ class ExpressionError(InputError):
         self.columns = columns
 
 
-@dataclass(frozen=True)
-class Expression:
+class Expression(Struct, frozen=True):
     option: str  # what its errors start with
     names: dict[str, str]  # the columns it uses, by key
     tree: "Node"

@@ -5,11 +5,11 @@ between two marks, which then stand at the lower one. The fullest such gap bound
 Extremes, zeros and moments stay exact.
 """
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from reportgen.scan.passes import Scan
 from reportgen.scan.sampling import WEIGHT
@@ -20,8 +20,7 @@ _MOST_MARKS = 100_000
 _TAIL = 1_000  # distinct values kept exactly at each end
 
 
-@dataclass(frozen=True)
-class Marked:
+class Marked(Struct, frozen=True):
     at: np.ndarray
     before: np.ndarray  # rows in the gap before each mark, and in the one after the last
     tails: pl.DataFrame
@@ -43,8 +42,7 @@ class Marked:
         return Marked(self.at + other.at, self.before + other.before, tails, sums)
 
 
-@dataclass(frozen=True)
-class Recounted:
+class Recounted(Struct, frozen=True):
     counts: pl.DataFrame
     error_rows: int
     sums: PowerSums | None

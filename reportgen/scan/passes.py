@@ -1,12 +1,12 @@
 """Guess how to read each column from the first rows, scan, and scan again if the whole column disagrees."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import partial, reduce
 
-import msgspec
 import numpy as np
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.options import Options
 from reportgen.parse.reading import Reading, agree
@@ -21,8 +21,7 @@ from reportgen.sources.source import HEAD_ROWS
 MOST_PAIRED = 600  # co-moments take memory and time as the square of this
 
 
-@dataclass
-class Scan:
+class Scan(Struct):
     runner: Runner
     plan: Plan
     summary: Summary
@@ -129,7 +128,7 @@ def _paired(plan: Plan, head: pl.DataFrame) -> Plan:
 
 
 def _unweighted(options: Options) -> Options:
-    return msgspec.structs.replace(options, weight=None, weight_kind=None)
+    return replace(options, weight=None, weight_kind=None)
 
 
 def _strongest_correlations(values: np.ndarray) -> np.ndarray:

@@ -1,11 +1,11 @@
 """How the batches of a source become rows of values."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
 
-import msgspec
 import numpy as np
 import polars as pl
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen.errors import InputError, require_columns
 from reportgen.options import NUMERIC, Options, flag
@@ -22,16 +22,14 @@ from reportgen.sources.dtypes import normalise
 from reportgen.sources.source import Declared, Source
 
 
-@dataclass
-class Cells:
+class Cells(Struct):
     """What a batch held before it was parsed, filtered and weighted: the evidence on which readings are decided."""
 
     counts: dict[str, Tally] = field(default_factory=dict)
     leftovers: dict[str, Tally] = field(default_factory=dict)  # the other text in plain columns
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     """Inside the scan a column goes by its key (c0, c1, …), so that no name can be taken for a pattern or for ours."""
 
     options: Options
@@ -77,7 +75,7 @@ class Plan:
         keys = {name: key for name, key in known.items() if name in needed}
         sampling_weight = None if options.weight_kind == "counts" else options.weight
         return cls(
-            options=msgspec.structs.replace(options, weight=None, weight_kind=None) if sampling_weight else options,
+            options=replace(options, weight=None, weight_kind=None) if sampling_weight else options,
             sampling_weight=sampling_weight,
             keys=keys,
             shown=[key for name, key in keys.items() if name in chosen],
@@ -215,7 +213,7 @@ class Plan:
         keys = {name: key for name, key in self.keys.items() if name in needed}
         return replace(
             self,
-            options=msgspec.structs.replace(self.options, weight=None, weight_kind=None, target=None),
+            options=replace(self.options, weight=None, weight_kind=None, target=None),
             sampling_weight=None,
             keys=keys,
             shown=list(keys.values()),

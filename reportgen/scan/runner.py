@@ -4,11 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import reduce
 from typing import Protocol, TypeVar
 
 import polars as pl
+from msgspec import Struct
 
 from reportgen.progress import Progress
 from reportgen.sources.source import HEAD_ROWS, Source
@@ -44,8 +44,7 @@ class Runner(Protocol):
         """`step` gets a batch and the position of its first row."""
 
 
-@dataclass
-class LocalRunner:
+class LocalRunner(Struct):
     source: Source
     progress: Progress
 

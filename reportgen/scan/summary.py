@@ -1,9 +1,8 @@
 """The kernel. `summarise` and `merge` are all that runs over the rows, on one machine or on a cluster."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from reportgen.scan.plan import Cells, Plan
 from reportgen.scan.sampling import ROW, WEIGHT, contenders, lowest, lowest_per_class
@@ -14,8 +13,7 @@ CELLS, LEFTOVERS, VALUES, ROWS, RULES = "cells", "leftovers", "values", "rows", 
 HASHES, PATTERNS = (ROWS, "hashes"), (ROWS, "patterns")
 
 
-@dataclass
-class Summary:
+class Summary(Struct):
     batches: int
     read_rows: int
     stored_rows: int  # after the filter

@@ -1,11 +1,11 @@
 """Distinct values with their counts."""
 
 import heapq
-from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 Name = TypeVar("Name")
 
@@ -79,8 +79,7 @@ def _frame(values: pl.Series, counts: np.ndarray) -> pl.DataFrame:
     return pl.DataFrame([values.alias("value"), pl.Series("count", counts.astype(np.int64, copy=False))])
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Struct, frozen=True):
     """Counts that merge. Past the memory budget, only the values that hash into one of `one_in` buckets are kept."""
 
     parts: tuple[pl.DataFrame, ...]  # added up late, so that a long run of merges does not sort again and again

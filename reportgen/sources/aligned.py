@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
+
+from msgspec import Struct
 
 from reportgen.sources.kinds import is_comment, is_rule, is_value
 from reportgen.sources.records import UNIT_SEPARATOR
@@ -17,8 +18,7 @@ _MOST = 0.8
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class Alignment:
+class Alignment(Struct, frozen=True, dict=True):
     spans: tuple[Span, ...]  # the character positions that each column's cells cover
     flush: bool  # every cell ends, or every cell starts, just where its name does
     has_phrases: bool  # some cells hold blanks, so that the number of words in a line proves nothing

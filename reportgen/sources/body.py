@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from reportgen.sources.kinds import GAP, WORD, column_kind, extent, filled, is_prose, is_value, kind
 
@@ -25,8 +26,7 @@ class Fit(NamedTuple):
     clashes: int
 
 
-@dataclass(frozen=True)
-class Body:
+class Body(Struct, frozen=True, dict=True):
     kinds: list[str]
     cells: list[Counter[str]]  # a sample of each column
     rows: int  # in that sample

@@ -3,11 +3,11 @@
 import io
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from reportgen import wording
 from reportgen.errors import InputError
@@ -32,8 +32,7 @@ _SENTENCES = {
 }
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(Struct, frozen=True):
     dialect: Dialect
     body: Body
     width: int

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import dropwhile, groupby, islice
+
+from msgspec import Struct
 
 from reportgen import wording
 from reportgen.errors import InputError
@@ -27,8 +28,7 @@ _FEWEST_RECORDS = 4
 Rows = list[list[str]]
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(Struct, frozen=True):
     written: str  # the separator in the file
     quote: str = '"'
     wrapped: bool = False  # whole lines are in quotes

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from reportgen import wording
 from reportgen.sources.body import Body
@@ -16,8 +17,7 @@ _MOST_GROUP_ROWS = 3
 _MANY_COLUMNS = 5  # no record has words in this many columns of numbers, and a number in none
 
 
-@dataclass
-class Header:
+class Header(Struct):
     names: list[str]  # as written; empty if the table has no header
     first_row: int  # of the data
     body: Body

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice, pairwise
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from reportgen.sources.body import Body, Row
@@ -41,8 +41,7 @@ Numbers = NDArray[np.float64]
 Batches = Iterator[tuple[pl.DataFrame, bool]]
 
 
-@dataclass
-class _Candidate:
+class _Candidate(Struct):
     """A row that may be a summary, with what the records above it add up to."""
 
     at: int

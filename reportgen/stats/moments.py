@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 FEWEST_SHARED_ROWS = 5
 _CACHED = 60_000  # blocks of this many numbers stay in the processor's cache
@@ -15,8 +15,7 @@ def safe_scale(largest: float) -> float:
     return math.ldexp(1, math.frexp(largest)[1] - 1) if largest and not 1e-40 < largest < 1e40 else 1.0
 
 
-@dataclass(frozen=True)
-class PowerSums:
+class PowerSums(Struct, frozen=True):
     """Sums of (value / scale - centre) to the powers 0 to 4. Sums about the same centre add up."""
 
     centre: float
@@ -44,8 +43,7 @@ class PowerSums:
         return PowerSums(self.centre, self.scale, self.sums + other.sums)
 
 
-@dataclass(frozen=True)
-class CoMoments:
+class CoMoments(Struct, frozen=True):
     """Entry [i, j] of each matrix covers the rows in which columns i and j are both finite."""
 
     scale: np.ndarray

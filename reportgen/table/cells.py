@@ -1,9 +1,10 @@
 """What parsing made of a column's cells, counted in the source: before any filter or weight."""
 
 import re
-from dataclasses import dataclass, field, replace
 
 import polars as pl
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reportgen import wording
 from reportgen.meaning.telling_labels import is_telling_cell
@@ -12,8 +13,7 @@ from reportgen.parse.reading import Reading
 from reportgen.table.guard import placeholders
 
 
-@dataclass(frozen=True)
-class SourceCells:
+class SourceCells(Struct, frozen=True):
     """An unreadable cell that may tell of one person goes by a placeholder."""
 
     blanked: dict[str, int] = field(default_factory=dict)  # missing, as tokens such as NA and codes such as -999

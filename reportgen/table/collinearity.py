@@ -1,8 +1,7 @@
 """Variance inflation factors."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from reportgen import wording
 from reportgen.stats.moments import CoMoments
@@ -13,8 +12,7 @@ from reportgen.table.rows import Rows
 EXACT = 1e10  # a larger factor is rounding error on an infinite one
 
 
-@dataclass(frozen=True)
-class Collinearity:
+class Collinearity(Struct, frozen=True):
     columns: list[Column]
     correlations: np.ndarray  # on the rows that have all of `columns`
     rows: int

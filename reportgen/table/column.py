@@ -1,12 +1,13 @@
 """A column is its sorted distinct values with their counts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from msgspec import Struct, field
 
 from reportgen import wording
 from reportgen.axes import moment
@@ -32,8 +33,7 @@ class ValueRange(NamedTuple):
     high: float
 
 
-@dataclass(eq=False)
-class Column:
+class Column(Struct, eq=False, dict=True):
     name: str
     key: str  # its name in frames of rows
     declared: Declared

@@ -1,9 +1,9 @@
 """What leaves the scan for the later stages. On the way, what may not be shown is swapped or rounded."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 import polars as pl
+from msgspec import Struct
 
 from reportgen.scan.runner import Result
 
@@ -31,8 +31,7 @@ def blurred(degrees: pl.Series) -> pl.Series:
     return degrees.zip_with((degrees == degrees.floor()).fill_null(True), centres)
 
 
-@dataclass(frozen=True)
-class Guard:
+class Guard(Struct, frozen=True):
     private: tuple[str, ...]  # keys
     label: str | None
     ordered: dict[str, pl.Series]  # the sorted values of the private columns whose order is studied

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct, field
 
 from reportgen.errors import InputError
 
@@ -13,8 +13,7 @@ _log = logging.getLogger("reportgen")
 _log.addHandler(logging.NullHandler())
 
 
-@dataclass
-class Journal:
+class Journal(Struct):
     limits: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 

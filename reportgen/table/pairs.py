@@ -1,9 +1,9 @@
 """Measures of association for all pairs of columns at once. An undefined value is NaN."""
 
-from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
+from msgspec import Struct
 
 from reportgen import wording
 from reportgen.scan.passes import Scan
@@ -20,14 +20,12 @@ _ALL_LEVELS = 1_500  # of all together
 _RERANKED_CELLS = 30_000_000
 
 
-@dataclass(frozen=True)
-class Measure:
+class Measure(Struct, frozen=True):
     values: np.ndarray
     rows: np.ndarray  # behind each value
 
 
-@dataclass(frozen=True)
-class Ratio(Measure):
+class Ratio(Measure, frozen=True):
     levels: np.ndarray  # that occur in those rows
 
     @property

@@ -1,10 +1,10 @@
 """Rows of the table as arrays, for questions about several columns at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from msgspec import Struct, field
 
 from reportgen import wording
 from reportgen.scan.sampling import ROW, SAMPLING_WEIGHT
@@ -13,8 +13,7 @@ from reportgen.table.guard import LABEL, ORDER
 from reportgen.table.scope import Scope
 
 
-@dataclass(eq=False)
-class Rows:
+class Rows(Struct, eq=False):
     """In source order. Under count weights a row is repeated as often as it counts."""
 
     frame: pl.DataFrame  # columns by `Column.key`, as `Guard` lets them through, and `sampling.ROW`

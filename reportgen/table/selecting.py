@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from tempfile import TemporaryFile
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from reportgen.scan.passes import Scan
 from reportgen.scan.runner import LocalRunner
@@ -42,8 +42,7 @@ class RowSet:
         return used[byte] * 8 + bit
 
 
-@dataclass(frozen=True)
-class Selector:
+class Selector(Struct, frozen=True):
     scan: Scan
     guard: Guard
 

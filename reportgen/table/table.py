@@ -1,11 +1,11 @@
 """Everything that the scan learned about a table, as findings and models use it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
+from msgspec import Struct, field
 
 from reportgen import wording
 from reportgen.options import Options
@@ -29,8 +29,7 @@ from reportgen.table.selecting import Selector
 from reportgen.table.variables import describe, outline
 
 
-@dataclass(eq=False)
-class Table:
+class Table(Struct, eq=False, dict=True, weakref=True):
     _scan: Scan  # holds private values, which leave it only through `_guard`
     journal: Journal = field(default_factory=Journal)
     set_apart: set[Column] = field(default_factory=set)  # numbers that must not be pooled, known before any search

@@ -1,11 +1,11 @@
 """Sampling weights. The scan and the rules see each respondent once; one further pass adds up what they weigh."""
 
 import operator
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
+from msgspec import Struct
 
 from reportgen.errors import InputError
 from reportgen.scan.sampling import SAMPLING_WEIGHT
@@ -19,8 +19,7 @@ from reportgen.table.table import Table
 _UNIT = 2.0**30  # the mean weight, for co-moments, which take a sum of weights below 1 for no rows
 
 
-@dataclass(frozen=True)
-class WeightTotals:
+class WeightTotals(Struct, frozen=True):
     sum: float
     squares: float
     fractional: int  # rows whose weight is no whole number
@@ -31,8 +30,7 @@ class WeightTotals:
         return kish(self.sum, self.squares)
 
 
-@dataclass(eq=False)
-class ColumnWeights:
+class ColumnWeights(Struct, eq=False, dict=True):
     """The weights, and their squares, added up for each of a column's values in the order of `Column.counts`."""
 
     values: pl.Series
@@ -57,8 +55,7 @@ class ColumnWeights:
         return self.sums[positions(values, self.values)]
 
 
-@dataclass(frozen=True)
-class Weighting:
+class Weighting(Struct, frozen=True):
     columns: dict[str, ColumnWeights]  # by key, of the public columns that have values
     comoments: CoMoments  # of `Table.pairs.numeric`
 

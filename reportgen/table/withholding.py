@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import polars as pl
+from msgspec import structs
 
 from reportgen.lexicon import word_list
 from reportgen.meaning.personal import holds_postcodes
@@ -68,7 +69,8 @@ def _withhold_blanked(column: Column, plan: Plan) -> None:
     if plan.options.missing:
         own = placeholders(cell for cell in column.cells.blanked if not is_missing_token(cell, Options()))
         blanked = {own.get(cell, cell): rows for cell, rows in column.cells.blanked.items()}
-        column.cells, column._left_out = replace(column.cells, blanked=blanked), frozenset(map(str.strip, own))
+        column.cells = structs.replace(column.cells, blanked=blanked)
+        column._left_out = frozenset(map(str.strip, own))
 
 
 def _holds_postcodes(column: Column, plan: Plan) -> bool:

@@ -1,5 +1,6 @@
 """Bringing any Polars frame to the few types that the scan knows."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,7 +52,7 @@ def _convert(column: pl.Series) -> tuple[pl.Series, Declared]:
     if dtype.is_float():
         # Through its shortest spelling, a 32-bit 5.1 becomes 5.1 and not 5.099999904632568.
         wide = column if dtype == pl.Float64 else column.cast(pl.String).cast(pl.Float64)
-        return (wide.fill_nan(None) if wide.is_nan().any() else wide), _PLAIN
+        return (wide.fill_nan(None) if math.isnan(wide.sum()) else wide), _PLAIN
     if isinstance(dtype, pl.Decimal):
         if dtype.scale:
             return column.cast(pl.String).cast(pl.Float64), _PLAIN

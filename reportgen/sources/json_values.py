@@ -4,13 +4,14 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.text import DecodedText
+from reportgen.sources.text import DecodedText, count_byte
 
 # Between values, people leave commas, comments and Markdown fences.
 _FILLER = re.compile(r"(?:[\s,\x1e]+|(?://|#|```)[^\n]*(?:\n|\Z)|/\*.*?\*/)*+", re.DOTALL)
@@ -26,6 +27,7 @@ class Values:
         self._text, self._block_bytes = text, block_bytes
         self._decode = json.JSONDecoder(strict=False).raw_decode
         self._lines = msgspec.json.Decoder()
+        self._flat_lines: msgspec.json.Decoder[Any] | None = None
         self._line = 1
         self._started = self._inside_list = False
         self.listed = False
@@ -57,8 +59,8 @@ class Values:
 
     def _take(self, text: str, final: bool) -> tuple[list[Any], str]:
         """The complete values at the start of the text, and what is left."""
-        values, position = self._whole_lines(text)
-        while (start := _skip(text, position)) < len(text):
+        values, position = self._whole_lines(text, final)
+        while not are_flat(values) and (start := _skip(text, position)) < len(text):
             if not self._started:
                 self.listed = text[start] == "[" and not _LINES_OF_LISTS.match(text, start)
                 self._started = True
@@ -79,19 +81,38 @@ class Values:
                 break
             values.append(value)
             position = end
-        self._line += text.count("\n", 0, position)
+        self._line += count_byte(text[:position].encode(), ord("\n"))
         return values, text[position:]
 
-    def _whole_lines(self, text: str) -> tuple[list[Any], int]:
-        """Twice as fast as the standard library, for JSON Lines that follow the rules."""
+    def _whole_lines(self, text: str, final: bool) -> tuple[list[Any], int]:
+        """For JSON Lines that follow the rules: twice as fast as the standard library, and again if they are flat."""
         end = text.rfind("\n") + 1
         if self.listed or not text[:_TAIL].lstrip().startswith("{"):
             return [], 0
         self._started = True
+        with suppress(msgspec.MsgspecError):
+            if self._flat_lines and not final:
+                return self._flat_lines.decode_lines(text[:end]), end
         try:
-            return self._lines.decode_lines(text[:end]), end
+            values = self._lines.decode_lines(text[:end])
         except msgspec.MsgspecError:
             return [], 0
+        self._flat_lines = _flat_decoder(values[0]) if values else None
+        return values, end
+
+
+def are_flat(records: list[Any]) -> bool:
+    """Such records come as structs, and none has a key that an earlier record lacked."""
+    return bool(records) and isinstance(records[0], msgspec.Struct)
+
+
+def _flat_decoder(record: dict[str, Any]) -> msgspec.json.Decoder[Any] | None:
+    keys = {f"c{place}": key for place, key in enumerate(record)}
+    fields = [(field, str | int | float | bool | None, None) for field in keys]
+    try:
+        return msgspec.json.Decoder(msgspec.defstruct("Flat", fields, rename=keys, forbid_unknown_fields=True))
+    except ValueError:  # a key holds a quote or a backslash
+        return None
 
 
 def _skip(text: str, position: int) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import cast
 
 import polars as pl
 
@@ -26,7 +27,7 @@ class MergedSchema:
             types = self._types.setdefault(name, set())
             if column.dtype == pl.String and about == Declared() and column.null_count() == len(column):
                 continue  # how a column of nothing but nulls arrives
-            if column.dtype.is_integer() and (column.alias("cell").cast(pl.Float64).abs() > EXACT_INTEGERS).any():
+            if column.dtype.is_integer() and _has_huge(column):
                 self._huge.add(name)
             known = self._declared.get(name, about)
             self._declared[name] = replace(
@@ -58,6 +59,10 @@ class MergedSchema:
         if seen and all(dtype == pl.Duration for dtype in seen):
             return pl.Duration("us")
         return pl.String()
+
+
+def _has_huge(integers: pl.Series) -> bool:
+    return any(abs(float(cast(int, end) or 0)) > EXACT_INTEGERS for end in (integers.min(), integers.max()))
 
 
 def conform(part: pl.DataFrame, types: Mapping[str, pl.DataType], options: Options) -> Iterator[pl.DataFrame]:

@@ -36,6 +36,16 @@ def test_every_usual_shape_gives_the_same_table(save, text):
     assert table.columns["name"].untyped
 
 
+@pytest.mark.parametrize("key", ["x", 'a "b"'])
+@pytest.mark.parametrize("late", [{}, {"n": None}, {"n": 0.5}, {"new": 1}, {"n": {"inner": 1}}, {"n": 2**70}, None])
+def test_many_lines_give_the_table_of_the_same_records_in_a_list(save, key, late):
+    records = [{"name": f"é{n}", "n": n, key: n % 2 == 0} for n in range(900)]
+    records[600] = late
+    lines = read(save("\n".join(map(json.dumps, records)), "t.jsonl"), memory="1MB")
+    listed = read(save(json.dumps(records), "t.json"))
+    assert (lines.columns, lines.rows) == (listed.columns, listed.rows)
+
+
 def test_records_under_their_keys_keep_the_keys(save):
     text = json.dumps({"ann": {"age": 30, "town": "Ulm"}, "bo": {"age": 41, "town": "Kiel"}})
     assert read(save(text, "t.json")).rows == [("ann", 30, "Ulm"), ("bo", 41, "Kiel")]

@@ -1,11 +1,12 @@
 """JSON and JSON Lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import polars as pl
+from msgspec.structs import astuple
 
 from reportgen import wording
 from reportgen.errors import InputError
@@ -15,7 +16,7 @@ from reportgen.sources.dtypes import normalise_objects
 from reportgen.sources.files import File
 from reportgen.sources.header import TOP_ROWS, find_header
 from reportgen.sources.json_shapes import MAP_KEYS, Path, Record, are_data, named_rows, unwrap
-from reportgen.sources.json_values import Values
+from reportgen.sources.json_values import Values, are_flat
 from reportgen.sources.kinds import decimal_mark
 from reportgen.sources.merging import from_parts
 from reportgen.sources.names import unique_names
@@ -62,7 +63,10 @@ def _as_records(groups: Iterator[list[Any]], options: Options, notes: list[str])
         yield from (named_rows(names, rows) for rows in chain([first[header.first_row :]], groups))
         return
     for group in chain([first], groups):
-        yield [item if isinstance(item, dict) else {} if item is None else {"value": item} for item in group]
+        if are_flat(group):
+            yield group
+        else:
+            yield [item if isinstance(item, dict) else {} if item is None else {"value": item} for item in group]
 
 
 class _Flattener:
@@ -73,19 +77,20 @@ class _Flattener:
         self._flattened: dict[Path, bool] = {}
         self._with_values: set[Path] = set()
 
-    def parts(self, records: list[Record]) -> Iterator[tuple[pl.DataFrame, dict[str, Declared]]]:
-        keys = len(set().union(*records))
+    def parts(self, records: list[Any]) -> Iterator[tuple[pl.DataFrame, dict[str, Declared]]]:
+        keys = len(astuple(records[0]) if are_flat(records) else set().union(*records))
         limits.check_columns(keys)
         step = max(1, _PART_CELLS // max(keys, 1))
         for start in range(0, len(records), step):
             part = records[start : start + step]
             # Keeps the rows of records that have no keys at all.
             columns, declared = [pl.Series("rows", dtype=pl.Boolean).clear(len(part))], {"rows": Declared()}
-            for path, cells in self._columns(part, ()):
+            for path, cells in _flat_columns(part) if are_flat(part) else self._columns(part, ()):
                 key = self._keys.setdefault(path, f"c{len(self._keys)}")
                 column, about = normalise_objects(cells)
                 if column.dtype == pl.String and column.count():
-                    column, about = column.replace("", None), replace(about, untyped=not about.nested)
+                    column = column.replace("", None) if (column == "").any() else column
+                    about = replace(about, untyped=not about.nested)
                 if column.count():
                     self._with_values.add(path)
                 columns.append(column.alias(key))
@@ -93,7 +98,7 @@ class _Flattener:
                 limits.check_columns(len(self._keys))
             yield pl.DataFrame(columns), declared
 
-    def _columns(self, records: list[Record], path: Path) -> Iterator[tuple[Path, list[Any]]]:
+    def _columns(self, records: list[Record], path: Path) -> Iterator[tuple[Path, Sequence[Any]]]:
         if len(path) > limits.NESTING:
             raise limits.too_deep()
         for key in dict.fromkeys(chain.from_iterable(records)):
@@ -124,6 +129,11 @@ class _Flattener:
 
         columns = {name: source.columns[key] for key, name in zip(kept, names, strict=True)}
         return replace(source, columns=columns, batches=batches, notes=notes + renames)
+
+
+def _flat_columns(records: list[Any]) -> Iterator[tuple[Path, Sequence[Any]]]:
+    paths = [(key,) for key in records[0].__struct_encode_fields__]
+    return zip(paths, zip(*map(astuple, records), strict=True), strict=True)
 
 
 def _is_a_map(objects: list[Record]) -> bool:

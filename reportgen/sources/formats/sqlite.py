@@ -3,10 +3,10 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,7 @@ from reportgen.sources.sqlite_numbers import with_declared_numbers
 _OBJECT_BYTES = 64
 _FIRST_ROWS = 100
 _TEXT_TYPE = re.compile("CHAR|CLOB|TEXT|UUID", re.IGNORECASE)
+_DATE = r"^\d{4}-\d\d-\d\d(?:$|[ T]\d\d:\d\d)"
 _TABLES = (
     r"SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'"
 )
@@ -36,6 +37,17 @@ _WAL_MODE = b"\2\2"  # at byte 18 of the header
 
 
 def read(file: File, options: Options) -> Source:
+    import sqlite3
+
+    try:
+        return _read(file, options, str)  # which the driver makes itself, in a fraction of the time
+    except sqlite3.OperationalError as error:
+        if "UTF-8" not in str(error):
+            raise
+    return _read(file, options, text_of)
+
+
+def _read(file: File, options: Options, text_factory: Callable[[bytes], str | None]) -> Source:
     with closing(_connect(file)) as connection:
         connection.text_factory = text_of
         notes: list[str] = []
@@ -45,6 +57,7 @@ def read(file: File, options: Options) -> Source:
         cursor, types = _select(connection, query, options)
         names, renames = unique_names([column[0] for column in cursor.description])
         declared = dict(zip(names, types, strict=True))
+        connection.text_factory = text_factory
         source = from_parts(file.name, _parts(cursor, declared, options), options)
     source.notes += notes + renames
     return with_declared_numbers(source, declared)
@@ -140,8 +153,8 @@ def _parts(cursor: Any, types: dict[str, str], options: Options) -> Iterator[tup
     rows = cursor.fetchmany(_FIRST_ROWS)
     while True:
         columns, declared = [], {}
-        for position, (name, declared_type) in enumerate(types.items()):
-            column, declared[name] = _convert(list(map(itemgetter(position), rows)), declared_type)
+        for (name, declared_type), cells in zip_longest(types.items(), zip(*rows, strict=True), fillvalue=()):
+            column, declared[name] = _convert(cells, declared_type)
             columns.append(column.alias(name))
         part = pl.DataFrame(columns)
         yield part, declared
@@ -150,12 +163,12 @@ def _parts(cursor: Any, types: dict[str, str], options: Options) -> Iterator[tup
             return
 
 
-def _convert(cells: list[Any], declared_type: str) -> tuple[pl.Series, Declared]:
+def _convert(cells: Sequence[Any], declared_type: str) -> tuple[pl.Series, Declared]:
     """SQLite has no dates, booleans or JSON: only the declared type says what its text stands for."""
     column, about = normalise_objects(cells)
     if column.dtype != pl.String or not column.count() or "BLOB" in declared_type:
         return column, about
     if "JSON" in declared_type:
         return column, Declared(nested=True)
-    dates = column.str.contains(r"^\d{4}-\d\d-\d\d(?:$|[ T]\d\d:\d\d)").all()
+    dates = all(some.str.contains(_DATE).all() for some in (column.head(_FIRST_ROWS), column))
     return column, replace(about, untyped=about.untyped or dates or not _TEXT_TYPE.search(declared_type))

@@ -18,7 +18,7 @@ from reportgen.sources.dialect import Dialect
 from reportgen.sources.kinds import GAP, WORD, extent, filled, is_end_mark, is_note, is_prose, is_value
 from reportgen.sources.name_evidence import heads
 from reportgen.sources.records import Splitter
-from reportgen.sources.text import DecodedText, count_byte
+from reportgen.sources.text import DecodedText, count_byte, has_bare_returns
 from reportgen.sources.totals import is_total
 
 _LF = ord("\n")
@@ -29,6 +29,7 @@ _SENTENCES = {
     "joined": "In {rows}, a separator that was not quoted was taken as part of a text cell.",
     "unclosed": "In {rows}, a quotation mark that is never closed was taken as text.",
     "breaks": "Some quoted cells hold line breaks, so there are fewer rows than lines.",
+    "returns": "Some cells hold a carriage return, which was not taken for the end of a row.",
 }
 
 
@@ -73,7 +74,7 @@ class ChunkParser:
                 end = block.rfind(b"\n") + 1
                 buffer.write(block[:end])
                 buffer.truncate()
-                frame, rest = self._parse(buffer.getvalue(), final=False)
+                frame, rest = self._parse(self._with_line_feeds(buffer.getvalue()), final=False)
                 if len(rest) > limits.RECORD_BYTES:
                     raise limits.too_long(self._line + 1)
                 buffer.seek(len(self._header))
@@ -86,7 +87,7 @@ class ChunkParser:
                 raise limits.too_long(self._line + buffer.getvalue().count(b"\n", 0, buffer.tell()))
             buffer.write(block)
         buffer.truncate()
-        tail = buffer.getvalue()
+        tail = self._with_line_feeds(buffer.getvalue())
         end = tail.rfind(b"\n") + 1
         frame, rest = self._parse(tail[:end], final=False)
         yield frame
@@ -104,6 +105,12 @@ class ChunkParser:
             step = len(block) // pieces + 1
             for piece in (block[at : at + step] for at in range(0, len(block), step)):
                 yield piece, piece.count(b"\n")
+
+    def _with_line_feeds(self, chunk: bytes) -> bytes:
+        if has_bare_returns(chunk):
+            chunk = self._layout.dialect.with_line_feeds(self._text.decode(chunk), self._layout.width).encode()
+            self._counts["returns"] += b"\r" in chunk
+        return chunk
 
     def _parse(self, chunk: bytes, final: bool) -> tuple[pl.DataFrame, bytes]:
         """The chunk's complete records, and the start of one that continues in the next chunk."""
@@ -132,8 +139,8 @@ class ChunkParser:
         if not self._only and frame.to_series(-1).has_nulls() and not self._counts["short"]:
             rows = frame.height - frame.to_series(1 % frame.width).null_count() + 1
             self._counts["short"] += count_byte(chunk, ord(separator)) < rows * (frame.width - 1)
-        if quoted and b"\r" in chunk and lines > frame.height:
-            frame = frame.select(pl.all().str.replace_all("\r\n", "\n", literal=True))
+        if (lines > frame.height or self._counts["returns"]) and b"\r" in chunk:
+            frame = frame.select(pl.all().str.replace_all("\r\n?", "\n"))
         # In a single column, the tidier needs empty quotes to tell a missing last value from a blank line.
         if quoted and self._layout.width > 1 and 2 * quote.encode() in chunk:
             frame = frame.select(pl.when(pl.all() != "").then(pl.all()))

@@ -14,6 +14,8 @@ from reportgen.sources.header import TOP_ROWS
 from reportgen.sources.kinds import NUMBER, column_kind, decimal_mark, filled, is_value, kind
 from reportgen.sources.records import UNIT_SEPARATOR, Splitter, with_unit_separators
 
+BARE_RETURN = re.compile(r"\r(?!\n)")
+
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "vertical bars", ",": "commas", " ": "spaces"}  # ties go to the first
 _RARE = ("\x01", UNIT_SEPARATOR, "::", "||", "~", "^", ":")
 _SPELLED = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -49,14 +51,28 @@ class Dialect(Struct, frozen=True):
         text = _unwrap(text) if self.wrapped else text
         return text if self.separator == self.written else with_unit_separators(text, self.written)
 
+    def with_line_feeds(self, text: str, width: int) -> str:
+        """A carriage return ends a row, unless it stands inside a line that is exactly one full record."""
+        splitter = Splitter(self.separator, self.quote)
+        strict = splitter.strict_run(width)
+
+        def ended(found: re.Match[str]) -> str:
+            line = found[0]
+            may_stay = width > 1 and not self.needs_preparing and line == line.strip("\r")
+            is_record = may_stay and strict.fullmatch(f"{line}\n") and len(splitter.split(line, 0)[0]) == width
+            return line if is_record else line.replace("\r", "\n")
+
+        return re.sub(r"(?m)^[^\r\n]*+\r.*", ended, re.sub(r"\r{1,2}\n", "\n", text))
+
     def top(self, text: str, most: int = TOP_ROWS) -> tuple[Rows, list[int]]:
         """The first records, and how many lines come before each of them and before the rest."""
         text = self.prepare(text)
         rows, lines, start = [], [0], 0
         most += len(_LEADING_COMMENTS.findall(text)) if text.startswith("#") else 0
         for cells, end in islice(Splitter(self.separator, self.quote).records(text), most):
-            rows.append(cells)
-            lines.append(lines[-1] + text.count("\n", start, end - 1) + 1)
+            returns = len(BARE_RETURN.findall(text, start, end))
+            rows.append([BARE_RETURN.sub("\n", cell) for cell in cells] if returns else cells)
+            lines.append(lines[-1] + text.count("\n", start, end - 1) + returns + 1)
             start = end
         return rows, lines
 

@@ -18,6 +18,9 @@ _SAMPLE_BYTES = 20_000
 _WHOLE_CHARACTERS = re.compile(rb"(?s)(?:..)*.[\x00-\x7f]")  # in UTF-16 and in UTF-8
 _NUMPY_BYTES = 1 << 18  # slices that stay in the cache
 _CR, _LF = 13, 10
+_LINE_END = re.compile(rb"\r{0,2}\n|\r")
+_ENDS_WITH_RETURN = re.compile(rb"[^\r\n]*+\r++[^\n]")  # the first line
+_LONG_LINE = 1 << 16  # bytes
 
 
 class DecodedText:
@@ -26,25 +29,30 @@ class DecodedText:
         self.notes: list[str] = []
         self._encoding = encoding and _checked(encoding)
 
-    def blocks(self, size: int) -> Generator[bytes]:
-        """Never empty, and cut anywhere, even inside a character."""
+    def blocks(self, size: int, *, keep_returns: bool = False) -> Generator[bytes]:
+        """Never empty, and cut anywhere, even inside a character.
+
+        `keep_returns` leaves a carriage return as it is where it may be part of a cell: among line feeds.
+        """
         held, first = b"", True
         for block in self._decoded(size):
             block = (held + block).removeprefix(codecs.BOM_UTF8) if first else held + block
+            keep_returns = keep_returns and not (first and _ENDS_WITH_RETURN.match(block))
             first = False
             end = len(block.rstrip(b"\r")) if block.endswith(b"\r") else len(block)
             block, held = block[:end], block[end:][:2]
+            is_kept = keep_returns and (b"\n" in block or len(block) < _LONG_LINE)
             if block:
-                yield re.sub(rb"\r{1,2}\n|\r", b"\n", block) if _has_bare_returns(block) else block
+                yield _LINE_END.sub(b"\n", block) if not is_kept and has_bare_returns(block) else block
         if held:
             yield b"\n"
 
     def blocks_below(self, lines: int, size: int) -> Generator[bytes]:
-        """The same, without the first lines."""
-        for block in self.blocks(size):
+        """Without the first lines, and with those returns."""
+        for block in self.blocks(size, keep_returns=True):
             start = 0
-            while lines and (start := block.find(b"\n", start) + 1):
-                lines -= 1
+            while lines and (end := _LINE_END.search(block, start)):
+                lines, start = lines - 1, end.end()
             if not lines and start < len(block):
                 yield block[start:]
 
@@ -98,7 +106,7 @@ def count_byte(data: bytes, byte: int) -> int:
     return sum(int(np.count_nonzero(array[at : at + _NUMPY_BYTES] == byte)) for at in range(0, len(data), _NUMPY_BYTES))
 
 
-def _has_bare_returns(block: bytes) -> bool:
+def has_bare_returns(block: bytes) -> bool:
     if b"\r" not in block:
         return False
     array = np.frombuffer(block, np.uint8)

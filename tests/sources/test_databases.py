@@ -30,6 +30,11 @@ def sqlite(tmp_path):
     return create
 
 
+def test_sqlite_text_that_is_not_utf8_is_kept_as_its_bytes(sqlite):
+    path = sqlite("CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('é'), (CAST(x'e9' AS TEXT))")
+    assert read(path)["a"] == ["é", "0xe9"]
+
+
 def test_sqlite_columns_may_change_type_on_any_row(sqlite):
     path = sqlite("""
         CREATE TABLE t (a, b INTEGER, c REAL, id);

@@ -40,6 +40,12 @@ from reading import read, refusal
         ("a,b\r1,2\r3,4\r", [("1", "2"), ("3", "4")]),
         ("a,b\r\r\n1,2\r\r\n3,4\r\r\n", [("1", "2"), ("3", "4")]),
         ("a,b\n1,2\r\n3,4\r5,6", [("1", "2"), ("3", "4"), ("5", "6")]),
+        ("a,b\n1,x\ry\n2,z\r3,w\r\r4,u\n5,v\rw", [("1", "x\ny"), ("2", "z"), ("3", "w"), ("4", "u"), ("5", "v\nw")]),
+        ('a,b,c\r1,"x\ny",2\r3,"z\nw",4\r', [("1", "x\ny", "2"), ("3", "z\nw", "4")]),
+        ('a,b,c\n1,"x\ny",2\r3,"z\nw",4\r', [("1", "x\ny", "2"), ("3", "z\nw", "4")]),
+        ('# made\nby us\r\n\n"a\rA",b\n1,2\n3,4\n5,6\n', [("1", "2"), ("3", "4"), ("5", "6")]),
+        ("a b\n1 2\r3 4\n", [("1", "2"), ("3", "4")]),
+        ("a\n1\r2\n3\n", [("1",), ("2",), ("3",)]),
         ('a,b\r\n1,"x\r\ny"\r\n', [("1", "x\ny")]),
         ('a,b\n27" tv,1\n32" tv,2\nradio,3\n', [('27" tv', "1"), ('32" tv', "2"), ("radio", "3")]),
         ('a,b\n"Big" Joe,1\n"x, y",2\n', [('"Big" Joe', "1"), ("x, y", "2")]),
@@ -180,3 +186,14 @@ def test_the_encoding_is_found_wherever_its_sample_ends(save, encoding, padding)
 
 def test_feather_1_is_refused_by_name(save):
     assert "version 1 of Feather" in refusal(save(b"FEA1" + bytes(40) + b"FEA1", "t.feather"))
+
+
+@pytest.mark.parametrize("memory", ["1MB", "1GB"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("every", [1, 3, 700])
+def test_a_carriage_return_inside_a_full_record_stays_in_its_cell(save, memory, line_end, every):
+    posts = ["plain" if n % every else f"read\r\r#this {n}" for n in range(2_000)]
+    lines = ["id,post,place,likes", *(f'{n},{post},"Ulm, DE",{n % 7}' for n, post in enumerate(posts))]
+    table = read(save(line_end.join(lines)), memory=memory)
+    assert table.rows == [(str(n), post.replace("\r", "\n"), "Ulm, DE", str(n % 7)) for n, post in enumerate(posts)]
+    assert "carriage return" in table.notes

@@ -43,7 +43,7 @@ def test_many_lines_give_the_table_of_the_same_records_in_a_list(save, key, late
     records[600] = late
     lines = read(save("\n".join(map(json.dumps, records)), "t.jsonl"), memory="1MB")
     listed = read(save(json.dumps(records), "t.json"))
-    assert (lines.columns, lines.rows) == (listed.columns, listed.rows)
+    assert (lines.columns, lines.frame.to_dicts()) == (listed.columns, listed.frame.to_dicts())
 
 
 def test_records_under_their_keys_keep_the_keys(save):

@@ -13,7 +13,7 @@ from reportgen.errors import InputError
 from reportgen.options import Options
 from reportgen.sources import limits
 from reportgen.sources.chunks import ChunkParser, Layout
-from reportgen.sources.dialect import Rows, find_dialect, has_decimal_commas
+from reportgen.sources.dialect import BARE_RETURN, Rows, find_dialect, has_decimal_commas
 from reportgen.sources.files import File
 from reportgen.sources.header import find_header, given_header, skipped_by_option
 from reportgen.sources.kinds import extent, filled
@@ -38,8 +38,11 @@ def read(file: File, options: Options) -> Source:
     text = DecodedText(file, options.encoding)
     above = skipped_by_option(options)
     top = _top(text, above)
-    dialect, hint_length = find_dialect(top, options.delimiter)
+    dialect, hint_length = find_dialect(BARE_RETURN.sub("\n", top), options.delimiter)
     rows, lines = dialect.top(top[hint_length:])
+    if BARE_RETURN.search(top, hint_length):
+        [(usual, _)] = Counter(map(len, rows)).most_common(1)
+        rows, lines = dialect.top(dialect.with_line_feeds(top[hint_length:], usual))
     above += bool(hint_length)
     limits.check_columns(max(map(len, rows), default=0))
     if options.header_row:
@@ -86,7 +89,7 @@ def _top(text: DecodedText, skipped_lines: int) -> str:
         raise InputError("It is a web page or an XML document, not a table. Open it and save the table as CSV or xlsx.")
     if len(_NOT_TEXT.findall(top[:_TOP_BYTES])) > 0.1 * len(top[:_TOP_BYTES]):
         raise InputError(f"It is damaged, or is no table that reportgen reads. {UNREADABLE_REMEDY}")
-    return top
+    return top.replace("\r\r\n", "\n")
 
 
 def _width(header: Header, data: Rows) -> int:

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -153,7 +153,8 @@ def _parts(cursor: Any, types: dict[str, str], options: Options) -> Iterator[tup
     rows = cursor.fetchmany(_FIRST_ROWS)
     while True:
         columns, declared = [], {}
-        for (name, declared_type), cells in zip_longest(types.items(), zip(*rows, strict=True), fillvalue=()):
+        transposed = zip(*rows, strict=True) if rows else [()] * len(types)
+        for (name, declared_type), cells in zip(types.items(), transposed, strict=True):
             column, declared[name] = _convert(cells, declared_type)
             columns.append(column.alias(name))
         part = pl.DataFrame(columns)

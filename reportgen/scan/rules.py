@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
 import polars as pl
+from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen.errors import InputError
 from reportgen.options import Rules
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 _SHARE = re.compile(r"\s*share\s*\((.*)\)\s*<=\s*(0?\.\d+|[01](?:\.0*)?)\s*", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(frozen=True)
-class RowRule:
+class RowRule(Struct, frozen=True):
     form: RuleForm
     columns: tuple[str, ...]
     name: str = ""

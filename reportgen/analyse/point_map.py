@@ -35,4 +35,5 @@ def point_map(table: Table) -> Plot | None:
         y=columns[1].name,
         grids=[grid(east, north, ranges=edges, shape=(right - left, top - bottom))],
         is_map=True,
+        sampled=not table.sample.complete,
     )

@@ -49,8 +49,8 @@ def over_time(past: History, series: Series, sample: Rows) -> Plot | None:
         title += f", estimated from {past.source.scope}"
     if not lines and not grids:
         return None
-    y = measure.name if measure else "Rows"
-    return Plot(title=title, x=past.line.columns[0].name, y=y, grids=grids, lines=lines, x_is_time=True)
+    x, y = past.line.columns[0].name, measure.name if measure else "Rows"
+    return Plot(title=title, x=x, y=y, grids=grids, lines=lines, x_is_time=True, sampled=not sample.complete)
 
 
 def _dots(past: History, means: Series, sample: Rows) -> list[Grid]:

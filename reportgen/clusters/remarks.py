@@ -43,12 +43,9 @@ def method_notes(found: Partition, curves: Curves | None, structure: Structure) 
         peak = int(np.nanargmax(np.array(curves.silhouette, float))) + 1
         choice = "The number of clusters was given"
         if not isinstance(options.clusters, int):
-            reason = (
-                ""
-                if curves.best in (peak, curves.elbow)
-                else ", which better follows the gaps between the rows and avoids tiny clusters"
-            )
-            choice = f"The report uses {curves.best}{reason}"
+            choice = f"The report uses {curves.best}"
+            if curves.best not in (peak, curves.elbow):
+                choice += ", which better follows the gaps between the rows and avoids tiny clusters"
         notes.append(
             f"Among 2 to {curves.k[-1]} clusters, the silhouette peaks at {peak} "
             f"and the elbow is at {curves.elbow}. {choice}."

@@ -12,7 +12,7 @@ from reportgen.report.charts import Bars
 from reportgen.stats.groups import crosstab
 from reportgen.stats.ranks import ranks
 from reportgen.table.column import Column
-from reportgen.wording import number, quoted
+from reportgen.wording import number, percent, quoted
 
 MISSING, OTHER, FILLED = "(missing)", "(other)", "(filled in)"
 Z95 = 1.959964
@@ -64,6 +64,11 @@ def mean_in(study: Study, values: np.ndarray, inside: np.ndarray) -> Mean:
     yes, no = (np.average(study.weights[among], weights=side) for side in (values[among], 1 - values[among]))
     value, low, high = (rates * yes / (rates * yes + (1 - rates) * no)).tolist()
     return Mean(value, low, high, rows)
+
+
+def spell_means(study: Study, *means: Mean) -> list[str]:
+    values = [mean.value for mean in means]
+    return [percent(value) if study.outcome.classes else number(value, spread=np.ptp(values)) for value in values]
 
 
 def filled_bands(study: Study, column: Column) -> Bands:

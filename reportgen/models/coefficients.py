@@ -188,15 +188,10 @@ def _sentence(coefficient: Coefficient, values: np.ndarray, outcome: Outcome, ev
             fixed(ratio) if 0.1 <= ratio < 10 else number(ratio, 3 if ratio > 1 else 2)
             for ratio in np.exp([effect, low, high])
         )
-        outcome_words = (
-            f"{effect} times the odds of {outcome.event(outcome.classes.index(event))} (95% interval {low} to {high})"
-        )
+        change = f"{effect} times the odds of {outcome.event(outcome.classes.index(event))}"
     else:
         low, high = (number(end, spread=high - low) for end in sorted([abs(low), abs(high)]))
-        outcome_words = (
-            f"{number(abs(effect))} {'more' if effect > 0 else 'less'} in {quoted(outcome.name)} "
-            f"(95% interval {low} to {high})"
-        )
+        change = f"{number(abs(effect))} {'more' if effect > 0 else 'less'} in {quoted(outcome.name)}"
     overlaps = coefficient.level is None and (coefficient.inflation or 1) >= HIGH_INFLATION
     caution = " It overlaps with other terms, which share its effect." if overlaps else ""
-    return f"{start} {outcome_words}.{caution}"
+    return f"{start} {change} (95% interval {low} to {high}).{caution}"

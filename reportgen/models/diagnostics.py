@@ -134,9 +134,8 @@ def boundary(study: Study, columns: Sequence[Column]) -> Boundary | None:
         np.interp(np.arange(cells) + 0.5, (0, cells), span) for cells, span in zip(_REGIONS, ranges, strict=True)
     ]
     mesh = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, 2)
-    regions = trained.predict("knn", trained.prepared(pd.DataFrame(mesh, columns=examples.frame.columns)))[
-        :, drawn
-    ].argmax(axis=1)
+    prepared = trained.prepared(pd.DataFrame(mesh, columns=examples.frame.columns))
+    regions = trained.predict("knn", prepared)[:, drawn].argmax(axis=1)
     members = {study.outcome.classes[position]: study.y[chosen] == position for position in drawn}
     return Boundary(
         columns=(columns[0].name, columns[1].name),

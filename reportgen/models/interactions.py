@@ -14,8 +14,7 @@ from reportgen.facts.trial_rows import independent_rows
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import short_name
 from reportgen.models import bands, glm
-from reportgen.models.bands import Bands, mean_in
-from reportgen.models.patterns import spell_means
+from reportgen.models.bands import Bands, mean_in, spell_means
 from reportgen.models.ranking import Predictor, says_the_same
 from reportgen.models.study import Study
 from reportgen.report.charts import Bars
@@ -143,11 +142,8 @@ def _worth(study: Study, first: Bands, second: Bands, residuals: np.ndarray) -> 
     """What a row counts for, judged on those of the study that are in the table's sample."""
     _, in_sample, shared = np.intersect1d(study.table.sample.positions, study.rows.positions, return_indices=True)
     rest = within(first.of_row * len(second.labels) + second.of_row, residuals)
-    return (
-        independent_rows(study.table, in_sample, (residuals - rest)[shared], rest[shared]) / len(shared)
-        if len(shared)
-        else 1
-    )
+    worth = independent_rows(study.table, in_sample, (residuals - rest)[shared], rest[shared]) if len(shared) else 1
+    return worth / max(len(shared), 1)
 
 
 def _tables(first: Bands, second: Bands, *values: np.ndarray | None) -> list[np.ndarray]:

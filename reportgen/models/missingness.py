@@ -9,7 +9,6 @@ import numpy as np
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import short_name
 from reportgen.models import bands
-from reportgen.models.patterns import spell_means
 from reportgen.models.study import Study
 from reportgen.report.findings import Fix
 from reportgen.stats.pvalues import convincing, normal_p
@@ -62,7 +61,7 @@ def informative_missing(study: Study, columns: list[Column]) -> Iterator[Informa
         z *= study.independent_share(missing * 1.0, study.values(position)) ** 0.5
         if convincing(normal_p(z), len(candidates) * study.responses.shape[1]):
             means = [bands.mean_in(study, study.values(position), side) for side in (missing, ~missing)]
-            without, others = spell_means(study, *means)
+            without, others = bands.spell_means(study, *means)
             yield InformativeGaps(
                 column=column,
                 target=study.outcome.column,

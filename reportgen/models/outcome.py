@@ -14,7 +14,7 @@ from reportgen.report.audit import MAIN_METRIC, METRIC_TITLES, Task
 from reportgen.report.events import Event, sentence_case
 from reportgen.table.column import Column
 from reportgen.table.rows import Rows
-from reportgen.wording import fixed, number, percent, plural, quoted
+from reportgen.wording import fixed, percent, plural, quoted
 
 FEWEST_PER_CLASS = 5
 MOST_CLASSES = 30
@@ -96,9 +96,6 @@ class Outcome:
 
     def title(self, position: int, by: str) -> str:
         return f"{sentence_case(self.subject(position).removeprefix('the '))}, by {by}"
-
-    def spell(self, mean: float, spread: float | None = None) -> str:
-        return percent(mean) if self.classes else number(mean, spread=spread)
 
 
 def outcome(column: Column, options: Options) -> Outcome:

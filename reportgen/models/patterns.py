@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.models import bands as banding
-from reportgen.models.bands import Bands, Mean, mean_in, means_along, round_between, spell
+from reportgen.models.bands import Bands, Mean, mean_in, means_along, round_between, spell, spell_means
 from reportgen.models.study import Study
 from reportgen.report.charts import Bars
 from reportgen.stats.groups import variance_explained
@@ -53,11 +53,6 @@ def _step(study: Study, column: Column, threshold: float, position: int) -> str:
         return f"is {below} where {name} is {spell(column, lower[0])}, and {above} above that"
     start = spell(column, upper[0]) if len(upper) == 1 else f"{spell(column, threshold)} or more"
     return f"is {above} where {name} is {start}, and {below} below that"
-
-
-def spell_means(study: Study, *means: Mean) -> list[str]:
-    values = [mean.value for mean in means]
-    return [study.outcome.spell(value, max(values) - min(values)) for value in values]
 
 
 def _threshold(study: Study, cut: Bands, position: int) -> float | None:

@@ -76,7 +76,3 @@ def best_numbers(predictors: Sequence[Predictor], wanted: int) -> list[Predictor
         if len(unlike) < wanted and not any(says_the_same(other, predictor, 0.9) for other in unlike):
             unlike.append(predictor)
     return unlike if len(unlike) > 1 else numbers[:wanted]
-
-
-def is_time(column: Column) -> bool:
-    return column.is_date or (column.role == "year" and column.distinct >= 4)

@@ -60,19 +60,13 @@ def _variance(residuals: np.ndarray, terms: np.ndarray) -> Check:
     # Many terms sort the rows by chance as well, so each half is sorted by what the other half shows.
     expected, odd = np.empty(len(squares)), np.arange(len(squares)) % 2 == 1
     for half in (odd, ~odd):
-        expected[half] = (
-            least_squares(terms[:, ~half], np.abs(residuals[~half]) - np.abs(residuals).mean()).coefficients
-            @ terms[:, half]
-        )
+        learned = least_squares(terms[:, ~half], np.abs(residuals[~half]) - np.abs(residuals).mean())
+        expected[half] = learned.coefficients @ terms[:, half]
     low, _, high = (np.sqrt(np.mean(part**2)) for part in np.array_split(residuals[np.argsort(expected)], 3))
     ratio = high / max(low, 1e-9)
     if p_value >= _LEVEL or ratio < _UNEVEN:
-        sentence = (
-            "Their spread is much the same throughout."
-            if p_value >= _LEVEL
-            else "Their spread varies, but too little to matter."
-        )
-        return Check(name="constant_variance", holds=True, p_value=p_value, sentence=sentence)
+        seen = "is much the same throughout" if p_value >= _LEVEL else "varies, but too little to matter"
+        return Check(name="constant_variance", holds=True, p_value=p_value, sentence=f"Their spread {seen}.")
     sentence = (
         f"Their spread depends on the variables: it is {fixed(ratio, 1)} times as large in one third of the rows as in "
         "another, so the intervals are unreliable. Transform the target, or use robust standard errors."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from reportgen.wording import quoted
 
 _NO_FOR_YES = {"1": "0", "true": "false", "yes": "no", "y": "n", "t": "f"}
+_MOST_WORDS = 3  # a longer name reads as a question, which needs its answer
 
 
 class Event(NamedTuple):
@@ -16,8 +17,8 @@ class Event(NamedTuple):
 
     @property
     def is_yes(self) -> bool:
-        level = self.level.lower()
-        return {each.lower() for each in self.levels} == {level, _NO_FOR_YES.get(level)}
+        level, is_question = self.level.lower(), len((self.label or self.column).split()) > _MOST_WORDS
+        return {each.lower() for each in self.levels} == {level, _NO_FOR_YES.get(level)} and not is_question
 
     @property
     def is_verb(self) -> bool:

@@ -75,3 +75,9 @@ def test_every_figure_of_models_and_clusters_gives_exact_values(modelled):
     [matrix] = [each for each in figures if "Confusion matrix" in each]
     rows = [(int(count.split()[0]), actual) for count, actual, _ in tips(matrix)]
     assert sum(count for count, actual in rows if actual == "Actual: female") == 165  # R: table(penguins$sex)
+
+
+def test_a_map_of_a_sample_says_so():
+    places = np.random.default_rng(0).uniform(40, 50, (30_000, 2))
+    report = reportgen.profile(pd.DataFrame(places, columns=["latitude", "longitude"]))
+    assert "20,000 sampled rows; a stronger colour" in report.to_html()

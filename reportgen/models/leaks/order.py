@@ -12,7 +12,7 @@ from reportgen.models import bands
 from reportgen.models.folds import deal, dense_codes
 from reportgen.models.leaks.leak import Leakage
 from reportgen.models.outcome import Score
-from reportgen.models.ranking import Predictor, is_time, says_the_same
+from reportgen.models.ranking import Predictor, says_the_same
 from reportgen.models.study import Study
 from reportgen.models.univariate import FineBins, Strength, strength
 from reportgen.report.findings import Fix
@@ -157,7 +157,8 @@ def _by_order(study: Study, places: np.ndarray, ranking: list[Predictor], tried:
     present = np.isfinite(places)
     if present.mean() < 0.5:
         return None
-    if any(abs(spearman(places, study.rows.numbers(p.column))) > 0.9 for p in ranking if is_time(p.column)):
+    times = [p.column for p in ranking if p.column.is_date or (p.column.role == "year" and p.column.distinct >= 4)]
+    if any(abs(spearman(places, study.rows.numbers(column))) > 0.9 for column in times):
         return None
     cells = FineBins.of_numbers(np.where(present, places, np.nanmedian(places)))
     order = Predictor(study, study.outcome.column, cells, strength(study, cells, tried))

@@ -23,7 +23,7 @@ def model_figures(models: Models) -> list[Figure]:
     figures += [_importance(models)] if models.importance else []
     figures += [_single(models.single_fit, models.target)] if models.single_fit else []
     figures += [_error_by_k(models.error_by_k, models)] if models.error_by_k else []
-    return figures + ([_boundary(models.boundary)] if models.boundary else [])
+    return figures + ([_boundary(models.boundary, models.confusion)] if models.boundary else [])
 
 
 def residual_figures(residuals: Grid | None, quantiles: Line | None) -> list[Figure]:
@@ -136,7 +136,7 @@ def _error_by_k(errors: Line, models: Models) -> Figure:
     return figure(chart, f"Measured inside the training folds. It is lowest at k = {best}.")
 
 
-def _boundary(boundary: Boundary) -> Figure:
+def _boundary(boundary: Boundary, confusion: Confusion | None) -> Figure:
     chart = Plot(title="Decision boundary of kNN", x=boundary.columns[0], y=boundary.columns[1], grids=boundary.points)
     frame, first = plots.axes(chart, height=190), boundary.points[0]
     xs = list(map(frame.x, plots.edges(first.x_range, len(boundary.regions[0]))))
@@ -150,6 +150,8 @@ def _boundary(boundary: Boundary) -> Figure:
             )
             start = stop
     note = f"The shading is the class that {boundary.k} neighbours choose from these two variables alone."
+    if confusion and len(boundary.points) < len(confusion.labels):
+        note += f" These are the {len(boundary.points)} largest classes."
     return Figure(plots.marked(frame, chart).svg(), chart.title, f"{note} {plots.caveat(chart)}")
 
 

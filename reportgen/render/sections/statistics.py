@@ -66,7 +66,7 @@ def main_facts(variable: Variable) -> Items:
             unit, seconds = next((span for span in _SPANS if stats.span_seconds >= 2 * span[1]), _SPANS[-1])
             times = {"First": stats.min, "Median": stats.median, "Last": stats.max}
             return [
-                *((name, time.replace("T", " ")) for name, time in times.items()),
+                *((name, moment_text(time)) for name, time in times.items()),
                 ("Span", f"{wording.number(stats.span_seconds / seconds)} {unit}s"),
                 ("Granularity", stats.granularity),
             ]
@@ -115,6 +115,10 @@ def _about(variable: Variable) -> str:
 
 def _count_and_share(count: int, total: int) -> str:
     return f"{count:,} ({wording.percent(count / total)})" if count else "0"
+
+
+def moment_text(time: str) -> str:
+    return time.replace("T", " ").removesuffix(".000000")
 
 
 def p_value(value: float | None) -> str:

@@ -22,7 +22,7 @@ from reportgen.render.document import (
     Text,
 )
 from reportgen.render.sections.findings import finding_links, plus_minus
-from reportgen.render.sections.statistics import Speller, counts, detailed_numbers, main_facts
+from reportgen.render.sections.statistics import Speller, counts, detailed_numbers, main_facts, moment_text
 from reportgen.report.charts import Distribution, Histogram
 from reportgen.report.profile import Profile
 from reportgen.report.variables import Frequency, NumberStats, Portions, TextStats, TimeStats, Variable
@@ -116,7 +116,7 @@ def _typical(variable: Variable) -> str:
         spell = Speller(variable, stats)
         return f"{spell.value(stats.min)} to {spell.value(stats.max)}, median {spell.quantile(stats.median)}"
     if isinstance(stats, TimeStats):
-        return f"{stats.min} to {stats.max}".replace("T", " ")
+        return f"{moment_text(stats.min)} to {moment_text(stats.max)}"
     if variable.withheld and not variable.frequencies:
         return "hidden"
     commonest = sorted(variable.frequencies, key=lambda level: -level.share)[:2]

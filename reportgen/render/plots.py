@@ -181,7 +181,7 @@ def _spans(name: str, edges: list[str], rows_below: int, rows_above: int) -> lis
     spans = [f"{low} to {high}" for low, high in pairwise(edges)]
     spans[0] = f"below {edges[1]}" if rows_below else spans[0]
     spans[-1] = f"{edges[-2]} or more" if rows_above else spans[-1]
-    return [f"{wording.shorten(name, 30)}: {span}" for span in spans]
+    return [f"{wording.shorten(name, 40)}: {span}" for span in spans]
 
 
 def _rounded(step: float) -> Callable[[float], str]:

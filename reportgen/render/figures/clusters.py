@@ -25,7 +25,8 @@ def map_figure(chart: Map) -> Figure:
     drawing = plots.marked(frame, points)
     for number, centre in enumerate(chart.centers, 1):
         if centre:
-            drawing.text(str(number), frame.x(centre[0]), frame.y(centre[1]) + 5, "middle ink bold")
+            for style in ("halo", "ink"):
+                drawing.text(str(number), frame.x(centre[0]), frame.y(centre[1]) + 5, f"middle bold {style}")
     note = f"Numbers mark the centres. {plots.caveat(points)}"
     if chart.explained:
         first, second = (wording.names(names) for names in chart.loaded_by)

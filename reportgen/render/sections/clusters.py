@@ -56,11 +56,12 @@ def _overview(clusters: Clusters, charts: list[Figure]) -> list[Block]:
     ]
     headers = ["Cluster", "Rows, estimated" if clusters.is_estimated else "Rows", "Share", "RMSE", "Silhouette"]
     portraits = [f"Cluster {number}. {text}" for number, text in enumerate(clusters.descriptions, 1)]
+    described: list[Block] = [Bullets(portraits, "What sets each apart"), *charts]
     units = "standard deviations" if clusters.scale == "standard" else "the variables' own units"
     note = f"Here RMSE is the typical distance from a row to its centre, in {units}."
     note += f" RMSE, silhouettes and the plots come from {clusters.fitted_scope}."
     return [
-        Gallery([Bullets(portraits, "What sets each apart"), *charts], beside=True),
+        *([Gallery(described, beside=True)] if clusters.k <= _SIDE_BY_SIDE else described),  # more would overrun a page
         Table(headers, rows),
         Text(note, "note"),
     ]

@@ -12,6 +12,7 @@ from reportgen.findings.transforms import best_transform
 from reportgen.models.outcome import FEWEST_PER_CLASS, Outcome, class_labels
 from reportgen.options import Thresholds
 from reportgen.report.charts import Bars, Chart, Distribution
+from reportgen.report.events import Event, sentence_case
 from reportgen.report.findings import Fix
 from reportgen.stats.value_counts import ValueCounts
 from reportgen.table.column import Column
@@ -38,9 +39,9 @@ class Imbalance(Evidence, kw_only=True):
     commonest_share: float
 
     def words(self, items: Sequence[Self]) -> Words:
-        share = percent(self.count.share)
+        event = Event(self.target.name, self.rarest, class_labels(self.target), self.target.declared.label)
         return Words(
-            headline=f"{short_name(self.target)} is {short_name(self.rarest)} in only {share} of rows",
+            headline=sentence_case(event.stated(f"only {percent(self.count.share)}")),
             message=f"{quoted(self.target.name)} is imbalanced: it is {quoted(self.rarest)} in {self.count}.",
             why=f"Always answering {quoted(self.commonest)} is right in {percent(self.commonest_share)} of rows, and "
             "accuracy hardly notices a rare class being missed.",

@@ -46,6 +46,7 @@ def main_chart(profile: Profile) -> Chart | None:
     if audit := profile.target:
         charts += [power.chart for power in audit.powers if power.convincing and power.name not in audit.leaks]
         charts.append(audit.distribution)
+    charts += [finding.chart for finding in profile.findings if finding.kind == "reversal" and finding.reaches("high")]
     facts = [profile.findings[position] for position in digest.key_facts(profile.findings)]
     charts += [*(fact.chart for fact in facts if fact.reaches("medium")), *profile.time_and_place]
     charts += [*(fact.chart for fact in facts), *profile.associations.plots]

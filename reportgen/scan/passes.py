@@ -102,7 +102,8 @@ def _pass(runner: Runner, plan: Plan, task: str) -> tuple[Summary, dict[str, pl.
     _announce(runner, plan)
     summary = runner.fold(partial(summarise, plan), partial(merge, plan), task)
     summary.sample = lowest(summary.sample, plan.sample_size)
-    summary.tallies = for_each(summary.tallies, lambda _, tally: tally.added_up(), summary.read_rows)
+    parts = summary.tallies  # each is let go as soon as it is added up
+    summary.tallies = for_each(dict.fromkeys(parts), lambda name, _: parts.pop(name).added_up(), summary.read_rows)
     return summary, {key: tally.counts() for key, tally in _of(summary, CELLS).items()}
 
 

@@ -229,7 +229,7 @@ class Plan(Struct, frozen=True):
             if key not in self.readings:
                 self.readings[key] = self.infer(name, tally.counts())
         reading = self.readings[key]
-        if tally is None or column.dtype != pl.String or tally.parts[0].height > len(column) // 4:
+        if tally is None or column.dtype != pl.String or not tally.is_counted or tally.length > len(column) // 4:
             return reading.parse(column).alias(key)
         distinct = tally.parts[0]["value"]
         parsed = reading.parse(distinct)

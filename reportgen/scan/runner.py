@@ -62,12 +62,14 @@ class LocalRunner(Struct):
         start = 0
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             for batch in _taller(self.source.batches()):
-                running.append(pool.submit(step, batch, start))
+                if batch.width > _VERY_WIDE_COLUMNS:
+                    yield step(batch, start)  # what another thread allocates, this one could not reuse
+                else:
+                    running.append(pool.submit(step, batch, start))
                 start += batch.height
-                at_once = 1 if batch.width > _VERY_WIDE_COLUMNS else _AT_ONCE
                 del batch
                 self.progress(task, start, self.source.expected_rows)
-                if len(running) >= at_once:
+                if len(running) >= _AT_ONCE:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()

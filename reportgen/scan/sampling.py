@@ -31,7 +31,7 @@ def contenders(rows: pl.DataFrame, size: int, rows_before: int) -> pl.DataFrame:
     """The earlier rows hold `size` tickets below about size / rows_before, so much higher ones cannot win."""
     if rows_before > 2 * size:
         rows = rows[np.flatnonzero(rows[TICKET].to_numpy() < 1.5 * size / rows_before)]
-    return lowest(rows, size)
+    return lowest(rows, size) if rows.height > 1.5 * size else rows  # a few too many are not worth a copy
 
 
 def lowest_per_class(rows: pl.DataFrame, target: str) -> pl.DataFrame | None:

@@ -5,7 +5,7 @@ import polars as pl
 from msgspec import Struct
 
 from reportgen.scan.plan import Cells, Plan
-from reportgen.scan.sampling import ROW, WEIGHT, contenders, lowest, lowest_per_class
+from reportgen.scan.sampling import ROW, WEIGHT, contenders, lowest_per_class
 from reportgen.scan.tally import Tally, count_values, fitted
 from reportgen.stats.moments import CoMoments
 
@@ -84,7 +84,7 @@ def merge(plan: Plan, left: Summary, right: Summary) -> Summary:
         repeats=left.repeats + right.repeats,
         tallies=tallies,
         comoments=left.comoments.merge(right.comoments),
-        sample=sample if sample.height < 1.5 * plan.sample_size else lowest(sample, plan.sample_size),
+        sample=contenders(sample, plan.sample_size, 0),
         class_sample=class_sample,
         ends=_ends(pl.concat([left.ends, right.ends]).sort(ROW), plan.options.sample_rows),
         kept=kept,

@@ -10,8 +10,9 @@ from msgspec import Struct
 Name = TypeVar("Name")
 
 _FEWEST_THINNED = 8_000  # below this, a further pass would take as much room as thinning saves
-_PART_BYTES = 1_000
+_PART_BYTES, _COUNT_BYTES = 1_000, 8
 _GLANCE = 2_000  # values
+_MOSTLY = 0.75
 _MANY_TEXTS = 50_000
 _SORTED_FASTER = (pl.Float64, pl.Int64, pl.UInt64)  # numpy's vectorised sort beats hashing
 
@@ -28,13 +29,15 @@ def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.Data
 
 
 def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
-    """Add up counts of the same value, and sort by value."""
+    """Add up counts of the same value, and sort by value. In a part without counts, each row counts once."""
     # Sorting the values alone is several times faster than sorting them with their counts.
-    values = pl.concat([part["value"] for part in parts], rechunk=False)
-    distinct, counts = _runs(values)
-    weights = pl.concat([part["count"] for part in parts], rechunk=False)
-    repeated = (weights != 1).arg_true()
-    np.add.at(counts, positions(values.gather(repeated), distinct), weights.gather(repeated).to_numpy() - 1)
+    distinct, counts = _runs(pl.concat([part["value"] for part in parts], rechunk=False))
+    if counted := [part for part in parts if part.width > 1]:
+        values, weights = pl.concat(counted, rechunk=False).get_columns()
+        is_repeated = weights != 1
+        if is_repeated.any():
+            places = positions(values.filter(is_repeated), distinct)
+            np.add.at(counts, places, weights.filter(is_repeated).to_numpy() - 1)
     return _frame(distinct, counts)
 
 
@@ -71,8 +74,11 @@ def _roughly_sorted(texts: pl.Series) -> pl.Series:
     return texts.gather(np.argsort(leading.fill_null(0).to_numpy())) + ""
 
 
-def _seldom_repeat(texts: pl.Series) -> bool:
-    return len(texts) > 2 * _GLANCE and (some := texts.gather_every(len(texts) // _GLANCE)).n_unique() == len(some)
+def _seldom_repeat(values: pl.Series) -> bool:
+    """Then counting a batch would save no room. Many numbers are sorted sooner than they are glanced at."""
+    if len(values) <= 2 * _GLANCE:
+        return values.n_unique() > _MOSTLY * len(values)
+    return values.dtype == pl.String and values.gather_every(len(values) // _GLANCE).is_unique().all()
 
 
 def _frame(values: pl.Series, counts: np.ndarray) -> pl.DataFrame:
@@ -84,28 +90,33 @@ class Tally(Struct, frozen=True):
 
     parts: tuple[pl.DataFrame, ...]  # added up late, so that a long run of merges does not sort again and again
     one_in: int
-    entries: int
+    length: int  # of all parts, among which a value may recur
     bytes: int
     is_added_up: bool = False  # one part, sorted, with each value once
 
     @classmethod
     def of(cls, values: pl.Series, weights: pl.Series | None = None) -> "Tally":
-        if weights is None and values.dtype == pl.String and _seldom_repeat(texts := values.drop_nulls()):
-            return cls.holding(_frame(texts, np.ones(len(texts), np.int64)))  # adding up will find any repeats
+        if weights is None and _seldom_repeat(values := values.drop_nulls() if values.has_nulls() else values):
+            return cls.holding(values.to_frame("value"))
         is_added_up = weights is None and values.dtype in _SORTED_FASTER
         return cls.holding(count_values(values, weights), is_added_up=is_added_up)
 
     @classmethod
     def holding(cls, counts: pl.DataFrame, one_in: int = 1, *, is_added_up: bool = False) -> "Tally":
         views = 16 if counts.dtypes[0] in (pl.String, pl.Binary) else 0  # which Polars leaves out of its estimate
-        size = int(counts.estimated_size()) + views * counts.height + _PART_BYTES
+        size = int(counts["value"].estimated_size()) + (views + _COUNT_BYTES) * counts.height + _PART_BYTES
         return cls((counts,), one_in, counts.height, size, is_added_up)
+
+    @property
+    def is_counted(self) -> bool:
+        """No part is bare values."""
+        return all(part.width > 1 for part in self.parts)
 
     def merge(self, other: "Tally") -> "Tally":
         one_in = max(self.one_in, other.one_in)
         left, right = self.thinned(one_in), other.thinned(one_in)
-        merged = Tally(left.parts + right.parts, one_in, left.entries + right.entries, left.bytes + right.bytes)
-        return merged.added_up() if len(merged.parts) >= 32 and merged.entries < 2_000 * len(merged.parts) else merged
+        merged = Tally(left.parts + right.parts, one_in, left.length + right.length, left.bytes + right.bytes)
+        return merged.added_up() if len(merged.parts) >= 32 and merged.length < 2_000 * len(merged.parts) else merged
 
     def added_up(self) -> "Tally":
         return self if self.is_added_up else Tally.holding(add_counts(*self.parts), self.one_in, is_added_up=True)
@@ -116,22 +127,22 @@ class Tally(Struct, frozen=True):
     def thinned(self, one_in: int) -> "Tally":
         if one_in == self.one_in:
             return self
-        kept = pl.concat(self.parts).filter(pl.col("value").hash() <= 2**64 // one_in)
-        return Tally.holding(kept, one_in).added_up()
+        kept = [part.filter(part["value"].hash() <= 2**64 // one_in) for part in self.parts]
+        return Tally.holding(add_counts(*kept), one_in, is_added_up=True)
 
 
 def fitted(tallies: dict[Name, Tally], budget: int) -> dict[Name, Tally]:
     """Thin the largest tallies until all fit, with room to grow."""
     if sum(tally.bytes for tally in tallies.values()) <= budget:
         return tallies
-    large = {name: tally.added_up() for name, tally in tallies.items() if tally.entries >= _FEWEST_THINNED}
+    large = {name: tally.added_up() for name, tally in tallies.items() if tally.length >= _FEWEST_THINNED}
     tallies = tallies | large
     excess = sum(tally.bytes for tally in tallies.values()) - 0.75 * budget
     queue = [(-tally.bytes, place, name) for place, (name, tally) in enumerate(large.items())]
     heapq.heapify(queue)
     while excess > 0 and queue:
         _, place, name = heapq.heappop(queue)
-        if (tally := tallies[name]).entries >= _FEWEST_THINNED:
+        if (tally := tallies[name]).length >= _FEWEST_THINNED:
             tallies[name] = thinner = tally.thinned(tally.one_in * 4)
             excess -= tally.bytes - thinner.bytes
             heapq.heappush(queue, (-thinner.bytes, place, name))

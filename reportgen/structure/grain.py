@@ -170,7 +170,7 @@ def _counted(table: Table, keys: list[list[Column]]) -> list[RowKey]:
             found[place] = RowKey([column], 0 if repeats <= column.distinct_error else repeats, column.distinct_error)
         elif table.stored:
             hashes = table.stored.frame.select(each.exact_key for each in keys[place]).hash_rows()
-            found[place] = RowKey(keys[place], table.stored_rows - Tally.of(hashes).entries)
+            found[place] = RowKey(keys[place], table.stored_rows - Tally.of(hashes).counts().height)
     if waiting := {place: [column.exact_key for column in key] for place, key in enumerate(keys) if place not in found}:
         needed = [column for place in waiting for column in keys[place]]
         for place, tally in table.fold(partial(_tallies, waiting), partial(_merged, table.budget), needed).items():

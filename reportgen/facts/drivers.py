@@ -39,7 +39,7 @@ from reportgen.wording import quoted
 NOTABLE, NOTABLE_EVENT = 0.02, 0.01  # of the variation in ranks; a rare event can triple and no more be explained
 SMALLEST_GROUP = 10  # rows; the extremes of smaller groups are mostly chance
 TIED = 0.25  # of the rows share one value
-_MOSTLY = 0.5  # of the variation lies between a panel's entities, which then needs no test
+_MOSTLY = 0.5  # of the variation lies between a panel's entities or an event's groups, which needs no test
 _MANY_LEVELS, _MOST_LEVELS = 30, 1_000
 _BANDS = 5
 _RESTATES = 0.8  # what explains more of an event is the same thing under another name
@@ -165,7 +165,7 @@ class _Search(NamedTuple):
             if column.is_numeric:  # bands can follow any smooth series, and leave little of it to show that
                 worth = min(worth, independent_rows(self.table, self.rows, codes.astype(float), scores))
             p = variance_explained(codes - 1, left).p_value(worth)
-            if (is_entity and alone[place] >= _MOSTLY) or convincing(p, 2 * len(columns)):
+            if ((is_entity or self.subject.event) and alone[place] >= _MOSTLY) or convincing(p, 2 * len(columns)):
                 left, told = rest, told + 1
                 yield column, float(alone[place])
 

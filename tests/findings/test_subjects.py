@@ -1,0 +1,136 @@
+"""What a working table is about, where its rows gather, and what its opening says."""
+
+import numpy as np
+import polars as pl
+import pytest
+from findings.relationships import DAY, START, found, only
+
+import reportgen
+from reportgen.parse.names import words
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def of_type(columns, name):
+    return [each for each in reportgen.profile(pl.DataFrame(columns)).findings if each.evidence["type"] == name]
+
+
+def opening(columns):
+    return reportgen.profile(pl.DataFrame(columns)).dataset.description
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("CONTACTLASTNAME", "contact last name"),
+        ("totalcharges", "total charges"),
+        ("percentage", "percentage"),
+        ("postage", "postage"),
+        ("county", "county"),
+    ],
+)
+def test_names_that_are_run_together_are_taken_apart(name, expected):
+    assert words(name) == tuple(expected.split())
+
+
+def test_names_under_a_header_that_is_run_together_are_private(rng):
+    report = reportgen.profile(pl.DataFrame({"CONTACTLASTNAME": rng.choice(["Yoshido", "Brandl", "Teagarden"], 90)}))
+    assert report.variables["CONTACTLASTNAME"].private
+
+
+def test_a_number_that_drives_the_price_leads_a_weaker_category(rng):
+    size, corner = rng.uniform(30, 200, 1000).round(), rng.random(1000) < 0.5
+    price = (size * 10 + 350 * corner + rng.normal(0, 250, 1000)).round()
+    finding = only({"size": size, "plot": np.where(corner, "corner", "row"), "price": price}, "association")
+    smallest = size <= finding.evidence["items"][0]["cuts"][0]
+    assert finding.columns == ["price", "size", "plot"]
+    assert 0.18 < smallest.mean() < 0.22
+    assert finding.evidence["items"][0]["levels"][0]["value"] == np.median(price[smallest])
+
+
+def test_a_number_that_only_follows_a_category_is_no_driver(rng):
+    shoes = rng.random(4000) < 0.4
+    columns = {"kind": np.where(shoes, "shoes", "books"), "grams": rng.normal(300 + 400 * shoes, 150)}
+    columns["returned"] = rng.random(4000) < np.where(shoes, 0.35, 0.05)
+    assert only(columns, "association").columns == ["returned", "kind"]
+
+
+def test_the_adverse_level_of_a_status_is_followed(rng):
+    part = rng.choice(["disk", "network", "queue", "cache"], 2000)
+    level = np.where(
+        rng.random(2000) < np.where(part == "disk", 0.4, 0.02), "ERROR", rng.choice(["INFO", "DEBUG"], 2000)
+    )
+    columns = {"part": part, "level": level}
+    assert f"to {(level[part == 'disk'] == 'ERROR').mean():.0%} for “disk”" in only(columns, "association").message
+    assert f"“ERROR” in {(level == 'ERROR').mean():.0%}" in opening(columns)
+
+
+def test_a_status_that_names_no_event_is_no_outcome(rng):
+    status = rng.choice(["single", "married", "widowed"], 300)
+    assert "marital" not in opening({"marital_status": status, "v": rng.random(300)})
+
+
+def test_a_quantity_times_a_price_is_the_amount(rng):
+    quantity, price = rng.integers(1, 9, 900), rng.lognormal(2, 1.6, 900).round(2)
+    shop = np.where(rng.random(900) < 0.6, "mall", np.char.add("shop ", rng.integers(12, size=900).astype(str)))
+    columns = {"day": START + rng.integers(60, size=900) * DAY, "shop": shop, "quantity": quantity}
+    columns |= {"unit price": price, "line price": quantity * price}
+    [finding] = of_type(columns, "LeadingGroups")
+    share = (quantity * price)[shop == "mall"].sum() / (quantity * price).sum()
+    assert finding.headline == f"“mall” of the 13 in “shop” holds {share:.0%} of “line price”"
+
+
+def test_a_day_of_many_rows_is_told_with_what_they_are(rng):
+    days = np.r_[rng.integers(120, size=1200), np.full(200, 45)]
+    source = np.r_[rng.choice(["web", "phone"], 1200), ["import"] * 200]
+    columns = {"created": START + days * DAY, "source": source}
+    [finding] = of_type(columns, "Spikes")
+    assert f"reaches {(days == 45).sum()} on 2021-02-18" in finding.message
+    assert "chiefly rows where “source” is “import”" in finding.message
+    assert not of_type(columns, "Seasonality")
+    assert not of_type({name: cells[:1200] for name, cells in columns.items()}, "Spikes")
+
+
+def test_series_are_compared_with_themselves_as_dearer_ones_join():
+    rows = [
+        {"good": f"good {good}", "year": 2000 + year, "price": (1 + 20 * (good > 3)) * (10 + good) * 1.05**year}
+        for good in range(12)
+        for year in range(11 * (good > 3), 22)
+    ]
+    finding = only(pl.DataFrame(rows), "trend")
+    # The eight that join have 11 years, whose first and last fifths have their medians 8 years apart.
+    assert finding.headline == f"“price” rises over time in 12 of 12 series, typically by {1.05**8 - 1:.0%}"
+
+
+def test_a_number_that_counts_up_with_the_rows_is_no_measure(rng):
+    basket = np.sort(rng.integers(2000, size=6000))
+    columns = {"day": START + basket // 20 * DAY, "v": basket, "item": rng.choice(list("abcdefg"), 6000)}
+    assert not [finding for finding in found(columns) if "v" in finding.columns]
+    assert "One row per “v”" in opening(columns)
+
+
+def test_odd_values_of_one_day_say_so(rng):
+    day = np.repeat(np.arange(60), 20)
+    load = np.where((day == 30) & (rng.random(1200) < 0.5), 9000, 0) + rng.normal(100, 10, 1200)
+    finding = only({"date": START + day * DAY, "v": load}, "implausible_values")
+    assert "chiefly where “date” is 2021-02-03" in finding.message
+
+
+def test_a_row_number_does_not_say_what_a_row_is(rng):
+    columns = {"id": np.arange(200), "sold": START + rng.integers(90, size=200) * DAY}
+    columns["shop"] = rng.choice([f"shop {number}" for number in range(6)], 200)
+    assert opening(columns).startswith("One row per event, told apart only by “id”.")
+    assert opening(columns).endswith("6 different “shop”.")
+
+
+def test_a_tick_and_a_clock_are_remarked_on(rng):
+    columns = {
+        "urgent": ["yes", None, None] * 100,
+        "leaves": rng.integers(5, 23, 300) * 100 + rng.integers(60, size=300),
+    }
+    variables = reportgen.profile(pl.DataFrame(columns)).variables
+    assert "a gap probably means no" in variables["urgent"].remarks[0]
+    assert "time of day" in variables["leaves"].remarks[0]

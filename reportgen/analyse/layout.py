@@ -55,10 +55,11 @@ def layout(table: Table) -> dict[str, Any]:
 
 def _says_what_rows_are(table: Table, key: list[Column]) -> bool:
     """A row number does not, nor a time so fine that it differs by chance."""
-    if table.options.key or len(key) > 1:
+    if table.options.key:
         return True
-    is_stamp = key[0].is_date and (key[0].values % DAY).any() and not are_evenly_spaced(key[0].values)
-    return not is_stamp and not only_numbers_rows(key[0])
+    if set(key) <= set(time_columns(table)) and (line := timeline(table)):
+        return line.step >= DAY or are_evenly_spaced(line.times)
+    return len(key) > 1 or not only_numbers_rows(key[0])
 
 
 def _unkeyed(table: Table, key: list[Column]) -> str:
@@ -66,7 +67,7 @@ def _unkeyed(table: Table, key: list[Column]) -> str:
         return f"One row per combination of {names(names_of(crossed_columns(table, counts)), 6)}."
     is_dated = (line := timeline(table)) and not is_roster(table) and line.columns[0].is_date
     noun = "respondent" if is_answered(table) else "event" if is_dated else "case"
-    if key and not key[0].is_date:
+    if key and key[0] not in time_columns(table):
         return f"One row per {noun}, told apart only by {quoted(key[0].name)}."
     first = next(iter(table.columns.values()))
     if first.dtype == pl.String and _MOSTLY * table.rows <= first.distinct < table.rows and not first.distinct_error:

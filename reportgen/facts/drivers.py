@@ -14,6 +14,7 @@ from reportgen.facts.headlines import (
     headline_measure,
     is_adjustment,
     is_amount,
+    is_named,
     ranked_measures,
 )
 from reportgen.facts.purpose import is_aggregated, is_study
@@ -29,8 +30,9 @@ from reportgen.stats.selection import connected, strongest
 from reportgen.structure.counting import counting_column
 from reportgen.structure.entities import entity, is_panel
 from reportgen.structure.grain import grain
+from reportgen.structure.periods import HOURS
 from reportgen.structure.pooling import mixtures
-from reportgen.structure.timeline import time_columns
+from reportgen.structure.timeline import time_columns, timeline
 from reportgen.structure.totals import total_rows
 from reportgen.table.column import Column
 from reportgen.table.table import Table
@@ -42,6 +44,8 @@ TIED = 0.25  # of the rows share one value
 _MOSTLY = 0.5  # of the variation lies between a panel's entities or an event's groups, which needs no test
 _MANY_LEVELS, _MOST_LEVELS = 30, 1_000
 _BANDS = 5
+_STRETCHES, _ROWS_PER_STRETCH = 12, 50
+_OWN = 0.15  # of what a grouping explains alone must be left after the stronger ones
 _RESTATES = 0.8  # what explains more of an event is the same thing under another name
 _CLOSE = 0.7  # a rank correlation
 _MOST_TOLD, _MOST_CONFIRMED, _MOST_TRIED = 3, 10, 100
@@ -83,8 +87,22 @@ def _subjects(table: Table) -> Iterator[Subject]:
     measure = headline_measure(table)
     if not measure and not event and not mixtures(table) and not is_study(table):
         measure = next((column for column, score in ranked_measures(table).items() if score > 0), None)
-    if measure and measure is not counting_column(table) and (not event or measure.role in ("money", "count")):
+    if (
+        measure
+        and measure is not counting_column(table)
+        and (not event or measure.role == "money" or (measure.role == "count" and event.column.distinct > 2))
+    ):
         yield Subject(measure)
+        yield from map(Subject, _further_measures(table, measure)[:1] if not event else ())
+
+
+def _further_measures(table: Table, first: Column) -> list[Column]:
+    """A result that can be a loss, such as a profit beside sales."""
+    return [
+        c
+        for c in ranked_measures(table)
+        if c is not first and is_named(c) and c.meaning.signed and c.values[0] < 0 and not _stems(c) & _stems(first)
+    ]
 
 
 def _likeliest_indicator(table: Table, number: Column, by: Column) -> str:
@@ -108,7 +126,8 @@ def drivers(table: Table, subject: Subject) -> list[Driver]:
     categories = {column: _common(sample.codes(column)[rows]) for column in _categories(table, subject, known)}
     cuts = {c: quantile_cuts(sample.numbers(c)[rows], _BANDS) for c in _numbers(table, subject, known)}
     bands = {column: _common(band_codes(sample.numbers(column)[rows], cuts[column])) for column in cuts}
-    found, left = [Driver(column, None, share) for column, share in search.among(categories, scores)], scores
+    left = _beyond_time(table, rows, scores)
+    found = [Driver(column, None, share) for column, share in search.among(categories, left)]
     for column in (driver.column for driver in found if driver.column.distinct <= _MANY_LEVELS):
         left = within(categories[column], left)
     found += [Driver(column, cuts[column], share) for column, share in search.among(bands, left)][: _MOST_TOLD - 1]
@@ -118,6 +137,16 @@ def drivers(table: Table, subject: Subject) -> list[Driver]:
         return driver.column.is_numeric and is_panel(table), -round(_appeal(driver.column, driver.explained), 9)
 
     return sorted(found, key=rank)[: _MOST_TOLD + 1]
+
+
+def _beyond_time(table: Table, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Less the level of each long stretch and each hour of the day, which the findings about time tell of."""
+    if not (line := timeline(table)):
+        return scores
+    seconds = np.nan_to_num(line.seconds[rows], nan=line.times[0])
+    stretches = ((seconds - line.times[0]) * min(_STRETCHES, len(rows) // _ROWS_PER_STRETCH) // line.span).astype(int)
+    scores = within(stretches, scores)
+    return within(HOURS.number(seconds) % 24, scores) if len(rows) >= 24 * _ROWS_PER_STRETCH else scores
 
 
 def _common(codes: np.ndarray) -> np.ndarray:
@@ -154,7 +183,10 @@ class _Search(NamedTuple):
         for (place,) in [*strongest(appeal * ~is_fine, _MOST_CONFIRMED), *strongest(appeal * is_fine, 1)]:
             column, codes = columns[place], groupings[columns[place]]
             rest = within(codes, left)
-            if _explained(codes, left) * left.var() < notable / 2 * scores.var():
+            if (
+                _explained(codes, left) * left.var()
+                < max(notable / 2, _OWN * alone[place] * (not is_fine[place])) * scores.var()
+            ):
                 continue
             if told >= _MOST_TOLD and not is_fine[place]:
                 continue
@@ -174,9 +206,9 @@ class _Search(NamedTuple):
             return explained >= _MOSTLY / 2 and not self.subject.event
         if not self.subject.event or explained < NOTABLE:
             return True
-        may_be_the_same = (
-            column.is_numeric or column.distinct > _MANY_LEVELS or column.distinct <= 3 or event_of(column)
-        )
+        if column.distinct == 2:  # another flag that mostly agrees is a step of the same outcome
+            return explained < _MOSTLY
+        may_be_the_same = column.is_numeric or not 3 < column.distinct <= _MANY_LEVELS or event_of(column)
         return not may_be_the_same or variance_explained(codes - 1, self.scores).adjusted < _RESTATES
 
     def _beyond_closest_number(self) -> np.ndarray:
@@ -246,9 +278,8 @@ def _numbers(table: Table, subject: Subject, known: set[Column]) -> list[Column]
         return []
 
     def is_sibling(column: Column) -> bool:
-        follows_size = is_amount(table, measure) and (
-            is_amount(table, column) or is_adjustment(column) or column.role == "share"
-        )
+        is_part = (is_adjustment(column) or column.role == "share") and not measure.meaning.signed
+        follows_size = is_amount(table, measure) and (is_amount(table, column) or is_part)
         return follows_size or column.role == measure.role == "money" or bool(_stems(column) & _stems(measure))
 
     positions = ("clock",) if time_columns(table) else ("clock", "year")  # change over time has its own findings

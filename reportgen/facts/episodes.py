@@ -53,6 +53,8 @@ def _surge(past: History, series: Series) -> Surge | None:
     if len(values) < _FEWEST_PERIODS or values.min() < 0 or (is_events and series.statistic == "mean"):
         return None
     top, usual = int(values.argmax()), float(np.median(values))
+    if past.series(series.measure, series.statistic, with_ends=True).values.max() > values[top]:
+        return None  # the peak is in a period that is cut short
     calm = np.flatnonzero(values <= max(_FOOT * values[top], _RAISED * usual))
     if values[top] <= TOWERS * usual or (calm > top).sum() < _SHORTEST:
         return None  # what has not come down again is growth

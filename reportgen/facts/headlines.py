@@ -16,12 +16,13 @@ from reportgen.structure.timeline import time_columns
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.table import Table
-from reportgen.wording import label
+from reportgen.wording import is_yes, label
 
 _NAMED = 0.5  # the prominence from which a column's name singles it out
 _MOST_OUTCOMES, _MOST_STATES = 8, 30  # levels, and levels of which one names an event
 _FEWEST_EVENTS = 10  # rows
 _QUESTION = 8  # words, from which a name is a question, and its words say little of its answers
+_FEWEST_BEFORE_A_FLAG = 6  # columns
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
 
 
@@ -102,7 +103,18 @@ def headline_event(table: Table) -> Event | None:
     """Such as churn, a cancelled order or an error in a log."""
     outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_STATES and 2 * c.count >= table.rows]
     events = [event for column in outcomes if (event := event_of(column))]
-    return min(events, key=lambda event: not _names_event(event.column.name), default=None)
+    return min(events, key=lambda event: not _names_event(event.column.name), default=None) or _last_flag(table)
+
+
+def _last_flag(table: Table) -> Event | None:
+    """Authors put an outcome last. Beside a price or a rating, a last flag is just one more trait."""
+    last, headline = list(table.columns.values())[-1], headline_measure(table)
+    if last.type != "binary" or last.private or last.missing or len(table.columns) < _FEWEST_BEFORE_A_FLAG:
+        return None
+    if any(link.follower is last for link in dependence(table).links):
+        return None  # it describes a group
+    level = last.counts["value"][-1]
+    return Event(last, level) if is_yes(label(level)) and (not headline or headline.role == "count") else None
 
 
 def event_of(column: Column) -> Event | None:

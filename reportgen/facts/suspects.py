@@ -27,6 +27,7 @@ _LONGEST_SCALE = 15
 _MOST_CODES = 4
 _BATTERY = 3  # columns
 _PILE = 3  # times the count of any neighbour
+_STRAY = 0.01  # of the zeros
 _LONE = 2  # times the range of the other values
 _NEIGHBOURS = 10
 _MOST_OF_A_YEAR = 300 * DAY
@@ -135,9 +136,11 @@ def _default_dates(every: ValueCounts) -> tuple[int, int]:
 
 
 def _runs_through_zero(column: Column) -> bool:
-    """In a count, -1 that is about as common as the smallest amounts is a return, where a code would stand out."""
-    if column.role != "count" or len(column.values) < _NEIGHBOURS or column.values[0] != -1 or column.values[1] > 1:
+    """-1 that is about as common as the smallest counts is a return, and a stray one beside many zeros a day early."""
+    if len(column.values) < _NEIGHBOURS or column.values[0] != -1 or column.values[1] > 1:
         return False
+    if column.role != "count":
+        return bool(column.values[1] == 0 and column.weights[0] <= _STRAY * column.weights[1])
     return bool(column.weights[0] <= 2 * column.weights[1:3].min())
 
 
@@ -220,6 +223,8 @@ def _is_piled(values: ValueCounts, high: bool) -> bool:
 def _errors(column: Column, values: ValueCounts) -> tuple[int, int]:
     """How many distinct values are wrong at the low end, and at the high end."""
     lowest, highest = cut_off(values)
+    if column.role != "money" and len(values) > _NEIGHBOURS and values.low == 0 and 2 * values.counts[0] > values.rows:
+        highest = cut_off(values.without(1))[1]  # the zeros leave the other values no spread to be judged by
     if lowest and column.meaning.signed and -values.high < values.low < 0:
         lowest = 0
     below, above = _impossible(column, values)

@@ -23,8 +23,8 @@ def remarks(table: Table) -> dict[str, list[str]]:
     for column in table.numeric:
         if column.role == "clock":
             found[column.name].append("It seems to be a time of day, written as hours and minutes, and no quantity.")
-        elif column.role == "key":
-            found[column.name].append("It counts up with the rows, as the number of an order does, and is no quantity.")
+        elif column.role in ("key", "nothing"):
+            found[column.name].append("It seems to number rows or orders, and to be no quantity.")
     for column in table.columns.values():
         if column.type == "constant" and column.missing and not column.private and is_yes(column.labels(1)[0]):
             found[column.name].append("It is a tick: a gap probably means no.")

@@ -12,6 +12,7 @@ from reportgen.table.table import Table
 _RECURS = 1.2  # rows for each value, on average
 _FEWEST = 10  # values; fewer are groups to compare, unless each has a series over time
 _NAMESAKES = 2  # ids for each name, at most
+_FULL_NAME = 10  # characters on average
 _FILLED = 0.5  # of the rows name their entity
 _PANEL = 0.2  # of the combinations of entity and time have a row
 
@@ -45,8 +46,11 @@ def entity(table: Table) -> Column | None:
 
 
 def _names_people(column: Column) -> bool:
-    """An address or a date of birth recurs too, but stands for no one."""
-    return any(word in (column.typing.personal or "") for word in ("names", "email", " id"))
+    """An address, a date of birth or a surname recurs too, but stands for no one."""
+    holds = column.typing.personal or ""
+    if holds == "people's names":
+        return column.text_stats.mean_length >= _FULL_NAME
+    return any(word in holds for word in ("names", "email", " id"))
 
 
 @once_per_table
@@ -55,5 +59,7 @@ def is_panel(table: Table) -> bool:
     found, who, times = grain(table), entity(table), time_columns(table)
     if not found or not who or not times or not {who, *times} <= set(found.columns):
         return False
+    if any(2 * column.distinct > table.stored_rows for column in found.columns if column not in times):
+        return False  # a part of the key that seldom recurs makes the rows single cases
     moments = max(times[0].distinct, table.sample.frame.select(column.key for column in times).n_unique())
     return table.stored_rows >= _PANEL * who.distinct * moments

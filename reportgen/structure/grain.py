@@ -126,7 +126,7 @@ def _candidates(table: Table, unique: set[Column]) -> Iterator[Sequence[Column]]
         column
         for column in table.columns.values()
         if column.distinct > 1 and column.missing <= _MOST_MISSING * table.rows and column not in unique
-        if times != [column] and column.name != table.options.target
+        if times != [column] and column.role != "nothing" and column.name != table.options.target
     ]
     keys = [column for column in usable if column.role == "key"]
     yield from ([column] for column in keys if names_key(column.name) and column.distinct > _MOST_LABELS)

@@ -71,7 +71,10 @@ def _naming(table: Table, key: list[Column]) -> list[Column]:
 
 
 def _named(table: Table, column: Column, measures: list[Column]) -> list[str]:
-    plain = {label: " ".join(re.findall(r"[^\W_]+", fold(label))) for label in column.labels()}
+    plain = {
+        label: " ".join(re.findall(r"[^\W_]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", label))))
+        for label in column.labels()
+    }
     pattern = re.compile("|".join(sections("structure")["totals"]))
     totals = [label for label, text in plain.items() if pattern.fullmatch(text)]
     totals = [label for label in totals if _can_be_total(table, column, label, measures)]
@@ -110,7 +113,8 @@ def _summing(table: Table, column: Column, others: list[Column], measures: list[
             continue
         label = column.labels()[int(sums.argmax())]
         total, rest = (measure.expr.filter(side).sum() for side in (column.expr == label, column.expr != label))
-        agrees = ((total - rest).abs() <= _CLOSE * total).alias("agrees")
+        parts = (measure.expr.filter(column.expr != label) > 0).sum()  # what equals one other row is a copy of it
+        agrees = (((total - rest).abs() <= _CLOSE * total) & (parts > 1)).alias("agrees")
         cells = rows.frame.group_by(other.key for other in others).agg(agrees) if others else rows.frame.select(agrees)
         if cells.height >= _FEWEST_PARTS and cells["agrees"].sum() >= _MOSTLY * cells.height:
             return [label]

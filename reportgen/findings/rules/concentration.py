@@ -45,6 +45,8 @@ class Concentrated(Evidence, kw_only=True):
         f"{percent(_FEW_ENTITIES)} of the entities. Medium for the measure that the table is about, else low."
     )
 
+    yields_to = ("redundant",)
+
     column: Column
     count: Count | None  # of the top rows
     top_rows: Top | None

@@ -26,6 +26,7 @@ _SWING = 0.5  # from trough to peak, in standard deviations of the rows within a
 _RELATIVE_SWING = 0.3  # of the mean of an amount
 _SURGE = 10  # times the mean; such periods would drown the pattern in all others
 _TIE = 0.1  # of the swing, between two phases that are about equally high
+_SHUT = 0.02  # of the peak
 _REPEATS = 0.1  # of the variation between days, months or hours
 
 
@@ -117,9 +118,15 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
                 trough=trough,
                 turns=periods / length,
                 severity="low",
-                consequence=(0.5 if past.is_main(measure) else 0.3) - place / 200,
+                consequence=(0.5 + 0.15 * _depth(means) if past.is_main(measure) else 0.3) - place / 200,
                 draw=partial(_chart, cycle, series, means),
             )
+
+
+def _depth(means: np.ndarray) -> float:
+    """From 0 to 1: how far the trough lies below the peak. A shop that is shut at night is no news."""
+    lowest, highest = np.nanmin(means), np.nanmax(means)
+    return float(1 - lowest / highest) if lowest > _SHUT * highest > 0 else 0.0
 
 
 def _counted(rows: Series) -> Series:

@@ -170,7 +170,7 @@ def _are_commonplace(cells: pl.Series, first: pl.Series, repeated: pl.Series) ->
 
 class BrokenKey(Evidence, kw_only=True):
     kind = "duplicate_rows"
-    raised_when = "Rows repeat the table's key with different contents. High where `--key` names it."
+    raised_when = "Rows repeat the table's key with different contents. High with `--key`; low if it may be no key."
 
     key: list[Column]
     count: Count
@@ -198,11 +198,13 @@ class BrokenKey(Evidence, kw_only=True):
 def broken_key(table: Table) -> Iterator[BrokenKey]:
     (copies, error), found = table.duplicates, grain(table)
     if found and found.repeats - copies > found.error + error:
+        # Labels and a time that tell nearly all rows apart need not have been meant to.
+        is_meant = _proves_copies(table, found.columns)
         yield BrokenKey(
             key=found.columns,
             count=Scope(table.stored_rows).count(found.repeats - copies),
             error=found.error + error,
             condition=repeating([column.exact_key for column in found.columns]) & ~repeating(_row_keys(table)),
-            severity="high" if table.options.key else "medium",
-            consequence=0.65,
+            severity="high" if table.options.key else "medium" if is_meant else "low",
+            consequence=0.65 if is_meant else 0.35,
         )

@@ -25,7 +25,7 @@ from reportgen.table.table import Table
 from reportgen.wording import percent, quoted
 
 _MOST_LEADERS, _FEW = 5, 0.25  # labels, and their share of all labels
-_ALONE = 0.1  # one label leads with this share, and the square root of an even one
+_ALONE, _TIMES_ROOT = (0.1, 0.35), 1.7  # the share with which one label leads; times the root of an even share
 _FILLED = 0.8
 _MANY = 8  # labels
 _OUTWEIGHS = 1.5  # times their share of the rows
@@ -36,9 +36,9 @@ class LeadingGroups(Evidence, kw_only=True):
     kind = "concentration"
     raised_when = (
         f"In a working table, up to {_MOST_LEADERS} labels, and {percent(_FEW)} of them at most, hold half of the rows "
-        f"or of the main amount; or one holds {percent(_ALONE)}, and the square root of an even share. Low."
+        f"or of the main amount; or one holds {percent(_ALONE[1])}, or {percent(_ALONE[0])} among hundreds. Low."
     )
-    yields_to = ("concentration", "disguised_missing")
+    yields_to = ("concentration", "disguised_missing", "redundant")
 
     grouping: Column
     amount: Column | None  # in place of rows
@@ -115,7 +115,7 @@ def _leading(table: Table, amount: Column | None) -> Iterator[LeadingGroups]:
         sums = sums_by(table, column, amount) if amount else sizes
         order = np.argsort(-sums, kind="stable")[: min(_MOST_LEADERS, int(_FEW * column.distinct))]
         held = np.cumsum(sums[order]) / np.nansum(sums)
-        is_alone = len(held) and held[0] >= max(_ALONE, column.distinct**-0.5)
+        is_alone = len(held) and held[0] >= np.clip(_TIMES_ROOT / column.distinct**0.5, *_ALONE)
         if not (most := int(np.argmax(held >= 1 / 2)) + 1 if (held >= 1 / 2).any() else int(is_alone)):
             continue
         leaders = largest(column, sums, most)

@@ -37,7 +37,7 @@ _ADVICE: dict[Reading, str] = {
     "warm-up": "Leave {} empty at the start of a series: a rolling or lagged figure cannot exist there.",
     "unrecorded": "Do not fill in {}: most gaps lie before a series starts or after it ends, or it has no values.",
     "recording change": "Do not fill in {}: recording changed at some date, so use only the time that is covered.",
-    "none": "Before filling in {}, find out whether a gap means “none”, “does not apply” or “unknown”.",
+    "none": "Before filling in {}, find out whether a gap means none, does not apply or is unknown.",
 }
 
 
@@ -46,7 +46,7 @@ class Gaps(Evidence, kw_only=True):
     raised_when = (
         "A column lacks `thresholds.missing` of its values, or smaller gaps add up to three times that. Medium from "
         f"twice that share. Imputing is advised only for a measurement that lacks under {percent(_MOST_LOST)}, where "
-        "nothing suggests that a gap means “none”."
+        "nothing suggests that a gap means none."
     )
     yields_to = ("leakage",)
 

@@ -121,9 +121,9 @@ class RangeChange(Evidence, kw_only=True):
             headline=f"The range of {short_name(self.column)} {'widens' if self.held == 'before' else 'narrows'} "
             f"at {self.date}",
             message=f"{itemised(items, RangeChange.clause)}.",
-            why="The scale, or the rule for what is included, seems to have changed. Counts and means will move at "
-            "that date for this reason alone.",
-            advice="To compare periods, keep to the range that all of them cover.",
+            why="The scale, a setting or the rule for what is included seems to have changed. Counts and means "
+            "will move at that date for this reason alone.",
+            advice="Find out which. If other rows came to be included, compare periods within the same range.",
         )
 
     def clause(self) -> str:
@@ -150,7 +150,7 @@ def ranges_widening_or_narrowing(table: Table) -> Iterator[RangeChange]:
     )
     found = extremes.sort("period")
     sides: tuple[Literal["below", "above"], ...] = ("below", "above")
-    for measure in past.measures:
+    for measure in [measure for measure in past.measures if measure.role != "money"]:  # whose limits are prices
         for side in sides:
             places, values = found["period"].to_numpy(), found[f"{measure.key} {side}"].to_numpy()
             known = ~np.isnan(values)

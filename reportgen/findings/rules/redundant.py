@@ -39,6 +39,9 @@ class Dependency(Evidence, kw_only=True):
     scope: Scope
     count: Count | None  # of exceptions, where it holds row by row
 
+    def covers(self, other: Evidence) -> bool:
+        return other.kind != "concentration" and super().covers(other)
+
     @property
     def is_broken_match(self) -> bool:
         return self.how == "matches" and bool(self.count and self.count.rows)

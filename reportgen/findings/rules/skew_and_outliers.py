@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from reportgen import wording
+from reportgen.facts.amounts import can_be_summed
 from reportgen.facts.headlines import headline_measure
 from reportgen.facts.purpose import is_study, keeps_records
 from reportgen.facts.subgroups import gathering
@@ -20,6 +22,7 @@ from reportgen.findings.row_names import look_at, names_where
 from reportgen.findings.transforms import best_transform, normal_plot
 from reportgen.report.findings import Fix
 from reportgen.stats.tails import FAR, MOST_OUTLYING, far_out, has_long_tail
+from reportgen.stats.value_counts import ValueCounts
 from reportgen.structure.places import coordinates
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column, ValueRange
@@ -55,6 +58,7 @@ class LongTail(Evidence, kw_only=True):
     median: float
     transformation: str | None
     skewness_after: float | None
+    top_tenth: float | None  # its share of the total, where sums mean something
     found_where: str | None  # the category in which the highest hundredth of the main number gathers
 
     def words(self, items: Sequence[Self]) -> Words:
@@ -64,6 +68,8 @@ class LongTail(Evidence, kw_only=True):
             f"{quoted(self.column.name)} has a long tail of {'high' if self.skewness > 0 else 'low'} values: its "
             f"skewness is {fixed(self.skewness, 1)}{after}{aside}."
         )
+        if self.top_tenth:
+            message += f" The highest tenth of its values make up {percent(self.top_tenth)} of its total."
         if self.found_where:
             message += f" The most extreme are chiefly where {self.found_where}."
         if others := [item.column.name for item in items[1:]]:
@@ -110,11 +116,17 @@ def skewed_columns(table: Table) -> Iterator[LongTail]:
             median=rest.at(0.5)[0] if one.is_trimmed else stats.median,
             transformation=transform.phrase if transform else None,
             skewness_after=transform.values.skewness if transform else None,
+            top_tenth=_top_tenth(rest) if is_central and can_be_summed(table, column) and not one.is_trimmed else None,
             found_where=gathering(table, column.expr > rest.at(0.99)[0]) if is_central and skewness > 0 else None,
             severity="medium" if column.name == table.options.target else "low",
             consequence=0.55 if is_central else 0.25 + 0.01 * min(abs(skewness), 10) if transform else 0.2,
             draw=partial(normal_plot, column.name, rest, transform),
         )
+
+
+def _top_tenth(values: ValueCounts) -> float:
+    rows, sums = np.append(0, np.cumsum(values.counts)), np.append(0, np.cumsum(values.values * values.counts))
+    return float(1 - np.interp(0.9 * rows[-1], rows, sums) / sums[-1])
 
 
 @once_per_table

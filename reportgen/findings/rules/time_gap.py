@@ -83,7 +83,7 @@ def gaps_in_time(table: Table) -> Iterator[TimeGap]:
             time=line.columns,
             after=line.label(line.times[longest]),
             before=line.label(line.times[longest + 1]),
-            length=duration(steps[longest] - usual_step),
+            length=duration(steps[longest] - usual_step * _is_even(steps, usual_step)),
             gaps=len(gaps),
             share=share,
             severity="medium" if lost >= _SERIOUS else "low",

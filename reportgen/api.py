@@ -41,7 +41,7 @@ PROFILE_ONLY = ("flags", "cells", "script", "sample_rows", "draft_rules")
 CATALOG_OPTIONS = (
     *Presentation.__struct_fields__, "table", "exclude", "type", "order", "missing", "keep_value", "encoding",
     "delimiter", "header", "header_row", "day_first", "decimal", "show", "thresholds", "silence", "fail_on", "seed",
-    "memory", "quiet",
+    "memory", "quiet", "dictionary",
 )  # fmt: skip
 
 

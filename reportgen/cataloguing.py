@@ -27,6 +27,7 @@ from reportgen.progress import Progress
 from reportgen.report.catalog import Link, TableSet, Unread
 from reportgen.report.profile import Profile
 from reportgen.scan.runner import LocalRunner
+from reportgen.sources.dictionary import apply_dictionary
 from reportgen.sources.listing import Listing, list_tables
 from reportgen.table.journal import Journal
 from reportgen.table.table import Table
@@ -116,6 +117,8 @@ class _Run:
         try:
             source.name = name
             self.known_columns |= dict.fromkeys(source.columns)
+            if options.dictionary:
+                apply_dictionary(source, options.dictionary, options.missing, in_catalog=True)
             return pipeline.read_table(LocalRunner(source, progress), _for_table(options, source.columns))
         except BaseException:
             source.close()

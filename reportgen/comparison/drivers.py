@@ -99,7 +99,7 @@ def _outcomes(setting: Setting, tables: tuple[Table, Table], target: str, drifte
     classes = len(labels) - 2
     return [
         _Outcome(
-            f"Share with {name} = {wording.quoted(labels[level])}",
+            f"Share with {name} {wording.quoted(labels[level])}",
             True,
             [np.where(some == len(labels) - 1, np.nan, some == level) for some in codes],
             drifted,

@@ -9,6 +9,7 @@ from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import short_name
 from reportgen.options import Severity
 from reportgen.report.charts import Bars
+from reportgen.report.events import Event
 from reportgen.wording import names, number, quoted
 
 SIMPSON = (
@@ -50,7 +51,9 @@ class AdjustedEffect(Evidence, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         x, y, grouping = map(quoted, self.names)
         verb = "reverses" if self.reverses else "accounts for most of"
-        subject = f"the rate of {y} = {quoted(self.studied.event)}" if self.studied.event else f"the mean of {y}"
+        subject = f"the mean of {y}"
+        if level := self.studied.event:
+            subject = Event(self.studied.y.name, level, self.studied.y.labels()).rate
         doubt = "" if self.remains else ", which could be chance"
         message = (
             f"{grouping} {verb} a link with {x}: over {self.studied.scope}, {subject} is {self._spell(self.before)} "

@@ -27,9 +27,13 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True):
     values: dict[str, str] = {}  # the label of each code
 
 
-def apply_dictionary(source: Source, path: str, missing: Collection[str]) -> None:
+def apply_dictionary(source: Source, path: str, missing: Collection[str], *, in_catalog: bool = False) -> None:
     """Value labels replace their codes as the rows are read, so that every later stage sees only the labels."""
     entries = _read_toml(path) if path.lower().endswith(".toml") else _read_table(path)
+    if in_catalog:  # where a table has only some of the columns, and its codes must still match those of others
+        entries = {name: entry for name, entry in entries.items() if name in source.columns}
+        for entry in entries.values():
+            entry.values = {}
     if unknown := [name for name in entries if name not in source.columns]:
         if len(unknown) == len(entries):
             raise InputError(f"--dictionary: it names no column of {source.name}. Spell the names as the table does.")

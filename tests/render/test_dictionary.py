@@ -147,3 +147,10 @@ def test_the_labels_that_a_source_carries_reach_the_summary_of_a_catalog(tmp_pat
     summary = reportgen.catalog(tmp_path).to_html(summary=True)
     assert "<var>Body weight</var>" in summary
     assert "wt_x" not in summary
+
+
+@pytest.mark.parametrize("dictionary", ["toml"], indirect=True)
+def test_a_catalog_takes_the_labels_and_keeps_the_codes(frame, dictionary):
+    catalog = reportgen.catalog({"visits": frame, "sites": pd.DataFrame({"site": range(9)})}, dictionary=dictionary)
+    assert "Body weight (kg)" in catalog.to_html()
+    assert "Vegan" not in catalog.to_html()

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 UNDEFINED = "–"
 
@@ -86,14 +86,3 @@ def label(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"
     return str(value)
-
-
-def is_yes(level: str) -> bool:
-    return level.casefold() in ("1", "true", "yes", "y", "x")
-
-
-def rate_of(column: str, level: str, name: Callable[[str], str] = quoted) -> str:
-    """The yes of a flag goes by the flag's name."""
-    if is_yes(level):
-        return f"rate of {name(column)}"
-    return f"share of {name(level)} in {name(column)}"

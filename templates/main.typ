@@ -45,7 +45,7 @@
   } else {
     opening(most)
     if rest != () {
-      block(breakable: false, above: 24pt, outline(title: "Contents", depth: 1))
+      block(breakable: rest.len() > 20, above: 24pt, outline(title: "Contents", depth: 1))
       if needs(most) + 80pt + 14pt * rest.len() < height { pagebreak() }
     }
   }

@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from reportgen.facts.dependence import dependence
-from reportgen.facts.headlines import Event, headline_event
+from reportgen.facts.headlines import MainEvent, headline_event
 from reportgen.report import profile
+from reportgen.report.events import Event, sentence_case
 from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.counting import counting_column, crossed_columns
 from reportgen.structure.entities import entity, is_panel
@@ -20,7 +21,7 @@ from reportgen.structure.weights import is_answered, undeclared_weights
 from reportgen.table.cell_forms import words_among_numbers
 from reportgen.table.column import Column, names_of
 from reportgen.table.table import Table
-from reportgen.wording import listing, names, number, percent, plural, quoted, rate_of
+from reportgen.wording import listing, names, number, percent, plural, quoted
 
 _GRID = 0.25  # of all combinations have a row, for the others to be holes
 _SEVERAL = 1.05  # rows for each id, on average
@@ -91,11 +92,14 @@ def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:
     return [listing(counted)] if counted and not is_answered(table) and not counting_column(table) else []
 
 
-def _outcomes(event: Event) -> str:
+def _outcomes(event: MainEvent) -> str:
     column = event.column
     sizes = dict(zip(column.labels(), column.levels["count"], strict=True))
     if column.distinct == 2:
-        return f"The {rate_of(column.name, event.label)} is {percent(sizes[event.label] / column.count)}."
+        return (
+            sentence_case(Event(column.name, event.label, [*sizes]).stated(percent(sizes[event.label] / column.count)))
+            + "."
+        )
     shares = [f"{quoted(level)} in {percent(rows / column.count)}" for level, rows in Counter(sizes).most_common()]
     return f"{quoted(column.name)} is {listing(shares)}."
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import (
-    Event,
+    MainEvent,
     event_of,
     headline_event,
     headline_measure,
@@ -53,7 +53,7 @@ _MOST_TOLD, _MOST_CONFIRMED, _MOST_TRIED = 3, 10, 100
 
 class Subject(NamedTuple):
     column: Column
-    event: Event | None = None
+    event: MainEvent | None = None
     indicator: str = ""  # the one that is described, where the column mixes several
     indicators_in: str = ""
     among: pl.Expr = pl.col(ROW).is_not_null()
@@ -206,9 +206,9 @@ class _Search(NamedTuple):
             return explained >= _MOSTLY / 2 and not self.subject.event
         if not self.subject.event or explained < NOTABLE:
             return True
-        if column.distinct == 2:  # another flag that mostly agrees is a step of the same outcome
+        if column.distinct == 2 or column.is_numeric:  # what mostly agrees is a step or a result of the outcome
             return explained < _MOSTLY
-        may_be_the_same = column.is_numeric or not 3 < column.distinct <= _MANY_LEVELS or event_of(column)
+        may_be_the_same = not 3 < column.distinct <= _MANY_LEVELS or event_of(column)
         return not may_be_the_same or variance_explained(codes - 1, self.scores).adjusted < _RESTATES
 
     def _beyond_closest_number(self) -> np.ndarray:

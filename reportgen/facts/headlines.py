@@ -10,13 +10,14 @@ from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import Equation
 from reportgen.lexicon import word_list
 from reportgen.parse.names import NUMBERINGS, words
+from reportgen.report.events import is_yes
 from reportgen.structure.grain import grain
 from reportgen.structure.outcomes import FEW_VALUES
 from reportgen.structure.timeline import time_columns
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.table import Table
-from reportgen.wording import is_yes, label
+from reportgen.wording import label
 
 _NAMED = 0.5  # the prominence from which a column's name singles it out
 _MOST_OUTCOMES, _MOST_STATES = 8, 30  # levels, and levels of which one names an event
@@ -26,7 +27,7 @@ _FEWEST_BEFORE_A_FLAG = 6  # columns
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
 
 
-class Event(NamedTuple):
+class MainEvent(NamedTuple):
     column: Column
     level: object
 
@@ -99,14 +100,14 @@ def is_amount(table: Table, column: Column) -> bool:
 
 
 @once_per_table
-def headline_event(table: Table) -> Event | None:
+def headline_event(table: Table) -> MainEvent | None:
     """Such as churn, a cancelled order or an error in a log."""
     outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_STATES and 2 * c.count >= table.rows]
     events = [event for column in outcomes if (event := event_of(column))]
     return min(events, key=lambda event: not _names_event(event.column.name), default=None) or _last_flag(table)
 
 
-def _last_flag(table: Table) -> Event | None:
+def _last_flag(table: Table) -> MainEvent | None:
     """Authors put an outcome last. Beside a price or a rating, a last flag is just one more trait."""
     last, headline = list(table.columns.values())[-1], headline_measure(table)
     if last.type != "binary" or last.private or last.missing or len(table.columns) < _FEWEST_BEFORE_A_FLAG:
@@ -114,10 +115,10 @@ def _last_flag(table: Table) -> Event | None:
     if any(link.follower is last for link in dependence(table).links):
         return None  # it describes a group
     level = last.counts["value"][-1]
-    return Event(last, level) if is_yes(label(level)) and (not headline or headline.role == "count") else None
+    return MainEvent(last, level) if is_yes(label(level)) and (not headline or headline.role == "count") else None
 
 
-def event_of(column: Column) -> Event | None:
+def event_of(column: Column) -> MainEvent | None:
     """The level that names the event; else the yes of a flag; else the usual exception to the usual outcome."""
     sizes = dict(column.counts.sort("count", descending=True, maintain_order=True).iter_rows())
     common = [level for level, rows in sizes.items() if _FEWEST_EVENTS <= rows < column.count]
@@ -126,12 +127,12 @@ def event_of(column: Column) -> Event | None:
     last = parts[-1:]
     if named and (column.distinct == 2 or _is(last, "outcome", "state")):
         adverse = [level for level in named if _is(words(level), "adverse")]
-        return Event(column, (adverse or named)[0])
+        return MainEvent(column, (adverse or named)[0])
     if column.distinct == 2 and _names_event(column.name):
-        return Event(column, column.counts["value"][-1])
+        return MainEvent(column, column.counts["value"][-1])
     is_outcome = (_is(last, "outcome") and len(parts) <= 2) or (_is(last, "whole outcome") and len(parts) == 1)
     if is_outcome and column.distinct <= _MOST_OUTCOMES and column.dtype == pl.String and len(common) >= 2:
-        return Event(column, common[1 if column.commonest_share > 2 / 3 else 0])
+        return MainEvent(column, common[1 if column.commonest_share > 2 / 3 else 0])
     return None
 
 

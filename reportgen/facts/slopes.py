@@ -245,4 +245,5 @@ def slope_chart(slopes: Slopes, first: list[int], *, pooled: bool) -> Plot:
         y=studied.y.name,
         grids=[grid(x[rows], y[rows], ranges=ranges, name=names[at]) for at, rows in members.items()],
         lines=lines,
+        sampled=studied.scope.sampled,
     )

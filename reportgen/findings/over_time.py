@@ -72,7 +72,3 @@ def described(past: History, series: Series) -> dict[str, Any]:
 def spelled(first: float, last: float) -> tuple[str, str]:
     """With enough digits to tell them apart."""
     return wording.number(first, spread=abs(last - first)), wording.number(last, spread=abs(last - first))
-
-
-def capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from reportgen import wording
+from reportgen.report.events import Event
 from reportgen.table.column import Column
 
 Item = TypeVar("Item")
@@ -49,6 +50,12 @@ def stated(r: float) -> str:
     """A correlation, with enough decimals not to look perfect."""
     decimals = next((decimals for decimals in (2, 3, 4) if round(abs(r), decimals) < 1), None)
     return f"r = {wording.fixed(r, decimals)}" if decimals else "r above 0.9999" if r > 0 else "r below −0.9999"
+
+
+def event_in(column: Column, level: str, brief: bool = False) -> Event:
+    """`brief` is for a headline."""
+    name = wording.shorten(column.name, _LONGEST_IN_HEADLINE) if brief else column.name
+    return Event(name, level, column.labels())
 
 
 def with_shares(shares: dict[str, float]) -> str:

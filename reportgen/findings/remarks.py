@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from reportgen.findings.rules.redundant import dependencies
+from reportgen.report.events import is_yes
 from reportgen.table.column import Column
 from reportgen.table.table import Table
-from reportgen.wording import is_yes, quoted
+from reportgen.wording import quoted
 
 _MOST_ON_A_CARD = 4
 _MOST_DATES = 3

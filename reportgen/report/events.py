@@ -9,6 +9,10 @@ _NO_FOR_YES = {"1": "0", "true": "false", "yes": "no", "y": "n", "t": "f"}
 _MOST_WORDS = 3  # a longer name reads as a question, which needs its answer
 
 
+def is_yes(level: str) -> bool:
+    return level.lower() in _NO_FOR_YES
+
+
 class Event(NamedTuple):
     column: str
     level: str

@@ -1,5 +1,6 @@
 """What the owner of a log, a panel or an aggregated table needs to hear, and what would only pad or mislead."""
 
+import re
 import uuid
 
 import numpy as np
@@ -50,7 +51,7 @@ def test_groups_are_compared_within_one_indicator(rng):
     value = (np.where(kind, 70, 15) + 5 * north + rng.normal(0, 1, 600)).round()
     columns = {"indicator": np.where(kind, "span", "rest"), "zone": np.where(north, "n", "s"), "value": value}
     assert (
-        "(in the 400 rows for “span”). It differs by “zone”, from 70 for “s” to 75 for “n”"
+        "(in the 400 rows for “span”). That differs by “zone”, from 70 for “s” to 75 for “n”"
         in only(columns, "association").message
     )
 
@@ -123,7 +124,7 @@ def test_a_rare_event_in_any_spelling(rng, name, levels):
     web = rng.random(4000) < 0.4
     happens = rng.random(4000) < np.where(web, 0.1, 0.03)
     columns = {"channel": np.where(web, "web", "shop"), name: np.array(levels)[happens.astype(int)]}
-    assert f"is {happens.mean():.1%}. It differs by “channel”" in only(columns, "association").message
+    assert re.search(f"{happens.mean():.1%}.* differs by “channel”", only(columns, "association").message)
 
 
 def test_an_event_that_falls_with_a_number(rng):

@@ -11,9 +11,10 @@ from reportgen.facts.headlines import headline_event
 from reportgen.facts.history import TIME, history
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import PeriodLevel
-from reportgen.findings.phrases import short_name
+from reportgen.findings.phrases import event_in
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Line, Plot
+from reportgen.report.events import sentence_case
 from reportgen.stats.groups import within
 from reportgen.stats.pvalues import chi2_p, convincing
 from reportgen.structure.independence import effective_rows
@@ -21,7 +22,7 @@ from reportgen.structure.periods import MONTHS, UNITS, WEEKS
 from reportgen.table.column import Column
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table
-from reportgen.wording import percent, quoted, rate_of
+from reportgen.wording import percent, quoted
 
 _ODDS = 2.5
 _MOST_PERIODS = 24
@@ -45,8 +46,9 @@ class ChangingRate(Evidence, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         earlier, later = (f"{percent(level.value)} in {level.when}" for level in (self.earlier, self.later))
+        rate = sentence_case(event_in(self.column, self.label, brief=True).rate)
         return Words(
-            headline=f"The {rate_of(self.column.name, self.label, short_name)} moves from {earlier} to {later}",
+            headline=f"{rate} moves from {earlier} to {later}",
             message=f"The share of rows in which {quoted(self.column.name)} is {quoted(self.label)} changes over "
             f"time: at its extremes it is {earlier} and {later}{self.scope.aside}.",
             why="The overall rate mixes unlike periods. The latest outcomes may also not be known yet.",
@@ -81,7 +83,7 @@ def rates_that_change(table: Table) -> Iterator[ChangingRate]:
             for at in sorted((rates.argmin(), rates.argmax()))
         )
         line = Line(x=unit.start(periods).tolist(), y=(100 * rates).tolist())
-        title, x = f"The {rate_of(flag.name, event.label)} in each {unit.name}", past.line.columns[0].name
+        title, x = f"{sentence_case(event_in(flag, event.label).rate)} in each {unit.name}", past.line.columns[0].name
         yield ChangingRate(
             column=flag,
             time=past.line.columns,

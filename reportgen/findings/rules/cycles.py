@@ -9,9 +9,10 @@ import numpy as np
 from reportgen.facts.history import History, Series, history
 from reportgen.facts.level_shifts import level_shifts
 from reportgen.findings.evidence import Evidence, Words
-from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, capitalised, described, spelled
+from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, described, spelled
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars, Chart, Line, Plot
+from reportgen.report.events import sentence_case
 from reportgen.stats.linear import standardised
 from reportgen.stats.pvalues import convincing
 from reportgen.stats.ranks import ranks
@@ -72,7 +73,7 @@ class Seasonality(OverTime, kw_only=True):
         if others := [item.subject() for item in items if first_of_cycle[item.cycle] is not item]:
             sentences.append(f"There is also a pattern in {listing([*dict.fromkeys(others)], 3)}.")
         return Words(
-            headline=f"{capitalised(self.subject(brief=True))} is highest {self.peak.when} "
+            headline=f"{sentence_case(self.subject(brief=True))} is highest {self.peak.when} "
             f"and lowest {self.trough.when}",
             message=" ".join(sentences),
             why=f"Two periods with a different mix of {part}s will differ even if nothing has changed.",
@@ -82,7 +83,7 @@ class Seasonality(OverTime, kw_only=True):
     def sentence(self) -> str:
         high, low = spelled(self.peak.value, self.trough.value)
         return (
-            f"{capitalised(self.subject())} follows a {self.cycle} pattern, averaging {high} {self.peak.when} "
+            f"{sentence_case(self.subject())} follows a {self.cycle} pattern, averaging {high} {self.peak.when} "
             f"and {low} {self.trough.when}{self.aside}."
         )
 

@@ -8,8 +8,9 @@ from reportgen.analyse.time_charts import over_time
 from reportgen.facts.episodes import TOWERS, surges
 from reportgen.facts.history import TIME, History, Series, history
 from reportgen.findings.evidence import Evidence, Words
-from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described, spelled
+from reportgen.findings.over_time import OverTime, PeriodLevel, described, spelled
 from reportgen.findings.registry import rule
+from reportgen.report.events import sentence_case
 from reportgen.table.table import Table
 from reportgen.wording import listing, number, percent
 
@@ -31,8 +32,8 @@ class Episode(OverTime, kw_only=True):
         share = f" That stretch holds {percent(self.share)} of the total." if self.share else ""
         others = [item.beside(self) for item in items[1:]]
         return Words(
-            headline=f"{capitalised(self.subject(brief=True))} surges in {self.during.when}",
-            message=f"{capitalised(self.subject())} surges in {self.during.when}, averaging {during} against "
+            headline=f"{sentence_case(self.subject(brief=True))} surges in {self.during.when}",
+            message=f"{sentence_case(self.subject())} surges in {self.during.when}, averaging {during} against "
             f"a median of {number(self.usual)}{self.aside}. At its peak, in {self.peak.when}, it "
             f"averages {peak}.{share}" + (f" There is also a surge in {listing(others, 3)}." if others else ""),
             why="Overall totals, means and correlations mostly describe this one episode.",

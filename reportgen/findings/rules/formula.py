@@ -171,4 +171,5 @@ def _chart(table: Table, equation: Equation) -> Plot | None:
         y=equation.result.name,
         grids=[dots],
         lines=[Line(x=ends, y=ends, reference=True)],
+        sampled=not table.sample.complete,
     )

@@ -19,15 +19,16 @@ from reportgen.facts.drivers import (
     subjects,
 )
 from reportgen.findings.evidence import Evidence, Words
-from reportgen.findings.phrases import as_option, short_name
+from reportgen.findings.phrases import as_option, event_in, short_name
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars
+from reportgen.report.events import sentence_case
 from reportgen.structure.entities import is_panel
 from reportgen.structure.totals import total_rows
 from reportgen.table.column import Column, ValueRange
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table
-from reportgen.wording import label, listing, percent, quoted, rate_of, shorten
+from reportgen.wording import label, listing, percent, quoted, shorten
 
 _STRONG = 0.1  # of the variation in ranks
 _SMALLEST_SHARE = 0.02  # of the rows
@@ -86,18 +87,18 @@ class HeadlineDifference(Evidence, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         first, last = (self._spell(level.value) for level in self.ends)
-        message = f"The {self._subject} is {self._spell(self.overall)}{self.scope.aside}. It {self.clause()}."
+        overall, name = self._spell(self.overall), short_name(self.indicator or self.measure)
+        if self.event:
+            subject = event_in(self.measure, self.event, brief=True).rate
+            stated = event_in(self.measure, self.event).stated(overall)
+        else:
+            subject, stated = f"the {self.statistic} {name}", f"{self._subject} is {overall}"
+        message = f"{sentence_case(stated)}{self.scope.aside}. That {self.clause()}."
         if others := [item.clause() for item in items[1:]]:
             message += f" It also {'; '.join(others)}."
-        name = short_name(self.indicator or self.measure)
-        subject = (
-            f"The {rate_of(self.measure.name, self.event, short_name)}"
-            if self.event
-            else f"The {self.statistic} {name}"
-        )
         by = next((item.grouping.name for item in items if item.grouping.is_categorical), None)
         return Words(
-            headline=f"{subject} {self.verb} {short_name(self.grouping)}, from {first} to {last}",
+            headline=f"{sentence_case(subject)} {self.verb} {short_name(self.grouping)}, from {first} to {last}",
             message=message,
             why="The overall figure reflects the mix of these groups as much as any one of them, and moves when the "
             "mix does. A difference between groups need not be caused by them.",
@@ -121,7 +122,7 @@ class HeadlineDifference(Evidence, kw_only=True):
         some = "" if shown is self.levels else f" (the {half} highest and lowest)"
         of = f" for {quoted(self.indicator)}" if self.indicator else ""
         return Bars(
-            title=f"The {self._subject}{of}, by {quoted(self.grouping.name)}{some}",
+            title=f"{sentence_case(self._subject)}{of}, by {quoted(self.grouping.name)}{some}",
             labels=[shorten(level.label) for level in shown],
             values=[level.value for level in shown],
             unit="share" if self.event else "number",
@@ -129,9 +130,9 @@ class HeadlineDifference(Evidence, kw_only=True):
 
     @property
     def _subject(self) -> str:
-        return (
-            rate_of(self.measure.name, self.event) if self.event else f"{self.statistic} of {quoted(self.measure.name)}"
-        )
+        if self.event:
+            return event_in(self.measure, self.event).rate
+        return f"the {self.statistic} of {quoted(self.measure.name)}"
 
     def _spell(self, value: float) -> str:
         return percent(value) if self.event else self.measure.spell(value)

@@ -10,9 +10,9 @@ from reportgen import wording
 from reportgen.analyse.time_charts import rows_over_time
 from reportgen.facts.history import History, history
 from reportgen.findings.evidence import Evidence, Words, fix
-from reportgen.findings.over_time import capitalised
 from reportgen.findings.phrases import itemised
 from reportgen.findings.registry import rule
+from reportgen.report.events import sentence_case
 from reportgen.report.findings import Fix
 from reportgen.structure.periods import DAYS, MONTHS, YEARS, Unit
 from reportgen.table.column import Column
@@ -44,7 +44,7 @@ class CutShort(Evidence, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
             headline=f"The {self.end} {self.unit}, {self.period}, is incomplete: the rows {self.verb} at {self.limit}",
-            message=f"{capitalised(itemised(items, CutShort.clause))}.",
+            message=f"{sentence_case(itemised(items, CutShort.clause))}.",
             why=f"Counts and totals by {self.unit} will show a {'fall' if self.end == 'last' else 'rise'} that did not "
             "happen, and means will lean to the part that is there.",
             advice=f"Mark it as incomplete, or compare it only with the same part of other {self.unit}s.",

@@ -8,8 +8,9 @@ from reportgen.analyse.time_charts import over_time
 from reportgen.facts.history import history
 from reportgen.facts.level_shifts import LARGE_DIFFERENCE, LARGE_RATIO, MINOR, level_shifts
 from reportgen.findings.evidence import Words, fix
-from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described, spelled
+from reportgen.findings.over_time import OverTime, PeriodLevel, described, spelled
 from reportgen.findings.registry import rule
+from reportgen.report.events import sentence_case
 from reportgen.report.findings import Fix
 from reportgen.table.table import Table
 from reportgen.wording import listing
@@ -32,8 +33,8 @@ class LevelShift(OverTime, kw_only=True):
         verb = "jumps" if self.after.value > self.before.value else "drops"
         others = [item.beside(self) + ("" if item.date == self.date else f" ({item.date})") for item in items[1:]]
         return Words(
-            headline=f"{capitalised(self.subject(brief=True))} {verb} from {before} to {after} around {self.date}",
-            message=f"{capitalised(self.subject())} {verb} around {self.date}: it averages {before} in "
+            headline=f"{sentence_case(self.subject(brief=True))} {verb} from {before} to {after} around {self.date}",
+            message=f"{sentence_case(self.subject())} {verb} around {self.date}: it averages {before} in "
             f"{self.before.when}, then {after} in {self.after.when}{self.aside}."
             + (f" The level also shifts in {listing(others, 3)}." if others else ""),
             why="An average or a trend across that date describes neither side of it.",

@@ -10,8 +10,9 @@ from reportgen.analyse.time_charts import over_time
 from reportgen.facts.history import History, Series, history
 from reportgen.facts.subgroups import gathering
 from reportgen.findings.evidence import Evidence, Words
-from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described
+from reportgen.findings.over_time import OverTime, PeriodLevel, described
 from reportgen.findings.registry import rule
+from reportgen.report.events import sentence_case
 from reportgen.structure.periods import DAYS, UNITS, Unit
 from reportgen.table.table import Table
 from reportgen.wording import listing, number, percent
@@ -46,9 +47,9 @@ class Spikes(OverTime, kw_only=True):
         those = f"In all, {self.periods:,} such {self.unit}s hold" if self.periods > 1 else f"That {self.unit} holds"
         share = f" {those} {percent(self.share)} of the total." if self.share else ""
         return Words(
-            headline=f"{capitalised(self.subject(brief=True))} spikes to {number(self.peaks[0].value)} "
+            headline=f"{sentence_case(self.subject(brief=True))} spikes to {number(self.peaks[0].value)} "
             f"{self.peaks[0].when}, against a usual {number(self.usual)}",
-            message=f"{capitalised(self.subject())} is usually {number(self.usual)}, but reaches {peaks}"
+            message=f"{sentence_case(self.subject())} is usually {number(self.usual)}, but reaches {peaks}"
             f"{self.aside}.{share}" + (f" The highest is chiefly rows where {self.made_of}." if self.made_of else ""),
             why="A spike is an incident, a campaign or a batch that was loaded at once. Totals and trends over any "
             "period that includes it mostly tell its story.",

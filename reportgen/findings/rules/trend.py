@@ -9,9 +9,10 @@ from reportgen.facts.history import history
 from reportgen.facts.level_shifts import LARGE_DIFFERENCE, LARGE_RATIO
 from reportgen.facts.trends import SharedDirection, trends
 from reportgen.findings.evidence import Words
-from reportgen.findings.over_time import OverTime, PeriodLevel, capitalised, described, spelled
+from reportgen.findings.over_time import OverTime, PeriodLevel, described, spelled
 from reportgen.findings.phrases import agree
 from reportgen.findings.registry import rule
+from reportgen.report.events import sentence_case
 from reportgen.table.column import names_of
 from reportgen.table.table import Table
 from reportgen.wording import listing, names, quoted
@@ -44,7 +45,7 @@ class Trending(OverTime, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         first, last = spelled(self.first.value, self.last.value)
         message = (
-            f"{capitalised(self.subject())} {self.verb}s over time, by {names(names_of(self.time))}: "
+            f"{sentence_case(self.subject())} {self.verb}s over time, by {names(names_of(self.time))}: "
             f"it averages {first} in {self.first.when} and {last} in {self.last.when}{self.aside}."
         )
         if self.within:
@@ -62,7 +63,7 @@ class Trending(OverTime, kw_only=True):
             why = "An overall average mixes unlike periods, and any two columns that trend will look related."
             advice = "Compare like periods, and test models on later rows than they learn from."
         return Words(
-            headline=f"{capitalised(self.subject(brief=True))} {self.verb}s over time, from {first} to {last}",
+            headline=f"{sentence_case(self.subject(brief=True))} {self.verb}s over time, from {first} to {last}",
             message=message + (f" Meanwhile {', and '.join(others)}." if others else ""),
             why=why,
             advice=advice,

@@ -9,8 +9,9 @@ import numpy as np
 from reportgen.analyse.time_charts import over_time
 from reportgen.facts.history import Series, history
 from reportgen.findings.evidence import Evidence, Words
-from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, capitalised, described, spelled
+from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, described, spelled
 from reportgen.findings.registry import rule
+from reportgen.report.events import sentence_case
 from reportgen.stats.groups import variance_explained
 from reportgen.stats.linear import standardised
 from reportgen.stats.pvalues import convincing
@@ -44,8 +45,8 @@ class Wave(OverTime, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         high, low = spelled(self.high.value, self.low.value)
         return Words(
-            headline=f"{capitalised(self.subject(brief=True))} is highest in {self.high.when}",
-            message=f"{capitalised(self.subject())} goes up and down over time: it averages {high} in "
+            headline=f"{sentence_case(self.subject(brief=True))} is highest in {self.high.when}",
+            message=f"{sentence_case(self.subject())} goes up and down over time: it averages {high} in "
             f"{self.high.when}, but {low} in {self.low.when}{self.aside}.",
             why="Any comparison between rows of different periods is partly a comparison of the periods.",
             advice="Is it a season, an event or a change in recording? Compare like periods.",

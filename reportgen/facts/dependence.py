@@ -101,18 +101,21 @@ def confirmed(table: Table, link: ColumnLink) -> tuple[Scope, Count | None]:
     scope = rows.scope.having((~rows.missing(link.source) & ~rows.missing(link.follower)).sum())
     if link.how == "bands":
         return scope, scope.count(_astray(rows, link.source, link.follower)[1])
-    broken = exceptions(link.how, link.source, link.follower)
+    broken = exceptions(link.how, link.source, link.follower, rows=pl.col("len"))
     if broken is None:
         return scope, None
-    # Most links have no exception, which their distinct pairs of values show several times sooner.
     pairs = rows.frame.lazy().group_by(link.source.key, link.follower.key).len()
-    is_broken = pairs.select(broken.any()).collect().item()
-    return scope, scope.count(rows.matching(broken).sum() if is_broken else 0)
+    return scope, scope.count(pairs.filter(broken).select(pl.sum("len")).collect().item())
 
 
-def exceptions(how: Relation, source: Column, follower: Column) -> pl.Expr | None:
+def exceptions(how: Relation, source: Column, follower: Column, rows: pl.Expr | None = None) -> pl.Expr | None:
+    """Of single rows, or of distinct pairs of values that stand for these numbers of `rows`."""
+
     def unusual(given: Column, column: Column) -> pl.Expr:
-        return given.expr.is_not_null() & (column.expr != column.expr.drop_nulls().mode().min().over(given.expr))
+        commonest = column.expr.drop_nulls().mode()
+        if rows is not None:
+            commonest = column.expr.filter(rows == rows.filter(column.expr.is_not_null()).max())
+        return given.expr.is_not_null() & (column.expr != commonest.min().over(given.expr))
 
     if how == "copy":
         return (source.expr - follower.expr).abs() > 1e-12 * source.expr.abs()

@@ -100,20 +100,21 @@ class History(Struct, eq=False, dict=True):
         with_ends: bool = False,
     ) -> Series:
         unit, line = unit or self.unit, self.line
-        if measure is None:
-            times, rows = line.times, line.counts * line.scale
-            statistic, amounts = "rows", rows
-        else:
-            times, rows = self.cells[TIME].to_numpy(), self.cells[f"{measure.key} count"].to_numpy()
-            amounts = self.cells[f"{measure.key} sum"].to_numpy()
         first, last = unit.number(line.times[[0, -1]])
-        place = unit.number(times) - first
-        sizes, values = (group_sums(place, part, last - first + 1) for part in (rows, amounts))
+        if measure is None:
+            statistic = "rows"
+            sizes = values = self.rows_in(unit) * float(line.scale)
+        else:
+            place = unit.number(self.cells[TIME].to_numpy()) - first
+            sizes, values = (
+                group_sums(place, self.cells[f"{measure.key} {part}"].to_numpy(), last - first + 1)
+                for part in ("count", "sum")
+            )
         if statistic == "mean":
             values = values / np.maximum(sizes, 1)
         elif statistic == "total":
             # A panel's total is taken at each of its times, as stocks such as a population must not be added up.
-            moments = np.bincount(unit.number(line.times) - first) if self.design == "panel" else 1
+            moments = np.diff(self.edges(unit)) if self.design == "panel" else 1
             values = values * self.scale / np.maximum(moments, 1)
         kept = (sizes > 0) & np.isfinite(values)
         if line.step < unit.seconds / 2 and not with_ends:
@@ -121,6 +122,19 @@ class History(Struct, eq=False, dict=True):
             kept[-1] &= line.times[-1] + line.step - unit.start(last) >= _WHOLE * unit.seconds
         has_zeros = self.design == "events" and statistic != "mean" and line.step < 1.5 * unit.seconds
         return Series(measure, statistic, unit, first + np.flatnonzero(kept), values[kept], sizes[kept], has_zeros)
+
+    def edges(self, unit: Unit) -> np.ndarray:
+        """Where each period starts among the line's times, from the first period on, and where the last one ends."""
+        first, last = unit.number(self.line.times[[0, -1]])
+        return np.r_[0, np.searchsorted(self.line.times, unit.start(np.arange(first, last) + 1)), len(self.line.times)]
+
+    def rows_in(self, unit: Unit) -> np.ndarray:
+        """As the line counts them, for each period from the first to the last."""
+        return np.diff(self._rows_before[self.edges(unit)])
+
+    @cached_property
+    def _rows_before(self) -> np.ndarray:
+        return np.append(0, np.cumsum(self.line.counts))
 
     def main_statistic(self, measure: Column) -> Statistic:
         """Where some rows are totals, others may overlap too, and no sum is safe."""

@@ -37,7 +37,7 @@ def gathering(table: Table, odd: pl.Expr, besides: Collection[Column] = ()) -> s
 
 def _odd_ids(table: Table, column: Column, chosen: np.ndarray) -> int:
     """How many products, sensors or the like are odd in most of their rows, if those are nearly all the odd rows."""
-    codes = table.sample.codes(column) + 1
+    codes = table.sample.frame[column.key].rank("dense").fill_null(0).to_numpy()
     rows = np.bincount(codes)
     hits = np.bincount(codes[chosen], minlength=len(rows))
     odd = (hits >= _FEWEST_PER_ID) & (2 * hits >= rows) & (np.arange(len(rows)) > 0)

@@ -30,7 +30,9 @@ class Spellings(Struct, frozen=True, dict=True):
             rows = self.rows or 1.0
             return [(value, count / rows) for value, count in zip(self.values, self.counts.to_list(), strict=True)]
         ends = np.cumsum(self.counts.to_numpy())
-        picks = np.searchsorted(ends, (np.arange(PROBE_SIZE) + 0.5) * (self.rows / PROBE_SIZE))
+        picks = np.searchsorted(
+            ends, np.ceil((np.arange(PROBE_SIZE) + 0.5) * (self.rows / PROBE_SIZE)).astype(np.int64)
+        )
         return [(self.values[pick], 1 / PROBE_SIZE) for pick in picks.tolist()]
 
     def where(self, mask: pl.Series) -> "Spellings":

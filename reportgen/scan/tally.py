@@ -14,7 +14,7 @@ _PART_BYTES, _COUNT_BYTES = 1_000, 8
 _GLANCE = 2_000  # values
 _MOSTLY = 0.75
 _MANY_TEXTS = 50_000
-_SORTED_FASTER = (pl.Float64, pl.Int64, pl.UInt64)  # numpy's vectorised sort beats hashing
+_SORTED_FASTER = (pl.Float64, pl.Int64, pl.UInt64, pl.Datetime)  # numpy's vectorised sort beats hashing
 
 
 def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.DataFrame:
@@ -44,7 +44,7 @@ def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
 def positions(values: pl.Series, ordered: pl.Series) -> np.ndarray:
     """Where each value stands, or would stand, among sorted ones."""
     if values.dtype in _SORTED_FASTER:
-        return np.searchsorted(ordered.to_numpy(), values.to_numpy())
+        return np.searchsorted(ordered.to_physical().to_numpy(), values.to_physical().to_numpy())
     return ordered.search_sorted(values, "left").to_numpy()
 
 
@@ -58,13 +58,13 @@ def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
         return distinct.set_sorted(), runs["len"].to_numpy().astype(np.int64)
     # What np.unique does, in half the memory where all values differ.
     # Not to_numpy(writable=True): beside an empty chunk, that hands out the caller's own memory.
-    ordered = np.concatenate([chunk.to_numpy() for chunk in values.get_chunks()])
+    ordered = np.concatenate([chunk.to_numpy() for chunk in values.to_physical().get_chunks()])
     ordered.sort()
     changes = ordered[1:] != ordered[:-1]
     if changes.all():
-        return pl.Series(ordered), np.ones(len(ordered), np.int64)
-    bounds = np.concatenate([[0], np.flatnonzero(changes) + 1, [len(ordered)]])
-    return pl.Series(ordered[bounds[:-1]]), bounds[1:] - bounds[:-1]
+        return pl.Series(ordered).cast(values.dtype), np.ones(len(ordered), np.int64)
+    bounds = np.flatnonzero(np.concatenate([[True], changes, [True]]))
+    return pl.Series(ordered[bounds[:-1]]).cast(values.dtype), bounds[1:] - bounds[:-1]
 
 
 def _roughly_sorted(texts: pl.Series) -> pl.Series:

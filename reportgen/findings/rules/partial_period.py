@@ -125,8 +125,7 @@ def _is_totalled(past: History) -> bool:
 
 
 def _is_short(past: History, unit: Unit, end: str) -> bool:
-    periods = unit.number(past.line.times)
-    rows = np.bincount(periods - periods[0], past.line.counts)
+    rows = past.rows_in(unit)
     own, *nearest = (rows[::-1] if end == "last" else rows)[: 1 + _COMPARED]
     return bool(nearest and _STRAY * np.median(nearest) <= own <= _SHORT * max(nearest[0], np.median(nearest)))
 

@@ -43,16 +43,17 @@ def distance(before, after):
     return max(gaps, change.abs().sum() / 2 if len(change) <= MOST_LABELS else 0)
 
 
-def calendar_columns(table, time):
-    """Those that restate a part of the date, whose moving on is no shift."""
-    dates = table[time].dt
-    parts = (dates.year, dates.quarter, dates.month, dates.isocalendar().week, dates.day)
-    return [name for name in table if any(table.groupby(part)[name].nunique().max() == 1 for part in parts)]
+def is_clockwork(cells, times):
+    """It numbers the rows or restates a part of the date, so its moving on is no shift."""
+    parts = (times.dt.year, times.dt.quarter, times.dt.month, times.dt.isocalendar().week, times.dt.day)
+    is_counter = cells.is_unique and cells.str.isdigit().all()
+    return is_counter or any(cells.groupby(part).nunique().max() == 1 for part in parts)
 
 
 def real_shifts(history, time):
     """For each step, what changed by a large amount, and by twice this table's median step. reportgen has no say."""
-    names = history[0].columns.difference([time, *calendar_columns(pd.concat(history), time)])
+    table = pd.concat(history)
+    names = [name for name in table if name != time and not is_clockwork(table[name], table[time])]
     steps = pd.DataFrame({name: distance(old[name], new[name]) for name in names} for old, new in pairwise(history))
     shifted = (steps >= LARGE) & (steps >= UNUSUAL * steps.median())
     growth = np.abs(np.diff(np.log([len(rows) for rows in history])))

@@ -181,11 +181,11 @@ def test_every_rule_is_listed_without_private_values(tmp_path):
 
 def test_a_draft_passes_the_next_table_and_stops_a_spoilt_one(tmp_path):
     odd = {"price": 'it\'s "list"\n€'}
-    reportgen.profile(orders(2000).rename(columns=odd), draft_rules=tmp_path / "rules.toml")
+    reportgen.profile(orders(5000).rename(columns=odd), draft_rules=tmp_path / "rules.toml")
     text = (tmp_path / "rules.toml").read_text()
     assert tomllib.loads(text)["rules"]["unique"] == [["order_id"]]
     assert "quokka" not in text
-    assert broken(reportgen.profile(orders(2400, 1).rename(columns=odd), config=tmp_path / "rules.toml")) == []
+    assert broken(reportgen.profile(orders(6000, 1).rename(columns=odd), config=tmp_path / "rules.toml")) == []
     results = reportgen.profile(spoilt().rename(columns=odd), config=tmp_path / "rules.toml").data.rules
     counts = {(result.form, result.name[:7], result.breaking) for result in results if not result.holds}
     assert counts == {
@@ -212,6 +212,12 @@ def test_a_draft_allows_for_luck_and_for_what_the_table_has(tmp_path, before, us
     base = with_cells(orders().drop(columns="total"), before - (cell < 0 < before), price=cell)
     assert drafted(tmp_path, base, with_cells(orders(600, 1), usual, price=cell)) == []
     assert drafted(tmp_path, base, with_cells(orders(600, 1), many, price=cell)) == [rule]
+
+
+def test_a_draft_from_a_small_table_allows_a_stray_label(tmp_path):
+    base, other = (orders(600, seed).replace({"open": "it's open"}) for seed in (0, 1))
+    assert drafted(tmp_path, base, with_cells(other, 2, status="lost")) == []
+    assert drafted(tmp_path, base, with_cells(other, 20, status="lost")) == ["labels of status"]
 
 
 def test_a_draft_allows_for_gaps_that_vary_over_time(tmp_path):

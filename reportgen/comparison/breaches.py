@@ -5,18 +5,17 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from reportgen.comparison.ecdf import AnyEcdf
+from reportgen.comparison.ecdf import share_between
 from reportgen.comparison.evidence import ColumnsDifference
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import DATES
-from reportgen.facts.variation import usual_range
+from reportgen.facts.variation import STRAY, usual_share
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import agree
 from reportgen.options import Severity
 from reportgen.report.findings import Fix
 from reportgen.report.variables import NumberStats
 from reportgen.stats.pvalues import FALSE_ALARMS, binomial_p
-from reportgen.structure.keys import MOST_BROKEN
 from reportgen.structure.timeline import YEAR
 from reportgen.table.scope import Count, Scope
 from reportgen.wording import names, percent, quoted
@@ -28,6 +27,7 @@ _FAR_YEARS = 10
 _HALVED, _FEWEST_DOUBLED = 0.6, 50
 _DISTORTS = 0.1  # of the rows
 _SIGNED = 0.1  # of the base's values are negative, in a change or a balance
+_NINES = [10**digits - 1 for digits in range(6, 13)]  # fewer nines are often a real price or count
 _HOW_GRAVE = (
     f"in rows where the base has none, or a {MORE} times smaller share. High from {percent(_DISTORTS)} of rows; low "
     "where chance could explain it."
@@ -107,15 +107,16 @@ def new_repeats(setting: Setting, key_repeats: int | None) -> Iterator[NewRepeat
                 **setting.named, **fields, before=counts[0], count=counts[1], severity="high", consequence=0.9
             )
         elif is_more:
-            is_suspect = bool(base.grain) or counts[1].share > usual_range([counts[0].share], before.rows)[1]
+            is_suspect = bool(base.grain) or counts[1].share > usual_share([counts[0].share], before.rows)
             yield from NewRepeats.found(setting, *counts, is_suspect=is_suspect, **fields)
     if base.grain and key_repeats and key_repeats > other.duplicate_rows + other.duplicate_rows_error:
         counts = (
             before.count(max(base.grain.repeats - base.duplicate_rows, 0)),
             after.count(key_repeats - other.duplicate_rows),
         )
-        if counts[0].rows and counts[1].share <= MOST_BROKEN:
-            return  # it was never more than nearly a key
+        is_id = all(setting.base.values[name].meaning.role == "key" for name in base.grain.columns)
+        if (counts[0].rows or not is_id) and counts[1].share <= STRAY:
+            return  # it was a key only nearly, or by luck
         what = f"the {names(base.grain.columns)} of a different record"
         yield from NewRepeats.found(setting, *counts, columns=base.grain.columns, verbs=verbs, what=what)
 
@@ -143,6 +144,29 @@ def new_negatives(setting: Setting) -> Iterator[NewNegatives]:
             )
 
 
+class NewFills(Breach, kw_only=True):
+    kind = "disguised_missing"
+    raised_when = (
+        f"In a comparison with a table: six nines or more, even among real values as large, occur {_HOW_GRAVE}"
+    )
+    yields_to = ("disguised_missing", "implausible_values")
+    why = "Such a number often stands for no value, and then distorts totals and averages."
+
+
+def new_fills(setting: Setting) -> Iterator[NewFills]:
+    for name, sides in setting.common.items():
+        columns = [side.column for side in sides if side.column and side.column.is_numeric]
+        if len(columns) == 2:
+            before, after = (int(column.weights[np.isin(column.values, _NINES)].sum()) for column in columns)
+            counts = Scope(setting.base.rows).count(before), Scope(setting.other.rows).count(after)
+            about: dict[str, Any] = {
+                "columns": [name],
+                "verbs": ("has", "have"),
+                "what": f"nothing but nines in {quoted(name)}",
+            }
+            yield from NewFills.found(setting, *counts, is_suspect=True, **about)
+
+
 class FarDates(Breach, kw_only=True):
     kind = "implausible_values"
     raised_when = (
@@ -157,20 +181,13 @@ def far_dates(setting: Setting) -> Iterator[FarDates]:
     for name, (base, other) in setting.common.items():
         if base.kind == other.kind == DATES and base.tells_time and other.ecdf and (ends := base.ends):
             reach = max(FAR * (ends[1] - ends[0]), _FAR_YEARS * YEAR)
-            if (far := outside(other.ecdf, ends[0] - reach, ends[1] + reach, at_most=False)).share < 0.5:
+            if (far := 1 - share_between(other.ecdf, ends[0] - reach, ends[1] + reach)[1]) < 0.5:
                 yield from FarDates.found(
                     setting,
                     Scope(setting.base.rows).count(0),
-                    Scope(setting.other.rows).count(round(far.share * other.variable.count)),
+                    Scope(setting.other.rows).count(round(far * other.variable.count)),
                     is_suspect=True,
                     columns=[name],
                     verbs=("has", "have"),
                     what=f"a {quoted(name)} over {_FAR_YEARS} years from the base's",
                 )
-
-
-def outside(ecdf: AnyEcdf, low: float, high: float, *, at_most: bool) -> Count:
-    """The values under `low` or from `high` on: the most or the fewest that a saved report allows."""
-    least, most = ecdf.below(np.array([low, high]))
-    share = most[0] + 1 - least[1] if at_most else least[0] + 1 - most[1]
-    return Scope(ecdf.rows).count(round(share * ecdf.rows))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from reportgen import wording
-from reportgen.comparison.breaches import far_dates, new_negatives, new_repeats
+from reportgen.comparison.breaches import far_dates, new_fills, new_negatives, new_repeats
 from reportgen.comparison.drifting import drifted, missing_shift
 from reportgen.comparison.drivers import changed_drivers, drivers
 from reportgen.comparison.evidence import Difference
@@ -60,8 +60,7 @@ def changes(setting: Setting) -> Changes:
     with journal.attempt("The faults and the volume of the delivery"), setting.blaming_files():
         found += _delivery(setting, unreadable | rescaled) if setting.common else ()
     _state_limits(setting)
-    told = tell(found, options, journal)
-    result.findings = [each.finding for each in told]
+    result.findings = [told.finding for told in tell(found, options, journal)]
     gravest = {
         name: finding.severity
         for finding in reversed(result.findings)
@@ -69,7 +68,7 @@ def changes(setting: Setting) -> Changes:
         for name in finding.columns
     }
     result.variables.sort(key=lambda shift: (shift.name not in gravest, gravest.get(shift.name) == "low"))
-    result.verdict = verdict(setting, result, [item for each in told for item in each.items])
+    result.verdict = verdict(setting, result)
     return result
 
 
@@ -78,6 +77,7 @@ def _delivery(setting: Setting, changed: set[str]) -> Iterator[Difference]:
     yield from volume(setting)
     yield from new_repeats(setting, key_repeats(setting))
     yield from new_negatives(setting)
+    yield from new_fills(setting)
     yield from far_dates(setting)
     yield from new_faults(setting)
     if table := setting.other.table:

@@ -27,9 +27,9 @@ _MANY_ROWS = 0.25
 class Drifted(ColumnDifference, kw_only=True):
     kind = "drift"
     raised_when = (
-        f"PSI or the distance reaches the threshold `drift`. High from {_MAJOR} times that, and for the target."
+        "PSI or the distance reaches the threshold `drift` (half of it for the target), or rows pile up at one number. "
+        f"High from {_MAJOR} times the threshold, and for the target."
     )
-    predicate = "has drifted", "have drifted"
 
     drift: Drift
     movement: str
@@ -58,7 +58,6 @@ class UnitChange(ColumnDifference, kw_only=True):
     raised_when = (
         "Values keep their shape on another scale: a power of ten, a common conversion or a temperature. High."
     )
-    predicate = "seems to have changed unit", "seem to have changed units"
 
     how: str
     movement: str
@@ -76,8 +75,8 @@ class MovedOn(ColumnDifference, kw_only=True):
     kind = "drift"
     raised_when = (
         "Dates or their parts cover another period, or a counter goes on where the base ends. Or, in another period "
-        "and without a target, a distance exceeds the widest between two quarters of the base by less than the "
-        "threshold `drift`, and no value has piled up. Low."
+        "and without a target, a distance is under twice the threshold `drift`, or within it of the widest between two "
+        "quarters of the base. Low."
     )
 
     movement: str
@@ -113,12 +112,12 @@ def drifted(setting: Setting, measured: Measured) -> Iterator[Difference]:
     if drift.distance < min(threshold, 2 * sum(levels.share for levels in relabelled)):
         return
     about["movement"] = _movement(measured)
-    # Seasons move all values. Rows that pile up at one value have more likely been given a default.
-    is_piled = measured.other.commonest_share >= MORE * measured.base.commonest_share and measured.other.column
-    may_be_usual = setting.is_next_period and not is_piled and not (measured.gap and measured.gap.is_piled)
+    usual = -math.inf
+    if setting.is_next_period and not measured.pile:  # seasons move all values, and a default only some
+        usual = max(usual_distance(setting, shift.name, is_ordered=drift.measure == "ks"), threshold)
     if shift.unit_change:
         yield UnitChange(**about, how=shift.unit_change, severity="high", consequence=0.92)
-    elif may_be_usual and drift.distance - measured.noise[1] < usual_distance(setting, shift.name) + threshold:
+    elif drift.distance - measured.noise[1] < usual + threshold:
         yield MovedOn(**about, is_time=False, severity="low", consequence=consequence)
     else:
         is_constant = measured.base.variable.distinct == measured.other.variable.distinct == 1
@@ -141,6 +140,8 @@ def _range(side: Marginal) -> str:
 
 def _movement(measured: Measured) -> str:
     """The plainest true account of the change."""
+    if measured.pile and not measured.shift.unit_change:
+        return measured.pile
     if measured.moved:
         level, before, after = measured.moved
         return f"{wording.quoted(level)} {_went(before, after)} of its values"
@@ -174,9 +175,9 @@ class MissingShift(ColumnDifference, kw_only=True):
     kind = "drift"
     raised_when = (
         f"The missing share moves by the threshold `missing`, or grows {MORE} times and past its usual range. Medium; "
-        f"high if it rises by {_MANY_ROWS:.0%} of rows; low if it falls by less and not to none, or stays in range."
+        f"high if it rises by {_MANY_ROWS:.0%} of rows; low if it falls by less, and not to none. In another period "
+        "it is low unless it is above that range, which is judged from the base's quarters."
     )
-    predicate = "is missing at a different rate", "are missing at different rates"
 
     before: Count
     count: Count
@@ -202,8 +203,7 @@ def missing_shift(setting: Setting, measured: Measured) -> Iterator[MissingShift
     if not shift.missing_changed:
         return
     severity: Severity = "high" if after - before >= _MANY_ROWS else "medium"
-    least, most = usual_gaps(setting, shift.name)
-    is_usual = setting.is_next_period and least <= after <= most
+    is_usual = setting.is_next_period and after <= usual_gaps(setting, shift.name)
     if is_usual or (shift.name == setting.options.target and after == 1) or (after and 0 < before - after < _MANY_ROWS):
         severity = "low"
     title = f"Rows that lack {wording.quoted(shift.name)}"

@@ -206,7 +206,6 @@ def _saved_association(side: Side, first: str, second: str) -> tuple[str, float 
 class ChangedDriver(ColumnDifference, kw_only=True):
     kind = "driver"
     raised_when = f"A variable's relation to the target differs between two tables. High from a strength of {_STRONG}."
-    predicate = "relates differently to the target", "relate differently to the target"
 
     target: str
     strength: tuple[float, float]

@@ -72,3 +72,9 @@ class BoundedEcdf:
 
 
 AnyEcdf = Ecdf | BoundedEcdf
+
+
+def share_between(ecdf: AnyEcdf, low: float, high: float) -> tuple[float, float]:
+    """Of the values from `low` and under `high`: the least and the most that a saved report allows."""
+    least, most = ecdf.below(np.array([low, high]))
+    return max(float(least[1] - most[0]), 0), float(most[1] - least[0])

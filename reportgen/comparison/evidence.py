@@ -1,15 +1,12 @@
 """What the findings of a comparison share."""
 
 from collections.abc import Hashable
-from typing import ClassVar
 
 from reportgen.findings.evidence import Evidence
 from reportgen.wording import quoted
 
 
 class Difference(Evidence, kw_only=True):
-    predicate: ClassVar[tuple[str, str]]  # in the verdict, after the name of one column and of several
-
     base: str  # the names of the tables, quoted
     other: str
 

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 import msgspec
 import numpy as np
 
-from reportgen.comparison.breaches import FAR, MORE, as_new, outside
+from reportgen.comparison.breaches import FAR, MORE, as_new
+from reportgen.comparison.ecdf import share_between
 from reportgen.comparison.evidence import Difference
 from reportgen.comparison.setting import Setting
 from reportgen.findings.evidence import Evidence, Words
@@ -19,7 +20,8 @@ _KINDS = (
     "implausible_values", "disguised_missing", "mixed_types", "inconsistent_labels", "damaged_identifier",
     "duplicate_rows", "aggregate_rows", "time_gap",
 )  # fmt: skip
-_COUNTED_HERE = ("Negative", "BrokenKey")  # a table alone hides these once they are common
+_ODD_CELLS = 2  # most tables have an extreme value or two in some column
+_COUNTED_HERE = ("Negative", "BrokenKey", "FalseZeros")  # a table alone hides these once they are common
 
 
 class Lifted(Difference, kw_only=True):
@@ -124,17 +126,15 @@ def _judged(setting: Setting, fault: _Fault, severity: Severity, known: list[_Fa
         return None
     if fault.type == "OffTheLine":  # how many rows lie off a line depends on where the line falls
         severity = "low"
-    base, is_suspect = Scope(setting.base.rows), True
+    before, is_suspect = Scope(setting.base.rows).count(0), True
     alike = [
         old.item.count
         for old in known
         if old.kind == fault.kind and old.type in (None, fault.type)
         if set(old.columns) & set(fault.columns) or old.columns == fault.columns
     ]
-    if fault.type == "FalseZeros":
-        before = base.count(getattr(setting.base.values[fault.columns[0]].variable.stats, "zeros", 0))
-    elif far := _far_values(setting, fault):
-        if far[0] >= FAR:
+    if far := _far_values(setting, fault):
+        if far[0] >= FAR and not (fault.type == "CutOff" and item.count and item.count.rows <= _ODD_CELLS):
             return severity
         before, is_suspect = far[1], False  # a long tail often reaches somewhat further than it did
     elif alike:
@@ -143,8 +143,6 @@ def _judged(setting: Setting, fault: _Fault, severity: Severity, known: list[_Fa
         before = counted
     elif fault.type == "BlankedCode":  # these lie far from any real value
         return severity
-    else:
-        before = base.count(0)
     if not item.count:
         return None if before.rows else severity
     return as_new(setting, before, item.count, severity, is_suspect=is_suspect)
@@ -162,4 +160,6 @@ def _far_values(setting: Setting, fault: _Fault) -> tuple[float, Count] | None:
     distance = max(ends[0] - values.min(), values.max() - ends[1]) / ((ends[1] - ends[0]) or abs(ends[1]) or 1)
     is_high = base.ecdf.below(values)[1] > 0.5
     inside = np.nextafter(values[~is_high].max(initial=-np.inf), np.inf), values[is_high].min(initial=np.inf)
-    return float(distance), outside(base.ecdf, *inside, at_most=True)
+    return float(distance), Scope(base.ecdf.rows).count(
+        round((1 - share_between(base.ecdf, *inside)[0]) * base.ecdf.rows)
+    )

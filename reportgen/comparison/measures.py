@@ -14,10 +14,9 @@ from reportgen.stats.pvalues import chi2_p
 _PSI_BINS = 10
 _SMALLEST_SHARE = 1e-4  # stands in for none, whose logarithm is infinite
 _FEWEST_EXPECTED = 5
-_PILE, _FEWEST_PILED = 0.03, 20
 _MOST_LEVELS = 100
 _NEARLY_ZERO = 1e-13  # what arithmetic leaves of a zero
-_ROUNDING = 2e-7  # of a 32-bit float
+ROUNDING = 2e-7  # of a 32-bit float
 
 
 @dataclass
@@ -26,7 +25,6 @@ class WidestGap:
 
     cut: float
     below: tuple[float, float]  # the shares under the cut
-    is_piled: bool  # only one of them has some extreme value often
 
 
 def ordered_drift(base: AnyEcdf, other: AnyEcdf, step: float = 0) -> tuple[Drift, WidestGap]:
@@ -41,8 +39,10 @@ def ordered_drift(base: AnyEcdf, other: AnyEcdf, step: float = 0) -> tuple[Drift
     # The first term of Kolmogorov's series, which is never below the whole.
     p, psi = min(2 * math.exp(-2 * distance**2 / (1 / base.rows + 1 / other.rows)), 1.0), None
     known = np.isclose(base_low, base_high, 0, 1e-12) & np.isclose(other_low, other_high, 0, 1e-12)
-    rows = np.array([[base.rows], [other.rows]])
-    counts, is_piled = _deciles(np.diff([base_low[known], other_low[known]], prepend=0, append=1), rows)
+    shares = np.diff([base_low[known], other_low[known]], prepend=0, append=1)
+    shares = shares[:, shares.any(axis=0)]
+    deciles = np.add.reduceat(shares, [0, *band_starts(shares.mean(axis=0), _PSI_BINS)], axis=1)
+    counts = np.rint(deciles * [[base.rows], [other.rows]])
     if counts.shape[1] > 1 or known.all():
         # KS is blind in the tails, where a change of spread shows. Two tests double the chance of a false alarm.
         p, psi = min(2 * min(p, g_test_p(counts)), 1.0), stability_index(counts)
@@ -50,7 +50,7 @@ def ordered_drift(base: AnyEcdf, other: AnyEcdf, step: float = 0) -> tuple[Drift
     cut = float(cuts[at])
     if isinstance(base, Ecdf) and isinstance(other, Ecdf):  # a value that occurs reads better than a midpoint
         cut = min(float(side.values[side.values >= cut].min(initial=math.inf)) for side in (base, other))
-    return Drift(psi=psi, measure="ks", distance=distance, p_value=p), WidestGap(cut, below, is_piled)
+    return Drift(psi=psi, measure="ks", distance=distance, p_value=p), WidestGap(cut, below)
 
 
 def _cuts(base: AnyEcdf, other: AnyEcdf) -> np.ndarray:
@@ -58,21 +58,9 @@ def _cuts(base: AnyEcdf, other: AnyEcdf) -> np.ndarray:
     marks = np.union1d(base.marks, other.marks)
     low, high = marks[:-1] / 2, marks[1:] / 2
     span = marks[-1] / 2 - marks[0] / 2
-    apart = high - low > np.minimum(np.maximum(np.abs(high) * _ROUNDING, _NEARLY_ZERO * min(span, 1)), span * 1e-4)
+    apart = high - low > np.minimum(np.maximum(np.abs(high) * ROUNDING, _NEARLY_ZERO * min(span, 1)), span * 1e-4)
     edges = [ecdf.histogram.edges for ecdf in (base, other) if isinstance(ecdf, BoundedEcdf)]
     return np.unique(np.concatenate([marks[:1], (low + high)[apart], *edges]))
-
-
-def _deciles(shares: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, bool]:
-    """Both sides' counts in bins of about equal pooled size, from their shares between rising cuts.
-
-    An extreme value that only one side has often, as a default such as 0 or 999 is, gets a bin of its own.
-    """
-    shares = shares[:, shares.any(axis=0)]
-    piled = ((shares >= _PILE) & (shares > 10 * shares[::-1]) & (shares * rows >= _FEWEST_PILED)).any(axis=0)
-    piles = [start for at, start in ((0, 1), (-1, len(piled) - 1)) if piled[at]]
-    starts = np.unique([0, *band_starts(shares.mean(axis=0), _PSI_BINS), *piles])
-    return np.rint(np.add.reduceat(shares, starts, axis=1) * rows), bool(piles)
 
 
 def level_counts(base: Marginal, other: Marginal) -> tuple[list[str], np.ndarray]:

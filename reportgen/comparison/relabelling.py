@@ -22,7 +22,6 @@ class NewLevels(ColumnDifference, kw_only=True):
         f"Levels appear. Medium from the threshold `rare_level`; high from {percent(_MANY_NEW)} of the values, and for "
         "the target. The usual turnover from one quarter of the base to another is taken off first."
     )
-    predicate = "has new levels", "have new levels"
 
     new: Levels
     vanished: Levels | None
@@ -45,7 +44,6 @@ class NewLevels(ColumnDifference, kw_only=True):
 class VanishedLevels(ColumnDifference, kw_only=True):
     kind = "new_levels"
     raised_when = f"Levels vanish, and none appears. Medium from {percent(_MANY_VANISHED)} of the values."
-    predicate = "has lost levels", "have lost levels"
 
     vanished: Levels
 

@@ -12,10 +12,11 @@ from reportgen.comparison.sides import Side
 from reportgen.facts.dependence import ColumnLink, confirmed, dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import Equation, misses
+from reportgen.facts.variation import STRAY
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count
 from reportgen.table.table import Table
-from reportgen.wording import quoted
+from reportgen.wording import percent, quoted
 
 _MOST_LINKS = 30  # each costs a pass over the rows
 
@@ -28,7 +29,9 @@ class BrokenFormula(Breach, kw_only=True):
 
 class BrokenDependency(Breach, kw_only=True):
     kind = "redundant"
-    raised_when = "In a comparison: a column no longer fixes another as in the base. Judged as for repeated rows."
+    raised_when = (
+        f"In a comparison: a column no longer fixes another; in another period, in over {percent(STRAY)} of rows."
+    )
     why = "A code with two meanings, or a column that slipped against the others, upsets joins and groups."
 
 
@@ -83,7 +86,8 @@ def broken_dependencies(setting: Setting, table: Table, columns: Mapping[str, Co
         # Within one period, much is fixed that is not in the next.
         if any(setting.base.values[name].tells_time for name in (source, follower)):
             continue
-        if count := confirmed(table, ColumnLink(how, columns[source], columns[follower]))[1]:
+        count = confirmed(table, ColumnLink(how, columns[source], columns[follower]))[1]
+        if count and count.share > (STRAY if setting.is_next_period else 0):
             what = f"a {quoted(follower)} that does not go with the {quoted(source)}"
             yield from BrokenDependency.found(
                 setting, before, count, columns=[source, follower], verbs=("has", "have"), what=what

@@ -73,7 +73,6 @@ class _OfSchema(ColumnDifference, kw_only=True):
 
 class LostColumn(_OfSchema, kw_only=True):
     raised_when = "A column is lost. High; medium for an id, and low for the target."
-    predicate = "is lost", "are lost"
 
     is_target: bool
 
@@ -95,7 +94,6 @@ class LostColumn(_OfSchema, kw_only=True):
 
 class RenamedColumn(_OfSchema, kw_only=True):
     raised_when = "A column is lost, and one of a similar name is added. High."
-    predicate = "seems renamed", "seem renamed"
 
     new_name: str
 
@@ -129,7 +127,6 @@ class AddedColumn(_OfSchema, kw_only=True):
 class RetypedColumn(ColumnDifference, kw_only=True):
     kind = "schema_change"
     raised_when = "A column holds another kind of value: numbers, dates, text, or true and false. High."
-    predicate = "has changed type", "have changed type"
 
     kinds: tuple[str, str]
 

@@ -62,12 +62,18 @@ class Setting:
 
     @cached_property
     def succession(self) -> Succession | None:
-        time = self.base.profile.dataset.time or self.other.profile.dataset.time
-        if time and set(time) <= self.common.keys():
+        """Rows may have been chosen by another date than the one that they are about."""
+        axis = self.base.profile.dataset.time or self.other.profile.dataset.time
+        dates = [[name] for name, pair in self.common.items() if min(one.variable.distinct for one in pair) > 1]
+        overlaps = []
+        for time in [axis, *dates] if axis and set(axis) <= self.common.keys() else dates:
             base, other = (side.period(time) for side in self.sides)
             if base and other:
                 shared = min(base.start + base.length, other.start + other.length) - max(base.start, other.start)
-                return Succession(time, (base, other)) if shared < _OVERLAP * min(base.length, other.length) else None
+                overlaps.append((max(shared, 0) / min(base.length, other.length), Succession(time, (base, other))))
+        if overlaps:
+            overlap, least = min(overlaps, key=lambda each: each[0])
+            return least if overlap < _OVERLAP else None
         for name, (before, after) in self.common.items():
             is_stamp = before.tells_time and before.variable.distinct == after.variable.distinct == 1
             if is_stamp and not before.variable.private and before.levels.keys() != after.levels.keys():

@@ -6,8 +6,9 @@ import numpy as np
 
 from reportgen import wording
 from reportgen.comparison.breaches import as_new
+from reportgen.comparison.ecdf import share_between
 from reportgen.comparison.levels import only_in
-from reportgen.comparison.measures import WidestGap, g_test_p, level_counts, level_drift, ordered_drift
+from reportgen.comparison.measures import ROUNDING, WidestGap, g_test_p, level_counts, level_drift, ordered_drift
 from reportgen.comparison.overlays import overlaid, side_by_side
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import TEXT, Marginal, is_mixed
@@ -18,6 +19,7 @@ from reportgen.report.comparison import Shift
 from reportgen.report.variables import NumberStats
 from reportgen.table.scope import Scope
 
+_PILE, _PILE_WITHIN, _PILE_TIMES = 0.03, 0.25, 5  # of the values, and times the base's share
 _COUNTER_GAP = 0.25  # of the base's range, between its end and the other table's start
 _EVEN = 0.3  # of its range lies between the quartiles of a counter; less does in a measure with a peak
 _FEWEST_ROUNDED = 5  # values; rounding to fewer loses the variable
@@ -33,6 +35,7 @@ class Measured:
     other: Marginal
     gap: WidestGap | None = None
     moved: tuple[str, float, float] | None = None  # the level whose share changed most, and its two shares
+    pile: str | None = None  # a phrase on the one value at which the other table's rows have piled up
     noise: tuple[float, float] = 0, 0  # the PSI and the distance that chance alone gives many levels
 
     @property
@@ -53,7 +56,7 @@ def measure(setting: Setting, name: str, retyped: bool) -> Measured:
     old, new = shift.missing_shares
     if abs(new - old) >= setting.options.thresholds.missing:
         shift.missing_changed = setting.convinced(g_test_p(np.array([[v.missing, v.count] for v in (before, after)])))
-    if new > usual_gaps(setting, name)[1]:
+    if new > usual_gaps(setting, name):
         gaps = Scope(setting.base.rows).count(before.missing), Scope(setting.other.rows).count(after.missing)
         shift.missing_changed |= as_new(setting, *gaps, "medium", is_suspect=not old) == "medium"
     if retyped:
@@ -73,6 +76,7 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
     if base.ecdf and other.ecdf and not few:
         step = _coarser_rounding(base, other)
         drift, measured.gap = ordered_drift(base.ecdf, other.ecdf, step)
+        measured.pile = _pile(setting, base, other, step)
         if step:
             shift.note = f"One table rounds it to {wording.number(step)}, so both were compared at that precision."
         shift.chart = overlaid(base, other, (base.ecdf, other.ecdf), setting.names)
@@ -91,7 +95,7 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
         at = len(moves) - 1 - int(moves[::-1].argmax())  # of two levels, the rarer
         measured.moved = labels[at], shares[at, 0], shares[at, 1]
     shift.drift = drift
-    drift.drifted = setting.convinced(drift.p_value) and _matters(setting, measured)
+    drift.drifted = bool(measured.pile) or (setting.convinced(drift.p_value) and _matters(setting, measured))
     if base.variable.name != setting.options.target and (_is_calendar(base, other) or _counts_on(base, other)):
         shift.moved_on = drift.drifted
         return
@@ -102,6 +106,21 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
         shift.new_levels, shift.vanished_levels = only_in(other, base), only_in(base, other)
         if not (base.has_all_levels and other.has_all_levels):
             shift.note = "Only its commonest levels are on record, so new or vanished ones may have been missed."
+
+
+def _pile(setting: Setting, base: Marginal, other: Marginal, step: float) -> str | None:
+    """As at a default such as 0. An extreme value needs fewer rows than one among the others."""
+    stats = other.variable.stats
+    if not isinstance(stats, NumberStats) or stats.mode is None or not base.ecdf or not other.ecdf:
+        return None
+    for value, least in ((stats.min, _PILE), (stats.max, _PILE), (stats.mode, _PILE_WITHIN)):
+        reach = max(step / 2, abs(value) * ROUNDING, 1e-300)
+        before = share_between(base.ecdf, value - reach, value + reach)[1]
+        after = share_between(other.ecdf, value - reach, value + reach)[0]
+        counts = np.rint(np.array([[before, 1 - before], [after, 1 - after]]) * [[base.ecdf.rows], [other.ecdf.rows]])
+        if after >= max(least, _PILE_TIMES * before) and setting.convinced(g_test_p(counts)):
+            return f"the one value {wording.number(value, 6)} now makes up {wording.percent(after)} of its values"
+    return None
 
 
 def _is_calendar(base: Marginal, other: Marginal) -> bool:

@@ -126,15 +126,6 @@ class Marginal:
         """Its labels are many and some are rare, as those of products are."""
         return self.variable.distinct > _MANY_LEVELS and (not self.has_all_levels or 1 in self.levels.values())
 
-    @property
-    def commonest_share(self) -> float:
-        """Or the most that a saved report allows."""
-        if self.column:
-            return self.column.commonest_share
-        variable = self.variable
-        counts = variable.histogram.counts if variable.histogram else [variable.count]
-        return max([level.count for level in variable.frequencies] or counts) / variable.count
-
     @cached_property
     def has_all_levels(self) -> bool:
         return sum(self.levels.values()) == self.variable.count

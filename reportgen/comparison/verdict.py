@@ -1,24 +1,22 @@
 """The comparison in two or three sentences."""
 
 from reportgen import wording
-from reportgen.comparison.drifting import Drifted
-from reportgen.comparison.evidence import ColumnDifference
-from reportgen.comparison.overlap import SharedRows
 from reportgen.comparison.setting import Setting
-from reportgen.findings.evidence import Evidence
 from reportgen.findings.phrases import agree, itemised
 from reportgen.report.comparison import Changes
+from reportgen.report.findings import Finding
 
 _FEW_ROWS = 100
 _FEWEST_ROWS = 20
 
 
-def verdict(setting: Setting, changes: Changes, found: list[Evidence]) -> str:
+def verdict(setting: Setting, changes: Changes) -> str:
     base, other = setting.named.values()
     if not setting.common:
         return f"{base} and {other} have no column in common, so nothing could be compared."
-    sentences = [_judgement(setting, changes, [item for item in found if item.severity != "low"])]
-    if changes.findings and not any(finding.reaches("medium") for finding in changes.findings):
+    serious = [finding for finding in changes.findings if finding.reaches("medium")]
+    sentences = [_judgement(setting, changes, serious)]
+    if changes.findings and not serious:
         sentences.append(
             f"{wording.plural(len(changes.findings), 'minor point is', 'minor points are')} worth knowing."
         )
@@ -31,40 +29,31 @@ def verdict(setting: Setting, changes: Changes, found: list[Evidence]) -> str:
     return " ".join(sentences)
 
 
-def _judgement(setting: Setting, changes: Changes, serious: list[Evidence]) -> str:
+def _judgement(setting: Setting, changes: Changes, serious: list[Finding]) -> str:
     base, other = setting.named.values()
-    changed = [item for item in serious if not isinstance(item, SharedRows)]
-    shared = next((item for item in serious if isinstance(item, SharedRows)), None)
-    copied = [f"{wording.percent(shared.count.share)} of its rows also occur in {base}"] if shared else []
-    if changed:
-        degree = "seriously " if any(item.severity == "high" for item in changed) else ""
-        return f"{other} differs {degree}from {base}: {'; '.join(_differences(changed) + copied)}."
-    if shared and shared.overlap.identical:
-        matched = ", on the columns that were matched" if shared.overlap.ignored else ""
-        return f"{other} has the same rows as {base}{matched}."
-    if shared:
-        return f"{other} looks like {base}, but is not independent of it: {copied[0]}."
+    if any(finding.kind != "shared_rows" for finding in serious):
+        degree = "seriously " if serious[0].severity == "high" else ""
+        return f"{other} differs {degree}from {base}: {itemised(_differences(serious), str, 4)}."
+    if serious and (shared := changes.shared_rows):
+        if shared.identical:
+            return (
+                f"{other} has the same rows as {base}{', on the columns that were matched' if shared.ignored else ''}."
+            )
+        copied = f"{wording.percent(shared.rows / setting.other.rows)} of its rows also occur in {base}"
+        return f"{other} looks like {base}, but is not independent of it: {copied}."
     compared = sum(shift.drift is not None for shift in changes.variables)
     if not compared:
         return f"No variable's values could be compared between {base} and {other}."
     if min(side.rows for side in setting.sides) < _FEWEST_ROWS:
         return f"There is no telling whether {other} differs from {base}."
+    drift = "unusual" if setting.is_next_period else "material"
     return (
-        f"{other} looks like {base}: there is no material drift in the {wording.plural(compared, 'variable')} compared."
+        f"{other} looks like {base}: there is no {drift} drift in the {wording.plural(compared, 'variable')} compared."
     )
 
 
-def _differences(items: list[Evidence]) -> list[str]:
-    """Faults and volume go by their headlines. Each column that merely differs is named once, for the gravest."""
-    gravest: dict[str, tuple[str, str]] = {}
-    headlines, rules = [], sum(item.kind == "broken_rule" for item in items)
-    for item in sorted(items, key=lambda item: isinstance(item, Drifted)):  # which says the least about the cause
-        if isinstance(item, ColumnDifference):
-            gravest.setdefault(item.column, item.predicate)
-        elif item.kind != "broken_rule":
-            headline = item.words([item]).headline
-            headlines.append(headline[0].lower() + headline[1:])
-    columns = {predicate: [name for name in gravest if gravest[name] == predicate] for predicate in gravest.values()}
-    parts = [f"{wording.plural(rules, 'rule is', 'rules are')} broken"] if rules else []
-    parts += [itemised(headlines, str)] if headlines else []
-    return parts + [f"{wording.names(names, 2)} {agree(names, *predicate)}" for predicate, names in columns.items()]
+def _differences(findings: list[Finding]) -> list[str]:
+    """Faults go by their headlines. Columns that merely drift are named together, last."""
+    drifted = [one.columns[0] for one in findings if one.evidence.get("type") == "Drifted"]
+    faults = [one.headline[0].lower() + one.headline[1:] for one in findings if one.evidence.get("type") != "Drifted"]
+    return faults + ([f"{wording.names(drifted, 2)} {agree(drifted, 'has', 'have')} drifted"] if drifted else [])

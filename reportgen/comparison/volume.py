@@ -8,6 +8,7 @@ from reportgen.axes import moment
 from reportgen.comparison.evidence import ColumnsDifference
 from reportgen.comparison.setting import Setting
 from reportgen.comparison.sides import Period
+from reportgen.facts.variation import FEWER_ROWS, MORE_ROWS
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import short_name
 from reportgen.options import Severity
@@ -15,7 +16,6 @@ from reportgen.stats.pvalues import binomial_p, convincing
 from reportgen.structure.timeline import DAY, duration
 from reportgen.wording import names, percent, quoted
 
-_ROWS = 1.6  # times more or fewer: short of twice and half, which a double or a partial load gives
 _SHORT = 0.75  # of the base's length of time, or of its entities
 _CALENDAR_DAYS = (1, 5, 7, 14, 28, 31, 92, 184, 366)  # for which tables are delivered; five are a working week
 _FILLS = 0.9  # of such a period lies between its first row and its last
@@ -26,9 +26,9 @@ _FEWEST_ENTITIES = 20
 class Volume(ColumnsDifference, kw_only=True):
     kind = "volume"
     raised_when = (
-        f"A table of another period has {_ROWS} times more or fewer rows for its length of time, or under "
-        f"{percent(_SHORT)} of the base's entities or length of time. Medium; low for a length of time if there is a "
-        "target, or if the base covers no usual period such as a week or a month, as in a split by time."
+        f"A table of another period has {MORE_ROWS} times more or {FEWER_ROWS} times fewer rows for its length of "
+        f"time, or under {percent(_SHORT)} of the base's entities or length of time. Medium; low for a length of time "
+        "if there is a target, or if the base covers no usual period such as a month, as in a split by time."
     )
 
     of: Literal["rows", "period", "entities"]
@@ -79,7 +79,11 @@ def volume(setting: Setting) -> Iterator[Volume]:
         severity: Severity = "medium" if is_fault else "low"
         yield found(of="period", found=periods[1].length, expected=periods[0].length, severity=severity)
     expected = base.rows * length
-    if not expected / _ROWS <= other.rows <= expected * _ROWS and _is_surprising(setting, other.rows, expected):
+    # Where rows come in bursts, periods of one length can seem to differ by the luck of their first and last.
+    sizes = (expected, base.rows) if 1 / MORE_ROWS < length < MORE_ROWS else (expected,)
+    if not min(sizes) / FEWER_ROWS <= other.rows <= max(sizes) * MORE_ROWS and _is_surprising(
+        setting, other.rows, expected
+    ):
         yield found(of="rows", found=other.rows, expected=expected)
     elif (entity := base.profile.dataset.entity) in setting.common and entity and length >= _SHORT:
         before, after = (side.variable.distinct for side in setting.common[entity])

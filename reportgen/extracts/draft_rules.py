@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reportgen import output, wording
 from reportgen.axes import moment
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import LOGARITHMS, Equation, misses, resolution
-from reportgen.facts.variation import PROOF, shares_over_time, stretches, usual_range
+from reportgen.facts.variation import FEWER_ROWS, MORE_ROWS, STRAY, stretches, usual_share
 from reportgen.parse.names import names_key
 from reportgen.stats.pvalues import FALSE_ALARMS
 from reportgen.structure.grain import grain
@@ -22,14 +23,14 @@ from reportgen.table.column import Column, names_of
 from reportgen.table.gate import gate
 from reportgen.table.table import Table
 
-_SLACK = 1.6  # times more or fewer rows: short of twice and half, which a double or a partial load gives
 _MOST_LABELS = 12
 _FEWEST_ROWS = 20  # in the table, and of each label: a rarer label suggests others that have not come up yet
 _HEADROOM = 10  # times the largest number, and years around the dates
 _FEW_NEGATIVES = 0.02  # of the values, as refunds and corrections are
 _FILL_VALUES = [10**digits - 1 for digits in range(4, 13)]
 _SECTIONS = ("rules", "rules.allowed", "rules.check")
-_OPENING = """# Rules drafted by reportgen from one table. Delete those that hold only by luck.
+_OPENING = """# Rules drafted by reportgen from one table. A share allows for luck and for change over time:
+# tighten those that must always hold, and delete what you do not need.
 # Check the next table with the same reading options: reportgen profile TABLE --config THIS_FILE --fail-on rules
 """
 
@@ -81,18 +82,18 @@ def _check(name: str, reason: str, sql: str, columns: list[Column]) -> _Line:
 
 
 def _at_most(name: str, reason: str, condition: str, share: float, columns: list[Column]) -> _Line:
-    places = 1 - math.floor(math.log10(share))
+    places = 1 - math.floor(math.log10(share or 1))
     most = np.format_float_positional(min(math.ceil(share * 10**places) / 10**places, 1), trim="-")
     return _check(name, reason, f"share({condition}) <= {most}", columns)
 
 
 def _usual_most(table: Table, rows: int, marked: np.ndarray) -> float:
     """The share to allow of some kind of row, given their number and those of the sample."""
-    return usual_range([rows / table.rows, *shares_over_time(table, marked)], table.rows)[1]
+    return usual_share([rows / table.rows, *(marked[part].mean() for part in stretches(table))], table.rows)
 
 
 def _share_of(rows: int, table: Table) -> str:
-    return f"{wording.percent(rows / table.rows)} of its rows" if rows else "none of its rows, which may be luck"
+    return f"{wording.percent(rows / table.rows)} of its rows" if rows else "none of its rows"
 
 
 def _is_id(column: Column) -> bool:
@@ -103,28 +104,31 @@ def _is_id(column: Column) -> bool:
 def _row_count(table: Table) -> _Line:
     noise = 4 * math.sqrt(table.rows)
     limits = [
-        max(math.floor(min(table.rows / _SLACK, table.rows - noise)), 1),
-        math.ceil(max(table.rows * _SLACK, table.rows + noise)),
+        max(math.floor(min(table.rows / FEWER_ROWS, table.rows - noise)), 1),
+        math.ceil(max(table.rows * MORE_ROWS, table.rows + noise)),
     ]
     return _Line("rules", f"It has {wording.plural(table.rows, 'row')}.", f"rows = {limits}", [])
 
 
 def _repeats(table: Table, columns: list[Column]) -> Iterator[_Line]:
     """Only an id is sure to stay unique. Other columns may tell the rows apart by luck, or only nearly."""
-    found = grain(table)
-    if found and set(found.columns) <= set(columns):
-        key, repeats = found.columns, found.repeats
-    else:
-        key, repeats = columns, table.duplicates[0]
-    names = names_of(key)
-    if not repeats and len(key) == 1 and _is_id(key[0]):
-        yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(names)}]", names)
-    elif key and repeats < table.stored_rows / 3:
-        share = repeats / table.stored_rows
+    found, rows = grain(table), table.stored_rows
+    if found and set(key := found.columns) <= set(columns):
+        names = names_of(key)
+        if not found.repeats and len(key) == 1 and _is_id(key[0]):
+            yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(names)}]", names)
+            return
+        reason = f"This key repeats in {_share_of(found.repeats, table)}."
+        yield _at_most("repeated keys", reason, _repeated(key), STRAY + 2 * found.repeats / rows, key)
+    if columns and (share := table.duplicates[0] / rows) < 1 / 3:
         # Rows agree by chance more often in a longer table.
-        most = usual_range([share, _SLACK * share], min(table.stored_rows, PROOF - 1))[1]
-        reason = f"These repeat in {_share_of(repeats, table)}."
-        yield _at_most("few repeats", reason, f"repeated({', '.join(map(_sql, names))})", most, key)
+        most = usual_share([share, FEWER_ROWS * share], rows)
+        reason = f"A whole row repeats another in {_share_of(table.duplicates[0], table)}."
+        yield _at_most("repeated rows", reason, _repeated(columns), most, columns)
+
+
+def _repeated(columns: list[Column]) -> str:
+    return f"repeated({', '.join(_sql(column.name) for column in columns)})"
 
 
 def _gaps(table: Table, columns: list[Column]) -> Iterator[_Line]:
@@ -154,7 +158,11 @@ def _labels(table: Table, columns: list[Column]) -> Iterator[_Line]:
         if is_steady and (rarest := int(column.sizes.min())) >= _FEWEST_ROWS:
             labels = column.labels()
             reason = f"Each of these occurs throughout, and even the rarest has {rarest:,} rows."
-            yield _Line("rules.allowed", reason, f"{_toml(column.name)} = {_toml(labels)}", [column.name, *labels])
+            line = _Line("rules.allowed", reason, f"{_toml(column.name)} = {_toml(labels)}", [])
+            if column.dtype == pl.String and (luck := usual_share([0], table.rows)):
+                listed = ", ".join("'" + label.replace("'", "''") + "'" for label in labels)
+                line = _at_most(f"labels of {column.name}", reason, f"{_sql(column.name)} NOT IN ({listed})", luck, [])
+            yield replace(line, values=[column.name, *labels])
 
 
 def _dates(columns: list[Column]) -> Iterator[_Line]:

@@ -4,30 +4,32 @@ import numpy as np
 
 from reportgen.stats.bands import band_codes, quantile_cuts
 from reportgen.structure.timeline import timeline
+from reportgen.table.column import Column
 from reportgen.table.table import Table
 
-PROOF = 2_000  # rows without an exception make a rule; fewer may be luck
-_STRAY_ROWS, _MOST_STRAY = 8, 0.02  # what one table lacks by luck, the next has eight times in under 0.5% of cases
-_BURST = 0.01  # of the rows: what happens at all tends to come in runs
+FEWER_ROWS, MORE_ROWS = 1.4, 1.8  # times: short of a half and a double load. A loss leaves no other trace.
+STRAY = 0.02  # of the rows may break what a search found, such as a key, without anything being wrong
+PROOF = 5_000  # rows without an exception make a rule; fewer may be luck
+_LUCKY_ROWS = 8  # what one table lacks by luck, the next has eight times in under 0.5% of cases
+_BURST, _SWELL = 0.01, 0.25  # of all rows, and of its own share: what happens at all tends to come in runs
 
 
-def stretches(table: Table, count: int = 4) -> list[np.ndarray]:
+def stretches(table: Table, count: int = 4, by: Column | None = None) -> list[np.ndarray]:
     """The positions in the sample of about so many equal runs of time. Without dates, the whole sample is one."""
-    if not (line := timeline(table)):
+    if by and by.is_date:
+        seconds = table.sample.numbers(by)
+    elif line := timeline(table):
+        seconds = line.seconds
+    else:
         return [np.arange(len(table.sample))]
-    codes = band_codes(line.seconds, quantile_cuts(line.seconds, count))
+    codes = band_codes(seconds, quantile_cuts(seconds, count))
     return [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
 
 
-def shares_over_time(table: Table, marked: np.ndarray) -> list[float]:
-    """Of the sample's rows in each stretch."""
-    return [float(marked[rows].mean()) for rows in stretches(table)]
-
-
-def usual_range(shares: list[float], rows: int) -> tuple[float, float]:
-    """For the share of some kind of row in the next table, given its shares in parts of a table of so many rows."""
-    luck = min(_STRAY_ROWS / rows, _MOST_STRAY)
-    if not any(shares):
-        return 0, luck if rows < PROOF else 0
-    margin = max(shares) - min(shares) + max(luck, _BURST)
-    return min(shares) - margin, max(shares) + margin
+def usual_share(shares: list[float], rows: int) -> float:
+    """The most to expect of some kind of row in the next table, given its shares in parts of one of so many rows."""
+    luck, most = min(_LUCKY_ROWS / rows, STRAY), max(shares)
+    if not most:
+        return luck if rows < PROOF else 0
+    spread = most - min(shares) if len(shares) > 1 else _SWELL * most
+    return most + spread + max(luck, _BURST, _SWELL * most)

@@ -76,7 +76,7 @@ def test_a_column_private_on_one_side_shows_no_value_from_either(saved, swapped)
     [
         (pl.DataFrame({"else": [1, 2]}), "no column in common"),
         (OTHER[:1], "only 1 row"),
-        (OTHER.with_columns(income=None), "“income” is missing"),
+        (OTHER.with_columns(income=None), "without “income” rose"),
         (OTHER.with_columns(income=pl.lit(float("inf"))), "“income”"),
         (OTHER.with_columns(pl.col("income") * 1e300), "“income”"),
     ],

@@ -31,6 +31,7 @@ def month(number, rows=1500):
             "units": units,
             "total": (price * units).round(2),
             "minutes": random.gamma(4, 1.5, rows).round(3),
+            "turnover": random.lognormal(13.8, 0.4, rows).round(),
         }
     )
 
@@ -79,7 +80,13 @@ def test_a_fault_that_the_base_lacks(base, other, kind, column, words):
     assert any(words in message for message in found), found
 
 
+def test_one_odd_cell_or_fewer_gaps_do_not_stop_a_delivery():
+    assert serious(BASE, with_cells("minutes", 1500, 800.5)) == []
+    assert serious(BASE.assign(minutes=BASE.minutes.mask(BASE.index % 2 == 0)), NEXT) == []
+
+
 def test_a_dependency_that_breaks():
+    assert serious(BASE, with_cells("region", 100, NEXT.region.map({"north": "south", "south": "north"}))) == []
     [finding] = serious(BASE, with_cells("region", 20, NEXT.region.map({"north": "south", "south": "north"})))
     assert (finding.kind, finding.columns) == ("redundant", ["shop", "region"])
     assert "75 rows (5%)" in finding.message
@@ -115,7 +122,7 @@ def test_a_fault_that_sets_in_midway_does_not_excuse_itself(base):
 def test_a_default_is_no_usual_movement():
     other = seasonal(NEXT, 0, 8)
     [finding] = serious(seasonal(BASE, 0, 8), other.assign(minutes=other.minutes.mask(other.index % 3 == 0, 9.5)))
-    assert finding.columns == ["minutes"]
+    assert "the one value 9.5 now makes up 33%" in finding.message
 
 
 def test_gaps_and_labels_that_come_and_go_within_the_base_may_do_so_after_it():
@@ -170,6 +177,16 @@ def test_codes_that_shift_have_no_median():
     assert "“555” rose" in finding.message
 
 
+def test_deliveries_may_follow_each_other_by_a_second_date():
+    ages = pd.to_timedelta(np.random.default_rng(0).integers(0, 900, 1500), "D")
+    base, other = (
+        pd.DataFrame({"date": side.sold_at - ages, "updated": side.sold_at, "price": side.price})
+        for side in (BASE, NEXT)
+    )
+    assert reportgen.profile(base).data.dataset.time == ["date"]
+    assert [(one.kind, one.columns) for one in serious(base, other[::2])] == [("volume", ["updated"])]
+
+
 def test_a_split_of_another_size_is_no_fault():
     test = BASE.sample(frac=0.2, random_state=0)
     assert serious(BASE.drop(test.index), test) == []
@@ -200,7 +217,7 @@ def test_rules_are_checked_on_the_second_table():
     rules = {"rows": [1400, 1600]}
     assert serious(BASE[:900], NEXT, rules=rules, silence="volume") == []
     comparison = reportgen.compare(SAVED, NEXT[:1300], rules=rules)
-    assert "1 rule is broken" in comparison.verdict
+    assert "rule on the number of rows is broken" in comparison.verdict
     assert "keeps 0 of 1 declared rule" in comparison.to_html()
     with pytest.raises(InputError, match="not its report"):
         reportgen.compare(NEXT, SAVED, rules=rules)

@@ -26,6 +26,7 @@ RECOUNTS = [
     ("NewRepeats", pd.concat([NEXT, NEXT[:90]]), repeats),
     ("NewRepeats", pd.concat([with_cells("order_id", 10, NEXT.order_id - 1), NEXT[:5]]), repeats),
     ("NewNegatives", with_cells("minutes", 40, -1.5), lambda rows, item: rows[item["columns"][0]] < 0),
+    ("NewFills", with_cells("turnover", 200, 999_999), lambda rows, _: rows.turnover == 999_999),
     ("FarDates", with_cells("sold_at", 8, NEXT.sold_at + pd.DateOffset(years=47)), far),
     ("BrokenFormula", with_cells("total", 9, 0.5), lambda rows, _: (rows.total - rows.price * rows.units).abs() > 0.01),
     ("BrokenDependency", with_cells("region", 20, "north"), strays),

@@ -16,8 +16,21 @@ HERE = Path(__file__).parent
 FOLDER = Path(sys.argv[1]).absolute()
 DATA, OUT = FOLDER / "data", FOLDER / "out"
 PEERS, FG = (FOLDER / name / "bin" / "python" for name in ("peers", "fg"))
+WORKING = HERE.parents[1] / "shared" / "data" / "working"  # reference tables, where they are at hand
 ROUNDS = 5
-PATIENCE = 15  # a command is not repeated once it has taken this many seconds in all
+PATIENCE = 4  # a command is not repeated once it has taken this many seconds in all
+RULES = """
+[rules]
+not_null = ["loan_id", "loan_amount"]
+unique = ["loan_id"]
+allowed.term = [36, 60]
+pattern.state = "[A-Z]{2}"
+check.within_loan = "balance BETWEEN 0 AND loan_amount"
+"""
+PRELUDE = """
+from reportgen import catalog, profile, read
+first = lambda report: next(finding for finding in report.findings if finding.kind == "missing")
+"""
 
 
 @dataclass
@@ -38,9 +51,9 @@ def once(command):
     return Timing(time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
-def interleaved(commands):
+def interleaved(commands, rounds=ROUNDS):
     runs = {name: [] for name in commands}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, command in commands.items():
             if sum(run.seconds for run in runs[name]) < PATIENCE:
                 runs[name].append(once(command))
@@ -66,8 +79,21 @@ def rewritten(name, suffix, code):
     return path
 
 
+def json_lines():
+    return rewritten("flights", ".jsonl", "frame.write_ndjson(path)")
+
+
+def sqlite():
+    code = "import sqlite3; frame.to_pandas().to_sql('flights', sqlite3.connect(path), index=False)"
+    return rewritten("flights", ".sqlite", code)
+
+
 def ours(source, *options, verb="profile", output="ours.html"):
     return [Path(sys.executable).with_name("reportgen"), verb, source, *options, "-o", OUT / output]
+
+
+def python(code, **values):
+    return [sys.executable, "-c", "".join(f"{name} = {str(value)!r}\n" for name, value in values.items()) + code]
 
 
 def peer(name, source):
@@ -90,6 +116,87 @@ def against(inputs, peers):
         times = interleaved({"ours": ours(table(name))} | {other: peer(other, table(name)) for other in peers})
         ratios = [f"{times[other]}, **{times[other].seconds / times['ours'].seconds:.1f}x**" for other in peers]
         row(name, times["ours"], f"{(OUT / 'ours.html').stat().st_size / 1e3:,.0f} KB", *ratios)
+
+
+def targets():
+    """Each table against skrub, and the other forms and options against what they are held to."""
+    header("Seconds (peak MB)", "reportgen", "Against", "Speed", "Goal", "Met")
+    times = {}
+
+    def compared(name, mine, theirs, against, goal, memory=None):
+        """`goal` is the least speed, and `memory` the largest share of the other's."""
+        speed = theirs.seconds / mine.seconds
+        met = "yes" if speed >= goal else "no"
+        met += ", but not in memory" if met == "yes" and memory and mine.megabytes > memory * theirs.megabytes else ""
+        row(name, mine, f"{against}, {theirs}", f"{speed:.2f}x", f"{goal:.2f}x", met)
+
+    sources = {name: table(name) for name in ("penguins", "diamonds", "ames", "flights")}
+    sources |= {path.name.partition(".")[0]: path for path in sorted(WORKING.glob("*.csv*"))}
+    goals = dict.fromkeys(sources, (5, 1)) | {"big": (3, 0.5), "events": (3, 1), "wide": (15, None)}
+    for name, goal in goals.items():
+        source = sources.get(name) or table(name)
+        times[name] = interleaved({"ours": ours(source), "skrub": peer("skrub", source)})
+        compared(name, times[name]["ours"], times[name]["skrub"], "skrub", *goal)
+    for name, target in (("flights", "arr_delay"), ("hotel_bookings", "is_canceled")):
+        if name in sources:
+            [audit] = interleaved({name: ours(sources[name], "--target", target)}).values()
+            compared(f"{name}, `--target`", audit, times[name]["skrub"], "skrub", 1)
+    forms = interleaved({"JSON Lines": ours(json_lines()), "SQLite": ours(sqlite()), "CSV": ours(table("flights"))})
+    for name in ("JSON Lines", "SQLite"):
+        compared(f"flights, {name}", forms[name], forms["CSV"], "CSV", 1 / 1.7)
+    square = once(ours(table("square")))
+    row("5,000 × 5,000", square, "", "", "1 GB", "yes" if square.megabytes * 2**20 <= 1e9 else "no")
+
+
+def floors():
+    """What the libraries take by themselves, with none of our code."""
+    plain = "import gc; gc.disable(); import click, jinja2, msgspec, numpy.ma, numpy.random, polars as pl\n"
+    counted = "for column in pl.read_csv(path, try_parse_dates=True): column.value_counts()"
+    fetched = "import sqlite3; rows = sqlite3.connect(path).execute('SELECT * FROM flights')\n"
+    end = "\nimport os; os._exit(0)"
+    commands = {"Importing those of a plain report": python(plain + end)}
+    for name in ("flights", "events", "big"):
+        commands[f"and parsing {name}, and counting each column"] = python(plain + counted + end, path=table(name))
+    commands["and fetching flights from SQLite"] = python(
+        f"{plain}{fetched}while rows.fetchmany(5000): pass{end}", path=sqlite()
+    )
+    commands["and importing scikit-learn's models"] = python(
+        f"{plain}import sklearn.ensemble, sklearn.linear_model{end}"
+    )
+    listing(commands)
+
+
+def jobs():
+    """From the command line and from Python, each as a whole process, on a table and on ten times as much."""
+    rules, csv, script = OUT / "rules.toml", OUT / "ours.csv", OUT / "ours.py"
+    rules.write_text(RULES)
+    others = [table(name) for name in ("airlines", "airports", "planes", "weather")]
+    header("Seconds (peak MB)", "Command", "Python", "Command, tenfold", "Python, tenfold")
+    cells = {}
+    for source, flights in (("applications", table("flights")), ("applications_tenfold", table("big"))):
+        source = table(source)
+        related = ", ".join(
+            f"{name!r}: {str(path)!r}" for name, path in [("flights", flights), *((p.stem, p) for p in others)]
+        )
+        forms = {
+            "HTML": (ours(source), "profile(path).save(out)"),
+            "`read`": (None, "read(path)"),
+            "`--flags`, `rows`": (ours(source, "--flags", csv), "report = profile(path); report.rows(first(report))"),
+            "`--cells`": (ours(source, "--cells", csv), "profile(path).cells()"),
+            "Rules": (ours(source, "--config", rules), f"profile(path, config={str(rules)!r}).save(out)"),
+            "`catalog`": (ours(flights, *others, verb="catalog"), f"catalog({{{related}}}).save(out)"),
+            "`--script`": (
+                ours(source, "--target", "interest_rate", "--script", script),
+                f"profile(path, target='interest_rate', script={str(script)!r}).save(out)",
+            ),
+            "Sampling weights": (ours(source, "--weight", "weight"), "profile(path, weight='weight').save(out)"),
+            "PDF": (ours(source, output="ours.pdf"), f"profile(path).save({str(OUT / 'ours.pdf')!r})"),
+        }
+        for name, (command, code) in forms.items():
+            for each in (command, python(PRELUDE + code, path=source, out=OUT / "ours.html")):
+                cells.setdefault(name, []).append(each and interleaved({name: each}, rounds=2)[name])
+    for name, timings in cells.items():
+        row(name, *(timing or "" for timing in timings))
 
 
 def usual():
@@ -141,15 +248,14 @@ def formats():
         "open(path, 'wb').write(text.encode('cp1252'))"
     )
     workbook = rewritten("flights", ".xlsx", "frame.head(100_000).write_excel(path)")
-    sqlite = "import sqlite3; frame.to_pandas().to_sql('flights', sqlite3.connect(path), index=False)"
     listing(
         {
             "flights: CSV": ours(table("flights")),
             "semicolons, decimal commas, cp1252": ours(rewritten("flights", ".european.csv", european)),
             "gzip": ours(rewritten("flights", ".csv.gz", "frame.to_pandas().to_csv(path, index=False)")),
             "Parquet": ours(rewritten("flights", ".parquet", "frame.write_parquet(path)")),
-            "JSON Lines": ours(rewritten("flights", ".jsonl", "frame.write_ndjson(path)")),
-            "SQLite": ours(rewritten("flights", ".sqlite", sqlite)),
+            "JSON Lines": ours(json_lines()),
+            "SQLite": ours(sqlite()),
             "xlsx, 100,000 rows": ours(workbook),
             "`pandas.read_excel` alone": [sys.executable, "-c", f"import pandas; pandas.read_excel({str(workbook)!r})"],
         }
@@ -161,8 +267,8 @@ def warm():
     for name in ("penguins", "diamonds", "ames", "flights"):
         for library in ("pandas", "polars"):
             mine, theirs = (
-                float(subprocess.check_output([python, HERE / "warm.py", tool, library, table(name)]))
-                for python, tool in ((sys.executable, "reportgen"), (PEERS, "skrub"))
+                float(subprocess.check_output([program, HERE / "warm.py", tool, library, table(name)]))
+                for program, tool in ((sys.executable, "reportgen"), (PEERS, "skrub"))
             )
             row(f"{name}, {library}", f"{mine:.2f}", f"{theirs:.2f}, **{theirs / mine:.1f}x**")
 
@@ -185,17 +291,17 @@ def postgres():
 def spark():
     """Needs Java, and pyspark in this environment and in that of fg-data-profiling."""
     header("On Spark", "Seconds")
-    for tool, python, name in (
+    for tool, program, name in (
         ("reportgen", sys.executable, "flights"),
         ("reportgen", sys.executable, "big"),
         ("fg", FG, "flights"),
     ):
         source = rewritten(name, ".parquet", "frame.write_parquet(path)")
-        command = [python, HERE / "on_spark.py", tool, source, OUT / "spark.html"]
+        command = [program, HERE / "on_spark.py", tool, source, OUT / "spark.html"]
         row(f"{tool}, {name}", f"{float(subprocess.check_output(command, stderr=subprocess.DEVNULL).split()[-1]):.1f}")
 
 
-SUITES = {suite.__name__: suite for suite in (usual, large, features, formats, warm, tenfold)}
+SUITES = {suite.__name__: suite for suite in (targets, floors, jobs, usual, large, features, formats, warm, tenfold)}
 WITH_SERVERS = {suite.__name__: suite for suite in (postgres, spark)}
 
 if __name__ == "__main__":

@@ -66,7 +66,7 @@ def _says_what_rows_are(table: Table, key: list[Column]) -> bool:
 def _unkeyed(table: Table, key: list[Column]) -> str:
     if counts := counting_column(table):
         return f"One row per combination of {names(names_of(crossed_columns(table, counts)), 6)}."
-    is_dated = (line := timeline(table)) and not is_roster(table) and line.columns[0].is_date
+    is_dated = (line := timeline(table)) and not is_roster(table) and line.columns[0].dtype == pl.Datetime
     noun = "respondent" if is_answered(table) else "event" if is_dated else "case"
     if key and key[0] not in time_columns(table):
         return f"One row per {noun}, told apart only by {quoted(key[0].name)}."
@@ -154,7 +154,8 @@ def _each(who: Column) -> str:
 
 def _period(table: Table) -> str:
     if line := timeline(table):
-        span = f"{line.label(line.times[0])[:10]} to {line.label(line.times[-1])[:10]}"
+        length = 10 if line.span > 2 * DAY else 16
+        span = f"{line.label(line.times[0])[:length]} to {line.label(line.times[-1])[:length]}"
         if (
             line.columns[0].is_date
             and len(line.columns) == 1

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import polars as pl
 
 from reportgen.facts.headlines import is_amount
 from reportgen.facts.suspects import screened
@@ -44,10 +45,11 @@ def _is_a_level(table: Table, column: Column) -> bool:
     return bool(is_steady or np.count_nonzero(steps > 0) > _MOST_STEPS * len(steps))
 
 
-def sums_by(table: Table, grouping: Column, amount: Column) -> np.ndarray:
+def sums_by(table: Table, grouping: Column, amount: Column, among: pl.Expr | None = None) -> np.ndarray:
     """For each level, over the rows at hand; NaN where it has no amount."""
     codes, values = table.fullest.codes(grouping), table.fullest.numbers(amount)
     known = (codes >= 0) & np.isfinite(values)
+    known &= True if among is None else table.fullest.matching(among)
     sums = group_sums(codes[known], values[known], grouping.levels.height)
     return np.where(np.bincount(codes[known], minlength=len(sums)) > 0, sums, np.nan)
 

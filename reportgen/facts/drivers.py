@@ -44,9 +44,11 @@ TIED = 0.25  # of the rows share one value
 _MOSTLY = 0.5  # of the variation lies between a panel's entities or an event's groups, which needs no test
 _MANY_LEVELS, _MOST_LEVELS = 30, 1_000
 _BANDS = 5
+_FEW_MEASURES = 8
 _STRETCHES, _ROWS_PER_STRETCH = 12, 50
 _OWN = 0.15  # of what a grouping explains alone must be left after the stronger ones
 _RESTATES = 0.8  # what explains more of an event is the same thing under another name
+_EQUALS = 0.95
 _CLOSE = 0.7  # a rank correlation
 _MOST_TOLD, _MOST_CONFIRMED, _MOST_TRIED = 3, 10, 100
 
@@ -80,13 +82,15 @@ def _subjects(table: Table) -> Iterator[Subject]:
     if event := headline_event(table):
         yield Subject(event.column, event)
     for number, by, of in mixtures(table)[:1]:
-        if of == "indicators" and not by.private:
+        if of in ("indicators", "flows") and not by.private:
             indicator = _likeliest_indicator(table, number, by)
             yield Subject(number, None, indicator, by.name, by.expr == indicator, f"for {quoted(indicator)}")
             return
     measure = headline_measure(table)
     if not measure and not event and not mixtures(table) and not is_study(table):
-        measure = next((column for column, score in ranked_measures(table).items() if score > 0), None)
+        # Without a name to go by, only the first of a panel's measures, or of a few, is a fair guess.
+        likely = [c for c, score in ranked_measures(table).items() if score > 0 and (is_panel(table) or not c.is_whole)]
+        measure = likely[0] if likely and (is_panel(table) or len(table.measures) <= _FEW_MEASURES) else None
     if (
         measure
         and measure is not counting_column(table)
@@ -107,7 +111,8 @@ def _further_measures(table: Table, first: Column) -> list[Column]:
 
 def _likeliest_indicator(table: Table, number: Column, by: Column) -> str:
     """The commonest rate or level, as counts mostly follow size."""
-    sizes = table.sample.frame.group_by(by.key).agg(is_count=(number.expr % 1 == 0).all(), rows=number.expr.count())
+    is_count = (number.expr % 1 == 0).all() & (number.role != "money")
+    sizes = table.sample.frame.group_by(by.key).agg(is_count=is_count, rows=number.expr.count())
     return str(sizes.drop_nulls().sort("is_count", "rows", by.key, descending=[False, True, False])[by.key][0])
 
 
@@ -209,7 +214,7 @@ class _Search(NamedTuple):
         if column.distinct == 2 or column.is_numeric:  # what mostly agrees is a step or a result of the outcome
             return explained < _MOSTLY
         may_be_the_same = not 3 < column.distinct <= _MANY_LEVELS or event_of(column)
-        return not may_be_the_same or variance_explained(codes - 1, self.scores).adjusted < _RESTATES
+        return variance_explained(codes - 1, self.scores).adjusted < (_RESTATES if may_be_the_same else _EQUALS)
 
     def _beyond_closest_number(self) -> np.ndarray:
         """What is left of the subject's ranks, given the number that follows it most closely without restating it."""

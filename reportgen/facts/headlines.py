@@ -101,10 +101,15 @@ def is_amount(table: Table, column: Column) -> bool:
 
 @once_per_table
 def headline_event(table: Table) -> MainEvent | None:
+    return named_event(table) or _last_flag(table)
+
+
+@once_per_table
+def named_event(table: Table) -> MainEvent | None:
     """Such as churn, a cancelled order or an error in a log."""
     outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_STATES and 2 * c.count >= table.rows]
     events = [event for column in outcomes if (event := event_of(column))]
-    return min(events, key=lambda event: not _names_event(event.column.name), default=None) or _last_flag(table)
+    return min(events, key=lambda event: not _names_event(event.column.name), default=None)
 
 
 def _last_flag(table: Table) -> MainEvent | None:
@@ -174,16 +179,17 @@ def _by_name(column: Column) -> float:
     return score - column.commonest_share / 2 - len(parts) / 20  # each further word narrows what it measures
 
 
+def whole_of(equation: Equation) -> Column | None:
+    """The total or the product in a plain formula, whichever way round it is written."""
+    if not equation.is_plain or equation.form not in ("sum", "product") or len(equation.terms) < 2:
+        return None
+    above = [term for term, weight in zip(equation.terms, equation.weights, strict=True) if weight > 0]
+    return equation.result if len(above) == len(equation.terms) else above[0] if len(above) == 1 else None
+
+
 @once_per_table
 def _wholes(table: Table) -> list[tuple[Column, Equation]]:
-    """The total or the product in each plain formula, whichever way round it is written."""
-    found = []
-    for equation, _ in formulas(table):
-        if equation.is_plain and equation.form in ("sum", "product") and len(equation.terms) > 1:
-            above = [term for term, weight in zip(equation.terms, equation.weights, strict=True) if weight > 0]
-            if len(above) in (1, len(equation.terms)):
-                found.append((equation.result if len(above) > 1 else above[0], equation))
-    return found
+    return [(whole, equation) for equation, _ in formulas(table) if (whole := whole_of(equation))]
 
 
 def _by_place(table: Table, column: Column, candidates: list[Column]) -> float:

@@ -10,7 +10,8 @@ from msgspec import Struct
 
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
-from reportgen.facts.headlines import headline_measure, is_amount, ranked_measures
+from reportgen.facts.headlines import headline_measure, is_amount, is_named, ranked_measures
+from reportgen.facts.purpose import is_study
 from reportgen.facts.suspects import screened
 from reportgen.stats.groups import group_sums, variance_explained
 from reportgen.stats.linear import NEGLIGIBLE
@@ -220,6 +221,11 @@ def _spreads(table: Table, line: Timeline) -> dict[Column, float]:
     varied = [
         c for c in table.pairs.numeric if c not in others and not c.meaning.is_position and c.commonest_share < 0.9
     ]
+    if not _is_scheduled(line) and not is_panel(table) and not is_study(table):
+        # Among the whole numbers of an event, those that nothing names are as often references as amounts.
+        varied = [
+            c for c in varied if not c.is_whole or is_named(c) or c is headline_measure(table) or c.role != "measure"
+        ]
     if len(varied) > _MOST_MEASURES:
         table.journal.limit(f"Changes over time are looked for in the {_MOST_MEASURES} main measures.")
     who, spreads = entity(table) if is_panel(table) else None, {}

@@ -1,6 +1,6 @@
 """What a table is kept for, which decides the findings that are news to its owner."""
 
-from reportgen.facts.headlines import headline_event, headline_measure
+from reportgen.facts.headlines import headline_measure, named_event
 from reportgen.structure.entities import entity
 from reportgen.structure.grain import grain
 from reportgen.structure.keys import MOST_BROKEN
@@ -18,7 +18,7 @@ def is_study(table: Table) -> bool:
     """Whether the links between its columns are what the table is for, unlike in orders, logs, panels and listings."""
     if table.options.target:
         return True
-    has_subject = entity(table) or headline_measure(table) or headline_event(table) or is_answered(table)
+    has_subject = entity(table) or headline_measure(table) or named_event(table) or is_answered(table)
     if (line := timeline(table)) and line.columns[0].is_date and len(line.times) < line.counts.sum():
         return False  # several rows to a date are records of events
     if len(table.columns) <= _FEW_COLUMNS and not entity(table):
@@ -42,4 +42,5 @@ def is_aggregated(table: Table) -> bool:
     if not found or len(found.columns) < 2 or found.repeats > MOST_BROKEN * table.stored_rows:
         return False
     recur = all(2 * column.distinct <= table.stored_rows for column in found.columns)
-    return recur and all(column.is_categorical or column in times for column in found.columns)
+    is_periodic = bool(times) and set(times) <= set(found.columns)
+    return recur and all(c.is_categorical or c in times or (is_periodic and c.role == "key") for c in found.columns)

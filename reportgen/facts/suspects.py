@@ -225,7 +225,7 @@ def _errors(column: Column, values: ValueCounts) -> tuple[int, int]:
     lowest, highest = cut_off(values)
     if column.role != "money" and len(values) > _NEIGHBOURS and values.low == 0 and 2 * values.counts[0] > values.rows:
         highest = cut_off(values.without(1))[1]  # the zeros leave the other values no spread to be judged by
-    if lowest and column.meaning.signed and -values.high < values.low < 0:
+    if lowest and column.meaning.signed and -2 * values.high < values.low < 0:
         lowest = 0
     below, above = _impossible(column, values)
     return max(lowest, below), max(highest, above, _past_a_hundred(column, values))

@@ -17,13 +17,14 @@ _KNOWN = 0.7  # of a column's labels are units or currencies
 _OTHER_SCALE = 10  # times between the typical values of two indicators
 _ALIKE = 0.3  # of the spread between the labels' scales is left in the ratio of two numbers
 _PHRASE = 4  # words, in a label that describes what is measured
+_MOST_FLOWS = 6
 _FEWEST_ROWS = 3  # for a label's typical value
 
 
 class Mixture(NamedTuple):
     number: Column
     by: Column
-    of: Literal["indicators", "units", "currencies"]
+    of: Literal["indicators", "units", "currencies", "flows"]
 
 
 @once_per_table
@@ -36,6 +37,9 @@ def mixtures(table: Table) -> list[Mixture]:
         if of := _kind_of_unit(by):
             for number in _governed(table, by, numbers, of):
                 found.setdefault(number, Mixture(number, by, of))
+        if _names_flows(by):
+            unsigned = [number for number in numbers if number.role == "money" and number.values[0] >= 0]
+            found |= {number: Mixture(number, by, "flows") for number in unsigned[:1] if number not in found}
     values = [number for number in numbers if _is_bare_value(number)] or numbers[: len(numbers) == 1]
     for number in values:
         # An indicator fixes its unit, and says more.
@@ -59,6 +63,15 @@ def _kind_of_unit(by: Column) -> Literal["units", "currencies"] | None:
     if _has(by.name, "currency column") and not _has(by.name, "converted"):
         return "currencies"
     return "units" if _has(by.name, "unit column") and _mention_units(labels) else None
+
+
+def _names_flows(by: Column) -> bool:
+    """Money in and money out, in one column without a sign."""
+    named = {word for label in by.labels(_MOST_FLOWS) for word in words(label)[:1]}
+    has_both = all(not word_list("structure", way).isdisjoint(named) for way in ("money in", "money out"))
+    return (
+        by.distinct <= _MOST_FLOWS and has_both and not any(_has(text, "payment") for text in (by.name, *by.labels()))
+    )
 
 
 def _mention_units(labels: list[str]) -> bool:

@@ -29,10 +29,10 @@ _SPLIT_YEAR = re.compile(r"\D{0,3}((?:1[89]|20)\d\d) ?[-/–] ?(?:\d\d){1,2}")  
 def axis_parts(table: Table) -> dict[str, Column]:
     """By unit, the longest first. This needs only each column's own values, so the grain can be built on it."""
     columns = [column for column in table.columns.values() if not column.private]
-    axes = [assembled(column, columns) for column in columns if column.is_date or _holds_years(column)]
+    axes = [assembled(column, columns) for column in columns if _holds_dates(column) or _holds_years(column)]
     if table.options.time:
         return _chosen(table, table.columns[table.options.time], axes)
-    axes = [axis for axis in axes if _dates_rows(axis)]
+    axes = [axis for axis in axes if _dates_rows(axis) and 2 * next(iter(axis.values())).count >= table.rows]
     return max(axes, key=lambda axis: _merit(axis, table.rows), default={})
 
 
@@ -78,6 +78,11 @@ def _chosen(table: Table, column: Column, axes: list[dict[str, Column]]) -> dict
     return {"period": column}
 
 
+def _holds_dates(column: Column) -> bool:
+    """Even one alone, which the time of day beside it may tell apart."""
+    return column.is_date or (column.type == "constant" and column.dtype == pl.Datetime and not column.reading.clock)
+
+
 def _holds_years(column: Column) -> bool:
     if column.role == "year":
         return True
@@ -92,7 +97,7 @@ def assembled(first: Column, columns: list[Column]) -> dict[str, Column]:
         return {unit: closest} if closest else {}
 
     following = dict(pairwise(columns))
-    if first.is_date:
+    if _holds_dates(first):
         clock = following.get(first, first)
         is_its_time = clock.reading.clock and not clock.missing and _event(clock) <= _event(first)
         hour = {"hour": clock} if is_its_time else part("hour")
@@ -167,7 +172,13 @@ def _dates_rows(axis: dict[str, Column]) -> bool:
     first = next(iter(axis.values()))
     named = words(first.name)
     # Numbers that merely look like years, under a name such as “oldest account”, describe the row.
-    is_named = first.is_date or len(named) <= 1 or not _unit_words("year").isdisjoint(named) or "year" in "".join(named)
+    is_named = (
+        _holds_dates(first)
+        or len(named) <= 1
+        or named == ("time", "period")
+        or not _unit_words("year").isdisjoint(named)
+        or "year" in "".join(named)
+    )
     varies = any(column.distinct > 1 for column in axis.values())
     return is_named and varies and word_list("time", "of the subject").isdisjoint(named)
 

@@ -75,7 +75,7 @@ def duration(seconds: float) -> str:
         count = seconds / length
         if count >= 3 or (round(count) >= 1 and abs(count - round(count)) < 0.08):
             return wording.plural(round(count), unit)
-    return f"{wording.number(seconds)} second{'s' * (seconds != 1)}"
+    return "1 second" if seconds == 1 else f"{wording.number(seconds)} seconds"
 
 
 def _seconds(rows: Rows, expr: pl.Expr) -> np.ndarray:

@@ -9,6 +9,7 @@ import polars as pl
 from reportgen.lexicon import sections, word_list
 from reportgen.parse.names import fold
 from reportgen.structure.grain import grain
+from reportgen.structure.pooling import mixtures
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.table import Table
@@ -52,7 +53,7 @@ def total_rows(table: Table) -> TotalRows | None:
     parts = []
     for column in _naming(table, found.columns):
         others = [key for key in found.columns if key.distinct != column.distinct]
-        if labels := _named(table, column, measures) or _summing(table, column, others, measures):
+        if labels := _named(table, column, others, measures) or _summing(table, column, others, measures):
             parts.append(TotalLabels(column, labels))
     return TotalRows(parts, measures) if parts else None
 
@@ -70,14 +71,14 @@ def _naming(table: Table, key: list[Column]) -> list[Column]:
     return list(by_size.values())
 
 
-def _named(table: Table, column: Column, measures: list[Column]) -> list[str]:
+def _named(table: Table, column: Column, others: list[Column], measures: list[Column]) -> list[str]:
     plain = {
         label: " ".join(re.findall(r"[^\W_]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", label))))
         for label in column.labels()
     }
     pattern = re.compile("|".join(sections("structure")["totals"]))
     totals = [label for label, text in plain.items() if pattern.fullmatch(text)]
-    totals = [label for label in totals if _can_be_total(table, column, label, measures)]
+    totals = [label for label in totals if _can_be_total(table, column, others, label, measures)]
     totals.sort(key=len)  # World before World excluding China
     if not totals or len(totals) > len(plain) / 2:
         return []
@@ -91,14 +92,21 @@ def _named(table: Table, column: Column, measures: list[Column]) -> list[str]:
     return list(dict.fromkeys(totals + regions)) if len(regions) < len(plain) / 3 else totals
 
 
-def _can_be_total(table: Table, column: Column, label: str, measures: list[Column]) -> bool:
-    """A total of amounts outweighs the typical part, which a shop called "All Saints" does not. Rates prove nothing."""
-    inside = table.sample.matching(column.expr == label)
-    amounts = [table.sample.numbers(c) for c in measures[:_MOST_MEASURES] if c.meaning.additive]
-    amounts = [values for values in amounts if np.isfinite(values[inside]).any() and np.isfinite(values[~inside]).any()]
-    if not amounts:
-        return len(label.split()) <= 2 or "total" in fold(label) or label[:2].isupper()
-    return any(np.nanmean(values[inside]) > 1.5 * np.nanmean(values[~inside]) for values in amounts)
+def _can_be_total(table: Table, column: Column, others: list[Column], label: str, measures: list[Column]) -> bool:
+    """A total of amounts is as large as any of its parts, which an airline called "All Island" is not."""
+    mixed = {mixture.number for mixture in mixtures(table)}
+    amounts = [measure for measure in measures[:_MOST_MEASURES] if measure.meaning.additive and measure not in mixed]
+    if "total" in fold(label) or not amounts:  # rates prove nothing
+        second = label.split()[1:2]
+        return "total" in fold(label) or len(label.split()) <= 2 or label[:2].isupper() or second[0].islower()
+    is_own = column.expr == label
+    leads = [
+        (amount.expr.filter(is_own).max() >= amount.expr.filter(~is_own).quantile(0.9, "higher")).alias(amount.key)
+        for amount in amounts
+    ]
+    rows = table.fullest.frame
+    cells = rows.group_by(other.key for other in others).agg(leads) if others else rows.select(leads)
+    return any(cells[c.key].sum() > _MOSTLY * cells[c.key].count() for c in amounts)
 
 
 def _summing(table: Table, column: Column, others: list[Column], measures: list[Column]) -> list[str]:

@@ -119,6 +119,44 @@ def test_odd_values_of_one_day_say_so(rng):
     assert "chiefly where “date” is 2021-02-03" in finding.message
 
 
+def test_income_and_expenses_are_kept_apart(rng):
+    kind = rng.choice(["rent", "food", "fuel", "books", "gifts", "fees", "tea", "bus", "pay"], 900)
+    amount = np.select([kind == "pay", kind == "rent"], [9000, 700], 20) * rng.uniform(0.8, 1.2, 900)
+    columns = {"day": START + rng.integers(300, size=900) * DAY, "kind": kind, "amount": amount}
+    columns["way"] = np.where(kind == "pay", "Income", "Expense")
+    assert only(columns, "mixed_units").columns == ["amount", "way"]
+    share = amount[kind == "rent"].sum() / amount[kind != "pay"].sum()
+    assert of_type(columns, "LeadingGroups")[0].headline.endswith(f"holds {share:.0%} of “Expense”")
+    columns["way"] = np.where(kind == "pay", "Credit card", "Debit card")
+    assert not found(columns, "mixed_units")
+
+
+def test_a_name_that_starts_with_all_is_no_total(rng):
+    firms = [f"Firm {letter}" for letter in "ABCDEFGHIJK"] + ["All Island Freight"]
+    columns = {"firm": np.repeat(firms, 8), "kind": np.tile(list("pqrstuvw"), 12), "units": rng.integers(1, 50, 96)}
+    columns["units"][-8:] += 15
+    assert not found(columns, "aggregate_rows")
+
+
+def test_an_amount_that_is_repeated_on_the_lines_of_its_order(rng):
+    order, line = np.repeat(np.arange(300), 3), np.tile([1, 2, 3], 300)
+    columns = {"order_id": order, "line": line, "amount": rng.uniform(5, 500, 300).round(2)[order]}
+    assert of_type(columns, "RepeatedAmount")[0].headline.endswith("sums count it 3 times")
+
+
+def test_three_years_are_compared_by_their_totals(rng):
+    year = np.repeat([2020, 2021, 2022], 200)
+    sales = rng.uniform(10, 90, 600).round(2) * np.where(year == 2022, 0.5, 1)
+    columns = {"year": year, "sales": sales} | {name: rng.choice(list("xyz"), 600) for name in "abcd"}
+    assert f"{sales[year == 2022].sum():,.0f} in 2022" in only(columns, "trend").message
+
+
+def test_one_date_with_a_clock_beside_it_dates_the_rows(rng):
+    seconds = np.sort(rng.integers(600, size=300))
+    columns = {"date": ["2024-05-06"] * 300, "time": [f"10:{at // 60:02}:{at % 60:02}" for at in seconds]}
+    assert "2024-05-06 10:00 to 2024-05-06 10:09" in opening(columns | {"part": rng.choice(list("xyz"), 300)})
+
+
 def test_a_row_number_does_not_say_what_a_row_is(rng):
     columns = {"id": np.arange(200), "sold": START + rng.integers(90, size=200) * DAY}
     columns["shop"] = rng.choice([f"shop {number}" for number in range(6)], 200)

@@ -34,12 +34,12 @@ class PileUp(Evidence, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
-            headline=f"{short_name(self.column)} seems to be cut off at {self.column.spell(self.value, exact=True)}",
+            headline=f"{short_name(self.column)} piles up at its {self.end} value, "
+            f"{self.column.spell(self.value, exact=True)}, in {percent(self.count.share)} of rows",
             message=f"{itemised(items, PileUp.clause)}.",
-            why="A pile-up at the very end suggests a limit of the scale or the instrument, where one value stands "
-            "for everything beyond it. Means and slopes then understate the real differences.",
-            advice="Find out whether it is a limit. If so, prefer medians, flag those rows, or use a model for "
-            "censored values.",
+            why="It may be a default, or a limit where one value stands for everything beyond it. Means and slopes "
+            "then understate the real differences.",
+            advice="Find out which. Flag those rows, and for a limit prefer medians or a model for censored values.",
         )
 
     def clause(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from reportgen import wording
+from reportgen.facts.equation_search import formulas
 from reportgen.facts.suspects import Screened, screened, screened_dates, screened_scales, spans, within
 from reportgen.facts.zeros import CLOSE, RARE, contradiction
 from reportgen.findings.charts import marked_histogram
@@ -222,8 +223,14 @@ class ContradictedZeros(InColumn, kw_only=True):
 
 @rule(ContradictedZeros)
 def zeros_that_another_column_contradicts(table: Table) -> Iterator[ContradictedZeros]:
+    reconciled = {column for equation, _ in formulas(table) if len(equation.terms) > 1 for column in equation.columns}
     for column, one in screened(table).items():
-        if not one.zeros and not column.meaning.is_position and (found := contradiction(table, column)):
+        if (
+            column not in reconciled
+            and not one.zeros
+            and not column.meaning.is_position
+            and (found := contradiction(table, column))
+        ):
             rows = table.fullest
             count = rows.scope.count(np.sum((rows.numbers(column) == 0) & (rows.numbers(found.witness) > found.above)))
             yield ContradictedZeros(

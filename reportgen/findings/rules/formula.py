@@ -12,7 +12,7 @@ from reportgen.facts.conditions import best_condition
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import LEAST_SHARE, Equation, breaks
-from reportgen.facts.headlines import headline_measure
+from reportgen.facts.headlines import headline_measure, whole_of
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import MOST_TOLD, agree, itemised, short_name, short_names, with_shares
 from reportgen.findings.registry import rule
@@ -57,7 +57,11 @@ class Computed(Evidence, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         equation, results = self.equation, [item.equation.result.name for item in items]
-        headline = f"{short_name(equation.result)} can be calculated from {short_names(equation.terms)}"
+        # Rounding may favour a quantity as a value over a price, where people think of the value as the product.
+        is_input = equation.result.is_whole and equation.form == "product"
+        result = (whole_of(equation) if is_input else None) or equation.result
+        terms = [column for column in equation.columns if column is not result]
+        headline = f"{short_name(result)} can be calculated from {short_names(terms)}"
         why = (
             "A computed column adds no information: its links to the columns it comes from are arithmetic, not "
             "discoveries, and a regression on a sum and all its parts has no single solution."

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from reportgen import wording
+from reportgen.facts.headlines import main_amount
 from reportgen.facts.subgroups import gathering
 from reportgen.facts.suspects import MOST_NEGATIVE, Screened, screened, screened_dates, spans, within
 from reportgen.findings.charts import marked_histogram, marked_scatter
@@ -76,7 +77,7 @@ class CutOff(_Suspect, kw_only=True):
         if self.power_of_ten:
             change = f"{'multiplied' if self.power_of_ten > 0 else 'divided'} by {10 ** abs(self.power_of_ten):,}"
             hint = f"In {self.name}, {self.column.span(self.suspect[0])} would fit if {change}."
-        verdict = "unlike the rest, in one group" if self.found_where else "that may be wrong"
+        verdict = "unlike the rest, in one group" if self.found_where else "far beyond the rest"
         return Words(
             headline=f"{short_name(self.column)} has {plural(self.count.rows, 'value')} {verdict}",
             message=f"{itemised(items, CutOff.clause)}.{look_at([item.row_names for item in items])}",
@@ -176,7 +177,7 @@ def swapped_values(table: Table) -> Iterator[Swapped]:
 
 class Negative(InColumn, kw_only=True):
     kind = "implausible_values"
-    raised_when = f"Up to {percent(MOST_NEGATIVE)} of a count or of an amount of money is negative. Medium."
+    raised_when = f"Up to {percent(MOST_NEGATIVE)} of a count or of an amount of money is negative. Low for one row."
 
     lowest: float
     found_where: str | None
@@ -216,8 +217,8 @@ def negative_amounts(table: Table) -> Iterator[Negative]:
             lowest=part.low,
             found_where=gathering(table, condition),
             row_names=names,
-            severity="medium",
-            consequence=0.7 + count.share,
+            severity="medium" if count.rows > 1 or column is main_amount(table) else "low",
+            consequence=0.7 + count.share if count.rows > 1 else 0.4,
         )
 
 

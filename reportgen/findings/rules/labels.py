@@ -69,7 +69,7 @@ def several_spellings(table: Table) -> Iterator[Respelled]:
                 count=count,
                 spellings=[dict(group) for group in groups],
                 severity="high" if few and count.share >= _MANY else "medium" if few or count.share >= _SOME else "low",
-                consequence=(0.6 if few else 0.3) + 0.3 * count.share,
+                consequence=(0.3 if not few else 0.6 if count.rows > 2 else 0.45) + 0.3 * count.share,
             )
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
 from reportgen.facts.dependence import dependence, is_wordy
+from reportgen.facts.drivers import Subject, subjects
 from reportgen.facts.headlines import headline_event, main_amount
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.findings.evidence import Evidence, Words
@@ -26,6 +27,7 @@ from reportgen.wording import percent, quoted
 
 _MOST_LEADERS, _FEW = 5, 0.25  # labels, and their share of all labels
 _ALONE, _TIMES_ROOT = (0.1, 0.35), 1.7  # the share with which one label leads; times the root of an even share
+_STARK = 0.1  # of the labels
 _FILLED = 0.8
 _MANY = 8  # labels
 _OUTWEIGHS = 1.5  # times their share of the rows
@@ -36,12 +38,14 @@ class LeadingGroups(Evidence, kw_only=True):
     kind = "concentration"
     raised_when = (
         f"In a working table, up to {_MOST_LEADERS} labels, and {percent(_FEW)} of them at most, hold half of the rows "
-        f"or of the main amount; or one holds {percent(_ALONE[1])}, or {percent(_ALONE[0])} among hundreds. Low."
+        f"or of the main amount; or one holds {percent(_ALONE[1])}, or {percent(_ALONE[0])} among hundreds. "
+        f"Medium where {percent(_STARK)} of the labels hold half."
     )
     yields_to = ("concentration", "disguised_missing", "redundant")
 
     grouping: Column
     amount: Column | None  # in place of rows
+    flow: str  # such as expenses, where the amount mixes several
     leaders: dict[str, float]
     of_rows: float  # their share
     scope: Scope
@@ -56,13 +60,17 @@ class LeadingGroups(Evidence, kw_only=True):
         return self.grouping.distinct >= _MANY or sum(self.leaders.values()) >= _OUTWEIGHS * self.of_rows
 
     def words(self, items: Sequence[Self]) -> Words:
-        whole = f"Much of the total of {quoted(self.amount.name)} falls" if self.amount else "Many of the rows fall"
+        whole = (
+            f"Much of the total of {quoted(self.flow or self.amount.name)} falls"
+            if self.amount
+            else "Many of the rows fall"
+        )
         leaders = f"{short_names([*self.leaders])} of the {self.grouping.distinct:,} in {short_name(self.grouping)}"
         if len(self.leaders) > 1:
             leaders = f"{len(self.leaders)} of the {self.grouping.distinct:,} in {short_name(self.grouping)}"
         return Words(
             headline=f"{leaders} {agree(len(self.leaders), 'holds', 'hold')} {percent(sum(self.leaders.values()))} of "
-            f"{short_name(self.amount) if self.amount else 'the rows'}",
+            f"{short_name(self.flow or self.amount) if self.amount else 'the rows'}",
             message=f"{whole} to a few labels: {itemised(items, LeadingGroups.clause, _MOST_TOLD)}.",
             why="Overall figures mostly describe these groups, and can hide what happens in the others.",
             advice="Report the largest groups apart from the rest.",
@@ -87,16 +95,18 @@ def leading_groups(table: Table) -> list[LeadingGroups]:
     """By the amount where there is one, as rows may be of any size."""
     if is_study(table) or total_rows(table) or is_answered(table) or counting_column(table):
         return []
+    if flow := next((each for each in subjects(table) if each.indicator and each.column.role == "money"), None):
+        return _unlike(table, flow) if flow.column.meaning.additive else []
     amount = main_amount(table)
-    if amount and can_be_summed(table, amount) and (found := _unlike(table, amount)):
+    if amount and can_be_summed(table, amount) and (found := _unlike(table, Subject(amount))):
         return found
     return [] if is_aggregated(table) else _unlike(table, None)
 
 
-def _unlike(table: Table, amount: Column | None) -> list[LeadingGroups]:
+def _unlike(table: Table, summed: Subject | None) -> list[LeadingGroups]:
     """Of a city and its state, only the more telling."""
     related, told = set(map(frozenset, dependence(table).related)), list[LeadingGroups]()
-    for item in sorted(_leading(table, amount), key=lambda item: -round(item.consequence, 9)):
+    for item in sorted(_leading(table, summed), key=lambda item: (item.severity == "low", -round(item.consequence, 9))):
         repeats = (
             frozenset((item.grouping, other.grouping)) in related or item.of_rows == other.of_rows for other in told
         )
@@ -105,14 +115,16 @@ def _unlike(table: Table, amount: Column | None) -> list[LeadingGroups]:
     return told[:_MOST_TOLD]
 
 
-def _leading(table: Table, amount: Column | None) -> Iterator[LeadingGroups]:
+def _leading(table: Table, summed: Subject | None) -> Iterator[LeadingGroups]:
     event, rows = headline_event(table), table.fullest
     named = [c for c in table.categorical if c.type == "nominal" and c.count >= _FILLED * table.rows]
     told = {*dependence(table).spare, *(mixture.by for mixture in mixtures(table)), event and event.column}
     named = [column for column in named if column not in told]
     for place, column in enumerate(named[:_MOST_TRIED]):
-        sizes = column.levels["count"].to_numpy()
-        sums = sums_by(table, column, amount) if amount else sizes
+        sums = sizes = column.levels["count"].to_numpy()
+        if summed:
+            sums = sums_by(table, column, summed.column, summed.among)
+            sizes = np.bincount(rows.codes(column)[rows.matching(summed.among)] + 1, minlength=len(sizes) + 1)[1:]
         order = np.argsort(-sums, kind="stable")[: min(_MOST_LEADERS, int(_FEW * column.distinct))]
         held = np.cumsum(sums[order]) / np.nansum(sums)
         is_alone = len(held) and held[0] >= np.clip(_TIMES_ROOT / column.distinct**0.5, *_ALONE)
@@ -125,14 +137,16 @@ def _leading(table: Table, amount: Column | None) -> Iterator[LeadingGroups]:
         telling = (
             is_wordy(column) / 2 + min(held[most - 1], 1.2 - held[most - 1]) - 2 * most / column.distinct - place / 20
         )
+        is_stark = most <= _STARK * column.distinct and is_wordy(column) and held[most - 1] >= 1 / 2
         yield LeadingGroups(
             grouping=column,
-            amount=amount,
+            amount=summed.column if summed else None,
+            flow=summed.indicator if summed else "",
             leaders=leaders,
             of_rows=float(sizes[order[:most]].sum() / sizes.sum()),
-            scope=(rows.scope if amount else table.scope).having(
-                rows.frame[column.key].count() if amount else column.count, "a label"
+            scope=(rows.scope if summed else table.scope).having(
+                rows.frame[column.key].count() if summed else column.count, "a label"
             ),
-            severity="low",
-            consequence=0.6 + 0.02 * telling,
+            severity="medium" if is_stark else "low",
+            consequence=0.55 + 0.02 * telling,
         )

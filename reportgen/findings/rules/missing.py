@@ -118,6 +118,8 @@ def missing_values(table: Table) -> Iterator[Gaps]:
         if is_optional and not (is_main or is_study(table) or alone[column]):
             continue  # its card shows that it is seldom filled in
         matters = count.share >= threshold if is_main else count.share >= 2 * threshold and not is_optional
+        if not (is_main or is_study(table) or alone[column] or column in changed):
+            matters = matters and count.share >= _MOST_LOST  # gaps without a story are on the cards
         yield Gaps(
             column=column,
             count=count,

@@ -13,6 +13,7 @@ from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_name, short_names
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
+from reportgen.structure.weights import is_answered
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count, Scope
 from reportgen.table.table import Table
@@ -134,7 +135,10 @@ def missing_together(table: Table) -> Iterator[MissingTogether]:
     threshold = table.options.thresholds.missing
     for found in gap_sets(table):
         count = table.scope.count(found.rows)
-        least = threshold if len(found.columns) == 2 else min(threshold, _NOTABLE)
+        is_usual = len(found.columns) == 2 or (
+            is_answered(table) and not table.options.target
+        )  # some always skip a page
+        least = threshold if is_usual else min(threshold, _NOTABLE)
         emptiest = max(column.missing for column in found.columns)
         if len(found.columns) > 1 and not found.gate and emptiest >= least * table.rows:
             leaning = found.condition.text if found.condition else gathering(table, _lacks_all(found.columns))

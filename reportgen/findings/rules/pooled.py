@@ -38,7 +38,9 @@ class MixedUnits(Evidence, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         numbers, by = [item.column.name for item in items], quoted(self.by.name)
         mixes = f"{agree(items, 'mixes', 'mix')} {self.kinds:,} {self.of}"
-        remedy = f"Give each {by} a column of its own" if self.of == "indicators" else "Convert to one of them"
+        remedy = (
+            "Convert to one of them" if self.of in ("units", "currencies") else f"Give each {by} a column of its own"
+        )
         return Words(
             headline=f"{short_names(numbers)} {mixes}: never add or average across them",
             message=f"{names(numbers)} {mixes}, named in {by}, such as {names(self.commonest)}.",

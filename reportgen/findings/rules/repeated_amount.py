@@ -38,7 +38,7 @@ class RepeatedAmount(Evidence, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
-            headline=f"{short_name(self.amount)} is repeated on each row of its {short_name(self.of)}: sums count it "
+            headline=f"{short_name(self.amount)} is repeated within its {short_name(self.of)}: sums count it "
             f"{number(self.times, 2)} times",
             message=f"{itemised(items, RepeatedAmount.clause)}.",
             why="It describes the whole group and not the row, so totals and means over rows count it several times.",

@@ -23,6 +23,7 @@ _FEWEST_SERIES, _FEWEST_TIMES = 5, 3
 _MOST = 2 / 3  # of the series go one way
 _CHANGE = 1.05  # times, in the typical series
 _STEADY = 0.4  # the rank correlation of the typical series with time
+_TURNED = 0.7  # of its peak, at the end of a series that rose and fell again
 _END = 0.2  # of a series' times
 
 
@@ -83,13 +84,15 @@ def change_within_series(table: Table) -> Iterator[SeriesChange]:
     parts = [c for c in key.columns if c not in past.line.columns and not (subject and c.name == subject.indicators_in)]
     rows = past.frame.filter(measure.expr.is_finite(), subject.among if subject else True)
     place = (pl.col(TIME).rank() - 1) / (pl.len() - 1)
-    ratio = measure.expr.filter(place >= 1 - _END).median() / measure.expr.filter(place <= _END).median()
+    last = measure.expr.filter(place >= 1 - _END).median()
+    ratio = last / measure.expr.filter(place <= _END).median()
     named = next((column for column in entity_names(table) if column.is_categorical), None) if len(parts) == 1 else None
     changes = (
         rows.group_by([column.key for column in parts] or pl.lit(0))
         .agg(
             pl.len(),
             ratio=ratio,
+            of_peak=last / measure.expr.max(),
             steady=pl.corr(pl.col(TIME).rank(), measure.expr.rank()).fill_nan(0),
             name=(named.expr if named else pl.lit("")).first(),
         )
@@ -103,7 +106,8 @@ def change_within_series(table: Table) -> Iterator[SeriesChange]:
     typical = float(np.median(ratios))
     agreeing = int((np.sign(ratios - 1) == np.sign(typical - 1)).sum())
     is_steady = np.median(changes["steady"].to_numpy()) * np.sign(typical - 1) >= _STEADY
-    if is_steady and agreeing >= _MOST * len(ratios) and max(typical, 1 / typical) >= _CHANGE:
+    has_turned = typical > 1 and np.median(changes["of_peak"].to_numpy()) < _TURNED
+    if is_steady and not has_turned and agreeing >= _MOST * len(ratios) and max(typical, 1 / typical) >= _CHANGE:
         ends = changes[[0, -1]].select("name", "ratio").rows() if named and not measure.about_people else []
         yield SeriesChange(
             measure=measure,

@@ -73,7 +73,13 @@ class SuspectCells(InColumn, kw_only=True):
 
 
 @rule(SuspectCells)
-def suspect_cells(table: Table) -> Iterator[SuspectCells]:
+def suspect_cells(table: Table) -> list[SuspectCells]:
+    """Gaps and odd codes alone are left to --cells."""
+    found = list(_by_column(table))
+    return found if any(set(item.reasons) - set(_HARMLESS) for item in found) else []
+
+
+def _by_column(table: Table) -> Iterator[SuspectCells]:
     if not (found := doubts(table)):
         return
     sample = each_once(table)
@@ -95,8 +101,6 @@ def suspect_cells(table: Table) -> Iterator[SuspectCells]:
         reasons = {doubt.reason: cells for at, doubt in enumerate(own) if (cells := int((places == at).sum()))}
         count = rows.scope.count(len(places))
         wrong = rows.scope.count(sum(cells for reason, cells in reasons.items() if reason not in _HARMLESS))
-        if not wrong.rows:
-            continue  # --cells still lists them
         matters = wrong.rows >= _FEWEST and wrong.share >= _MATTERS
         yield SuspectCells(
             column=table.columns[name],

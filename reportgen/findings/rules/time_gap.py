@@ -77,8 +77,8 @@ def gaps_in_time(table: Table) -> Iterator[TimeGap]:
             line.times, [line.times[gaps] - steps[gaps], line.times[gaps + 1] + steps[gaps]]
         )
         lost = min(share, float((before[stops] - before[starts]).sum() / 2 / before[-1]))
-        if lost < _SERIOUS and steps[longest] < DAY < line.span / _SEVERAL_DAYS and not _is_even(steps, usual_step):
-            return  # a quiet night
+        if lost < _SERIOUS and steps[longest] < DAY and not _is_even(steps, usual_step):
+            return  # a quiet night or minute
         yield TimeGap(
             time=line.columns,
             after=line.label(line.times[longest]),

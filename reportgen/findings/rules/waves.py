@@ -75,7 +75,7 @@ def long_waves(table: Table) -> Iterator[Wave]:
                 **described(past, series),
                 high=PeriodLevel.of(high),
                 low=PeriodLevel.of(low),
-                severity="medium" if high.level >= 2 * _RATIO * low.level else "low",
+                severity="medium" if high.level >= 2 * low.level else "low",
                 consequence=0.55,
                 draw=partial(over_time, past, series, table.sample),
             )

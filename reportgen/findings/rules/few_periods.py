@@ -1,0 +1,70 @@
+"""Totals in a table of two to four years, which are too few for a trend."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import polars as pl
+
+from reportgen.facts.amounts import can_be_summed
+from reportgen.facts.headlines import main_amount
+from reportgen.facts.purpose import is_aggregated, is_study
+from reportgen.findings.evidence import Evidence, Words
+from reportgen.findings.phrases import short_name
+from reportgen.findings.registry import rule
+from reportgen.report.charts import Bars
+from reportgen.stats.pvalues import binomial_p, convincing
+from reportgen.structure.time_axis import FEWEST_TIMES
+from reportgen.structure.timeline import time_columns
+from reportgen.table.column import Column
+from reportgen.table.table import Table
+from reportgen.wording import label, listing, number, quoted
+
+_RATIO = 1.25
+
+
+class UnequalPeriods(Evidence, kw_only=True):
+    kind = "trend"
+    raised_when = (
+        f"In a working table of under {FEWEST_TIMES} periods, the main total or the number of rows is {_RATIO} times "
+        "as high in one as in another. Low."
+    )
+
+    time: Column
+    amount: Column | None  # in place of rows
+    totals: dict[str, float]
+
+    def words(self, items: Sequence[Self]) -> Words:
+        low, high = (pick(self.totals, key=self.totals.__getitem__) for pick in (min, max))
+        brief, subject = (
+            f"total of {name(self.amount.name)}" if self.amount else "number of rows" for name in (short_name, quoted)
+        )
+        times = number(self.totals[high] / self.totals[low], 2)
+        return Words(
+            headline=f"The {brief} is {times} times as high in {high} as in {low}",
+            message=f"By {quoted(self.time.name)}, the {subject} is "
+            f"{listing([f'{number(total)} in {period}' for period, total in self.totals.items()])}.",
+            why="Overall figures lean to the fuller periods, and a period that is incomplete passes for a fall.",
+            advice="Check that each period is whole and covers the same things, before you read this as a change.",
+        )
+
+    def chart(self, items: Sequence[Self]) -> Bars:
+        title = f"Total {quoted(self.amount.name)}" if self.amount else "Rows"
+        return Bars(
+            title=f"{title}, by {quoted(self.time.name)}", labels=[*self.totals], values=[*self.totals.values()]
+        )
+
+
+@rule(UnequalPeriods)
+def unequal_periods(table: Table) -> Iterator[UnequalPeriods]:
+    times, amount = time_columns(table), main_amount(table)
+    if len(times) != 1 or times[0].is_date or times[0].distinct >= FEWEST_TIMES or is_study(table):
+        return
+    amount = amount if amount and can_be_summed(table, amount) else None
+    if not table.fullest.complete or (not amount and is_aggregated(table)):
+        return
+    [time] = times
+    sums = table.fullest.frame.group_by(time.key).agg(amount.expr.sum() if amount else pl.len()).drop_nulls()
+    totals = {label(period): float(total) for period, total in sums.sort(time.key).rows()}
+    low, high = min(totals.values()), max(totals.values())
+    if high >= _RATIO * low > 0 and (amount or convincing(binomial_p(int(high), int(low + high), 0.5), len(totals))):
+        yield UnequalPeriods(time=time, amount=amount, totals=totals, severity="low", consequence=0.6)

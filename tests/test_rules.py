@@ -241,6 +241,12 @@ def test_a_draft_stops_copies_where_there_is_no_key(tmp_path):
     assert finding.message.startswith("7 rows")
 
 
+def test_a_weighted_table_keeps_its_own_draft(tmp_path):
+    table = with_cells(orders().assign(n=np.where(np.arange(600) < 200, 1, 50)), 200, price=np.nan)
+    reportgen.profile(table, weight="n", draft_rules=tmp_path / "rules.toml")
+    assert broken(reportgen.profile(table, weight="n", config=tmp_path / "rules.toml")) == []
+
+
 def test_a_draft_holds_no_withheld_label(tmp_path):
     table = orders().assign(channel=["web", "shop", "post", "quokka@example.com"] * 150)
     reportgen.profile(table, draft_rules=tmp_path / "rules.toml")

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.comparison.ecdf import share_between
 from reportgen.comparison.evidence import ColumnsDifference
 from reportgen.comparison.setting import Setting
-from reportgen.comparison.sides import DATES
+from reportgen.comparison.sides import DATES, Marginal
 from reportgen.facts.variation import STRAY, usual_share
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import agree
@@ -146,18 +146,22 @@ def new_negatives(setting: Setting) -> Iterator[NewNegatives]:
 
 class NewFills(Breach, kw_only=True):
     kind = "disguised_missing"
-    raised_when = (
-        f"In a comparison with a table: six nines or more, even among real values as large, occur {_HOW_GRAVE}"
-    )
+    raised_when = f"In a comparison: six nines or more, even among real values as large, occur {_HOW_GRAVE}"
     yields_to = ("disguised_missing", "implausible_values")
     why = "Such a number often stands for no value, and then distorts totals and averages."
 
 
+def _nines(side: Marginal) -> int | None:
+    """None where a saved report cannot tell."""
+    if side.column and side.column.is_numeric:
+        return int(side.column.weights[np.isin(side.column.values, _NINES)].sum())
+    return 0 if isinstance(stats := side.variable.stats, NumberStats) and stats.max < _NINES[0] else None
+
+
 def new_fills(setting: Setting) -> Iterator[NewFills]:
     for name, sides in setting.common.items():
-        columns = [side.column for side in sides if side.column and side.column.is_numeric]
-        if len(columns) == 2:
-            before, after = (int(column.weights[np.isin(column.values, _NINES)].sum()) for column in columns)
+        before, after = map(_nines, sides)
+        if before is not None and after:
             counts = Scope(setting.base.rows).count(before), Scope(setting.other.rows).count(after)
             about: dict[str, Any] = {
                 "columns": [name],

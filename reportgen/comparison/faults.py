@@ -38,6 +38,9 @@ class Lifted(Difference, kw_only=True):
     def topic(self) -> Hashable:
         return self.finding.message
 
+    def covers(self, other: Evidence) -> bool:
+        return self.severity != "low" and super().covers(other)
+
     def words(self, items: Sequence[Self]) -> Words:
         own = self.finding
         return Words(

@@ -101,7 +101,7 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
         return
     before, after = base.variable.stats, other.variable.stats
     if drift.drifted and isinstance(before, NumberStats) and isinstance(after, NumberStats):
-        shift.unit_change = unit_change(before, after)
+        shift.unit_change = unit_change(before, after, is_later=setting.is_next_period)
     if (base.variable.type in CATEGORICAL or base.kind == TEXT) and other.variable.type != "continuous":
         shift.new_levels, shift.vanished_levels = only_in(other, base), only_in(base, other)
         if not (base.has_all_levels and other.has_all_levels):
@@ -109,15 +109,16 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
 
 
 def _pile(setting: Setting, base: Marginal, other: Marginal, step: float) -> str | None:
-    """As at a default such as 0. An extreme value needs fewer rows than one among the others."""
+    """As at a default such as 0. An extreme value that is new, or zero, needs fewer rows than another."""
     stats = other.variable.stats
     if not isinstance(stats, NumberStats) or stats.mode is None or not base.ecdf or not other.ecdf:
         return None
-    for value, least in ((stats.min, _PILE), (stats.max, _PILE), (stats.mode, _PILE_WITHIN)):
+    for value in (stats.min, stats.max, stats.mode):
         reach = max(step / 2, abs(value) * ROUNDING, 1e-300)
         before = share_between(base.ecdf, value - reach, value + reach)[1]
         after = share_between(other.ecdf, value - reach, value + reach)[0]
         counts = np.rint(np.array([[before, 1 - before], [after, 1 - after]]) * [[base.ecdf.rows], [other.ecdf.rows]])
+        least = _PILE if value in (stats.min, stats.max) and not (before and value) else _PILE_WITHIN
         if after >= max(least, _PILE_TIMES * before) and setting.convinced(g_test_p(counts)):
             return f"the one value {wording.number(value, 6)} now makes up {wording.percent(after)} of its values"
     return None

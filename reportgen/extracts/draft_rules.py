@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from reportgen.structure.grain import grain
 from reportgen.structure.timeline import time_columns
 from reportgen.table.column import Column, names_of
 from reportgen.table.gate import gate
+from reportgen.table.rows import Rows
 from reportgen.table.table import Table
 
 _MOST_LABELS = 12
@@ -87,9 +89,11 @@ def _at_most(name: str, reason: str, condition: str, share: float, columns: list
     return _check(name, reason, f"share({condition}) <= {most}", columns)
 
 
-def _usual_most(table: Table, rows: int, marked: np.ndarray) -> float:
-    """The share to allow of some kind of row, given their number and those of the sample."""
-    return usual_share([rows / table.rows, *(marked[part].mean() for part in stretches(table))], table.rows)
+def _usual_most(table: Table, rows: int, mark: Callable[[Rows], np.ndarray]) -> float:
+    """The share to allow of some kind of row, given their number. Rules count each row once, whatever its weight."""
+    marked, unweighted = mark(table.sample), mark(table.stored or table.sample)
+    shares = [rows / table.rows, unweighted.mean(), *(marked[part].mean() for part in stretches(table))]
+    return usual_share(shares, table.rows)
 
 
 def _share_of(rows: int, table: Table) -> str:
@@ -115,12 +119,12 @@ def _repeats(table: Table, columns: list[Column]) -> Iterator[_Line]:
     found, rows = grain(table), table.stored_rows
     if found and set(key := found.columns) <= set(columns):
         names = names_of(key)
-        if not found.repeats and len(key) == 1 and _is_id(key[0]):
+        if not found.repeats and all(map(_is_id, key)):
             yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(names)}]", names)
             return
         reason = f"This key repeats in {_share_of(found.repeats, table)}."
-        yield _at_most("repeated keys", reason, _repeated(key), STRAY + 2 * found.repeats / rows, key)
-    if columns and (share := table.duplicates[0] / rows) < 1 / 3:
+        yield _at_most("repeated keys", reason, _repeated(key), STRAY + 2 * (found.repeats + found.error) / rows, key)
+    if columns and (share := sum(table.duplicates) / rows) < 1 / 3:
         # Rows agree by chance more often in a longer table.
         most = usual_share([share, FEWER_ROWS * share], rows)
         reason = f"A whole row repeats another in {_share_of(table.duplicates[0], table)}."
@@ -135,7 +139,7 @@ def _gaps(table: Table, columns: list[Column]) -> Iterator[_Line]:
     """Each column gets a rule, so that none is lost unnoticed."""
     filled = []
     for column in columns:
-        most = _usual_most(table, column.missing, table.sample.missing(column))
+        most = _usual_most(table, column.missing, partial(Rows.missing, column=column))
         if not most or (not column.missing and (_is_id(column) or column in time_columns(table))):
             filled.append(column.name)
         else:
@@ -181,7 +185,7 @@ def _numbers(table: Table, columns: list[Column]) -> Iterator[_Line]:
         if largest > _FILL_VALUES[-1]:
             continue
         negatives, values = int(column.weights[column.values < 0].sum()), table.sample.numbers(column)
-        most = _usual_most(table, negatives, values < 0)
+        most = _usual_most(table, negatives, partial(Rows.matching, condition=column.expr < 0))
         has_sign = not column.meaning.signed and negatives < _FEW_NEGATIVES * column.count
         if has_sign and most:
             reason = f"It is negative in {_share_of(negatives, table)}."

@@ -31,5 +31,5 @@ def usual_share(shares: list[float], rows: int) -> float:
     luck, most = min(_LUCKY_ROWS / rows, STRAY), max(shares)
     if not most:
         return luck if rows < PROOF else 0
-    spread = most - min(shares) if len(shares) > 1 else _SWELL * most
+    spread = most - min(shares) if min(shares) < most else _SWELL * most
     return most + spread + max(luck, _BURST, _SWELL * most)

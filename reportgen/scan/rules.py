@@ -60,7 +60,7 @@ class RowRule(Struct, frozen=True):
             written = written if written.dtype == pl.String else values
             first = written.arg_unique()  # each different cell is judged once
             unlike = written.gather(first).filter(self._unlike(plan, values.gather(first), written.gather(first)))
-            marks = written.is_in(unlike.implode()).fill_null(False)
+            marks = (written.is_in(unlike.implode()) if len(unlike) else marks).fill_null(False)
         elif cells.dtypes[0] == pl.Datetime:
             marks = cells.to_series().is_between(*self.fresh).fill_null(False)
         return marks.alias(self.key)

@@ -119,6 +119,19 @@ def test_a_fault_that_sets_in_midway_does_not_excuse_itself(base):
     assert ("drift", ["minutes"]) in [(one.kind, one.columns) for one in serious(base, other)]
 
 
+@either_base
+def test_what_looks_like_miles_to_kilometres_is_only_drift_in_a_later_period(base):
+    findings = serious(base, NEXT.assign(minutes=NEXT.minutes * 1.609))
+    assert [one.evidence["type"] for one in findings] == ["Drifted"]
+
+
+def test_nines_just_above_the_real_values_are_a_fault():
+    base, other = (side.assign(turnover=600_000 + side.turnover % 380_000) for side in (BASE, NEXT))
+    other.loc[:5, "turnover"] = 999_999
+    for each in (base, reportgen.profile(base)):
+        assert [(one.kind, one.columns) for one in serious(each, other)] == [("disguised_missing", ["turnover"])]
+
+
 def test_a_default_is_no_usual_movement():
     other = seasonal(NEXT, 0, 8)
     [finding] = serious(seasonal(BASE, 0, 8), other.assign(minutes=other.minutes.mask(other.index % 3 == 0, 9.5)))

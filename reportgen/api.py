@@ -22,6 +22,7 @@ from reportgen.report.comparison import Changes
 from reportgen.report.findings import Finding
 from reportgen.report.profile import Associations, Dataset, Profile
 from reportgen.report.variables import Variable
+from reportgen.scan.blas import one_blas_thread
 from reportgen.sources.forks import refuse_stalled_fork
 
 if TYPE_CHECKING:
@@ -113,7 +114,8 @@ class Report(_Result[Profile]):
         recall = self._recalled()
         if finding not in self.findings:
             raise InputError("That is not a finding of this report. Give one of report.findings.")
-        return recall.rows(self.findings.index(finding), finding.kind)
+        with one_blas_thread():
+            return recall.rows(self.findings.index(finding), finding.kind)
 
     def pipeline(self, name: str) -> "Pipeline":
         """One of the baselines as an unfitted scikit-learn pipeline, for frames such as `read` gives."""
@@ -125,7 +127,8 @@ class Report(_Result[Profile]):
 
     def cells(self) -> "pd.DataFrame":
         """The suspect cells, as `--cells` lists them, read again from the source."""
-        return self._recalled().cells()
+        with one_blas_thread():
+            return self._recalled().cells()
 
     def _recalled(self) -> "Recall":
         if isinstance(self._recall, str):
@@ -215,7 +218,7 @@ def read(
     settings = gather(options, config)
     if pipeline.is_on_spark(source, settings):
         raise InputError("read() would bring every row back from the cluster. Read an extract without Spark.")
-    with pipeline.scanned(source, settings, silent) as table:
+    with one_blas_thread(), pipeline.scanned(source, settings, silent) as table:
         rows, positions = typed_rows(table)
     return rows if frame == "polars" else to_pandas(rows, positions)
 
@@ -243,6 +246,7 @@ def run_load(path: PathLike, presentation: Presentation) -> Report | Comparison 
     return report
 
 
+@one_blas_thread()
 def run_profile(source: object, options: Options, progress: Progress, *, recallable: bool = True) -> Report:
     from reportgen import pipeline
 
@@ -297,6 +301,7 @@ def _remember(source: object, table: "Table", told: "list[Told]") -> "Recall | s
     return recall.Recall.of(source, table, told, partial(pipeline.scanned, options=table.options, progress=silent))
 
 
+@one_blas_thread()
 def run_catalog(sources: Sequence[object], options: Options, progress: Progress) -> Catalog:
     from reportgen import cataloguing
 
@@ -308,6 +313,7 @@ def run_catalog(sources: Sequence[object], options: Options, progress: Progress)
     return Catalog(data, options, files)
 
 
+@one_blas_thread()
 def run_compare(base: object, other: object, options: Options, progress: Progress) -> Comparison:
     from reportgen import comparing
 

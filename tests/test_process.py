@@ -19,6 +19,7 @@ import reportgen
 from reportgen import InputError, api, cli
 from reportgen.options import Options
 from reportgen.output import local_path, removed_afterwards
+from reportgen.scan import blas
 from reportgen.sources.files import sqlite_uri
 from reportgen.sources.opening import open_source
 
@@ -99,6 +100,22 @@ def test_a_programs_handler_is_as_it_was(tmp_path, handler):
         assert signal.getsignal(signal.SIGTERM) == handler
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+def test_blas_keeps_to_one_thread_until_the_last_report_is_done(monkeypatch, penguins):
+    def threads():
+        return {library.num_threads for library in blas._libraries().lib_controllers}
+
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    seen, first, second = set(), blas.one_blas_thread(), blas.one_blas_thread()
+    with blas._libraries().limit(limits=2):
+        api.run_profile(penguins, Options(), lambda *_: seen.update(threads()))
+        assert (seen, threads()) == ({1}, {2})
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert threads() == {1}
+        assert threads() == {2}
 
 
 def test_a_forked_child_works_or_gives_the_remedy(penguins):

@@ -189,7 +189,7 @@ def _stem(source: str, options: Options) -> str:
 def main() -> None:
     # Idle BLAS threads would spin on the cores that Polars needs, and collecting garbage would only slow the imports.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     warnings.showwarning = lambda message, *_: _complain(f"Warning: {wording.visible(str(message))}")
     if sys.stdout is not None:
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -18,7 +18,7 @@ from reportgen.parse.mixed_dates import MixedFormat, find_mixed_dates
 from reportgen.parse.names import names_code
 from reportgen.parse.numbers import NumberFormat, find_numbers, loses_digits
 from reportgen.parse.numeric_dates import DigitFormat, SerialFormat, find_numeric_dates
-from reportgen.parse.spellings import Spellings
+from reportgen.parse.spellings import FEW, Spellings
 from reportgen.parse.times import LengthFormat, find_lengths
 from reportgen.parse.wrapping import Wrapping, find_wrapping
 from reportgen.sources.objects import EXACT_INTEGERS
@@ -59,6 +59,8 @@ class Reading(Struct, frozen=True):
         return (self.serial.parse(values) if self.serial else values).alias(cells.name)
 
     def _from_text(self, cells: pl.Series) -> pl.Series:
+        if self.kind == "text" and self._are_bare(cells):
+            return cells
         cell = self.wrapping.strip(pl.first())
         text = cells.cast(pl.String).to_frame().select(pl.when(~cell.is_in(list(self.blanks))).then(cell)).to_series()
         if self.kind == "text":
@@ -66,6 +68,12 @@ class Reading(Struct, frozen=True):
         # A column that is forced to a type may have shown no values to decide a format on.
         default = DateFormat() if self.kind == "datetime" and not self.serial else NumberFormat()
         return (self.spelling or default).parse(text)
+
+    def _are_bare(self, cells: pl.Series) -> bool:
+        """Most labels need nothing done, which for a few of them Python sees sooner than Polars does it."""
+        if len(cells) > FEW or cells.dtype != pl.String or self.wrapping != Wrapping():
+            return False
+        return all(cell is None or (cell == cell.strip() and cell not in self.blanks) for cell in cells.to_list())
 
 
 def _from_typed(cells: pl.Series) -> pl.Series:

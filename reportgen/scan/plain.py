@@ -21,8 +21,9 @@ def cast_plain(text: pl.Series, form: str) -> pl.Series:
     """`form` is NUMBERS, WHOLE_NUMBERS or a timestamp format. Cells of any other form become null."""
     if form in (NUMBERS, WHOLE_NUMBERS):
         return _numbers(text, whole_only=form == WHOLE_NUMBERS)
-    moments = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False).dt.replace_time_zone(None)
-    return text.to_frame().select(pl.when(pl.first().str.len_bytes() >= 19).then(moments)).to_series()
+    moments = text.str.to_datetime(form, time_unit="us", strict=False, cache=False).dt.replace_time_zone(None)
+    is_short = text.str.len_bytes() < 19
+    return moments.set(is_short.fill_null(False), None) if is_short.any() else moments
 
 
 def _numbers(text: pl.Series, *, whole_only: bool) -> pl.Series:

@@ -30,6 +30,10 @@ def count_values(values: pl.Series, weights: pl.Series | None = None) -> pl.Data
 
 def add_counts(*parts: pl.DataFrame) -> pl.DataFrame:
     """Add up counts of the same value, and sort by value. In a part without counts, each row counts once."""
+    first = parts[0]
+    if len(parts) == 1 and first.width > 1 and first.height <= _GLANCE and first["value"].n_unique() == first.height:
+        ordered = first[first["value"].arg_sort()]
+        return _frame(ordered["value"].set_sorted(), ordered["count"].to_numpy())
     # Sorting the values alone is several times faster than sorting them with their counts.
     distinct, counts = _runs(pl.concat([part["value"] for part in parts], rechunk=False))
     if counted := [part for part in parts if part.width > 1]:

@@ -102,6 +102,8 @@ class Tidier:
         cell = frame.to_series(0)
         odd = (cell < "$") | (cell >= "\ufeff") | cell.str.starts_with(self._header[0] or " ")
         rows = odd.fill_null(True).arg_true()
+        if rows.is_empty():
+            return rows, cell.clear()
         return rows, cell.gather(rows).str.strip_chars().str.strip_prefix("\ufeff").fill_null("")
 
     def _repeats(self, frame: pl.DataFrame, marked: pl.Series, first: pl.Series) -> pl.Series:

@@ -81,7 +81,7 @@ def _misspellings(counts: pl.DataFrame) -> tuple[list[str], list[str]]:
     """Real labels can be near each other too, so these count only where most labels that rare are near misses."""
     sizes = counts["count"].to_numpy()
     is_common, is_rare = sizes >= COMMONER * sizes.min(), sizes <= sizes.max() // COMMONER
-    if sizes[is_common].sum() < sizes.sum() / 2:
+    if sizes[is_common].sum() < sizes.sum() / 2 or not is_rare.any():
         return [], []
     rare = counts.filter(is_rare).sort("count", "value").head(_MOST_RARE)
     if rare["value"].str.contains(_WORD).sum() <= rare.height * _WORTH_READING:
@@ -90,13 +90,18 @@ def _misspellings(counts: pl.DataFrame) -> tuple[list[str], list[str]]:
     common = counts.filter(is_common).filter(is_word).sort("count", "value", descending=True).head(_MOST_COMMON)
     if common.is_empty():
         return [], []
-    glance = rare.gather_every(rare.height // _GLANCE + 1)
+    glance = _glance(rare)
     if glance.height < rare.height and np.mean(_nearest(glance, common) >= 0) < _WORTH_READING:
         return [], []
     nearest, rows = _nearest(rare, common), rare["count"].to_numpy()
     is_slip, as_rare = nearest >= 0, np.searchsorted(rows, rows, "right")
     chosen = np.flatnonzero(is_slip & (np.cumsum(is_slip)[as_rare - 1] >= as_rare / 2))
     return rare["value"].gather(chosen).to_list(), common["value"].gather(nearest[chosen]).to_list()
+
+
+def _glance(counts: pl.DataFrame) -> pl.DataFrame:
+    """A frame's own gather_every starts the streaming engine, which takes ten times as long."""
+    return counts[np.arange(0, counts.height, counts.height // _GLANCE + 1)]
 
 
 def _nearest(rare: pl.DataFrame, common: pl.DataFrame) -> np.ndarray:
@@ -120,7 +125,7 @@ def misshapen(table: Table, column: Column, thorough: bool) -> np.ndarray:
     counts = column._counts
     if column.dtype != pl.String or column.type == "ordinal" or counts.height < _FEWEST_CODES:
         return np.empty(0, np.uint64)
-    glance = counts.gather_every(counts.height // _GLANCE + 1)
+    glance = _glance(counts)
     for keep_letters in (True, False):
         if pattern := _usual_forms(glance, keep_letters):
             break

@@ -91,7 +91,7 @@ class Column(Struct, eq=False, dict=True):
             return self._counts.with_columns(values.replace(self._placeholders)).sort("value")
         return add_counts(self._counts.with_columns(blurred(values))) if self.is_blurred else self._counts
 
-    @property
+    @cached_property
     def dtype(self) -> pl.DataType:
         """Of its values, private or not."""
         return self._counts["value"].dtype

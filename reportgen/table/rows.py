@@ -75,7 +75,8 @@ class Rows(Struct, eq=False):
         return self.frame[column.key + ORDER if column.private else column.key]
 
     def missing(self, column: Column) -> np.ndarray:
-        return self.frame[column.key].is_null().to_numpy()
+        cells = self.frame[column.key]
+        return cells.is_null().to_numpy() if cells.has_nulls() else np.zeros(len(self), bool)
 
     def can_try(self, condition: pl.Expr) -> bool:
         """Not one on the text as written, or on other rows, which only `Table.select` knows."""

@@ -122,7 +122,7 @@ class Table(Struct, eq=False, dict=True, weakref=True):
     def sample(self) -> Rows:
         """Uniform over the whole table, or all of it where it is small."""
         summary, size = self._scan.summary, self._scan.plan.sample_size
-        frame = summary.sample.sort(ROW).rechunk()
+        frame = (summary.sample if summary.sample[ROW].is_sorted() else summary.sample.sort(ROW)).rechunk()
         if self.options.weight and frame.height:
             frame = expand(frame, summary.stored_rows, size, self.options.seed)
         return Rows(self._guard(frame), self.scope.sample_of(frame.height))

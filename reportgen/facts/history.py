@@ -133,6 +133,10 @@ class History(Struct, eq=False, dict=True):
         """As the line counts them, for each period from the first to the last."""
         return np.diff(self._rows_before[self.edges(unit)])
 
+    def periods(self, unit: Unit) -> np.ndarray:
+        """The numbers of those that have rows."""
+        return unit.number(self.line.times[0]) + np.flatnonzero(np.diff(self.edges(unit)))
+
     @cached_property
     def _rows_before(self) -> np.ndarray:
         return np.append(0, np.cumsum(self.line.counts))
@@ -167,7 +171,7 @@ def history(table: Table) -> History | None:
     measures = list(spreads)
     if not source.complete:
         table.journal.limit(f"Means and totals over time come from a random {len(source):,} rows.")
-    design: Literal["events", "readings", "panel"] = "readings" if _is_scheduled(line) else "events"
+    design: Literal["events", "readings", "panel"] = "readings" if _is_scheduled(table) else "events"
     if is_panel(table) and entity(table):
         design = "panel"
     unit = _unit(line, _EVENTS_PER_PERIOD if design == "events" else 0)
@@ -221,7 +225,7 @@ def _spreads(table: Table, line: Timeline) -> dict[Column, float]:
     varied = [
         c for c in table.pairs.numeric if c not in others and not c.meaning.is_position and c.commonest_share < 0.9
     ]
-    if not _is_scheduled(line) and not is_panel(table) and not is_study(table):
+    if not _is_scheduled(table) and not is_panel(table) and not is_study(table):
         # Among the whole numbers of an event, those that nothing names are as often references as amounts.
         varied = [
             c for c in varied if not c.is_whole or is_named(c) or c is headline_measure(table) or c.role != "measure"
@@ -260,8 +264,11 @@ def _recorded(table: Table, measure: Column, has_codes: bool) -> pl.Expr:
     return pl.when(is_value).then(measure.expr)
 
 
-def _is_scheduled(line: Timeline) -> bool:
+@once_per_table
+def _is_scheduled(table: Table) -> bool:
     """Most times follow at the usual step, with the usual number of rows."""
+    line = timeline(table)
+    assert line
     steps = np.diff(line.times)
     is_regular = (np.abs(steps / np.median(steps) - 1) < 0.15).mean() >= 0.7
     return bool(is_regular and (line.counts == np.median(line.counts)).mean() >= 0.8)

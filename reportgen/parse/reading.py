@@ -61,8 +61,9 @@ class Reading(Struct, frozen=True):
     def _from_text(self, cells: pl.Series) -> pl.Series:
         if self.kind == "text" and self._are_bare(cells):
             return cells
-        cell = self.wrapping.strip(pl.first())
-        text = cells.cast(pl.String).to_frame().select(pl.when(~cell.is_in(list(self.blanks))).then(cell)).to_series()
+        text = cells.cast(pl.String).to_frame().select(self.wrapping.strip(pl.first())).to_series()
+        if self.blanks and (is_blank := text.is_in(list(self.blanks))).any():
+            text = text.set(is_blank.fill_null(False), None)
         if self.kind == "text":
             return text
         # A column that is forced to a type may have shown no values to decide a format on.

@@ -54,12 +54,8 @@ def positions(values: pl.Series, ordered: pl.Series) -> np.ndarray:
 
 def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     if values.dtype not in _SORTED_FASTER:
-        if values.dtype == pl.String and len(values) > _MANY_TEXTS:
-            values = _roughly_sorted(values)
-        runs = values.sort().rle().struct.unnest()
-        # Sorted text points all over memory. Copied in its new order, it is several times faster to search.
-        distinct = runs["value"] + "" if values.dtype == pl.String else runs["value"]
-        return distinct.set_sorted(), runs["len"].to_numpy().astype(np.int64)
+        runs = (_sorted_text(values) if values.dtype == pl.String else values.sort()).rle().struct.unnest()
+        return runs["value"].set_sorted(), runs["len"].to_numpy().astype(np.int64)
     # What np.unique does, in half the memory where all values differ.
     # Not to_numpy(writable=True): beside an empty chunk, that hands out the caller's own memory.
     ordered = np.concatenate([chunk.to_numpy() for chunk in values.to_physical().get_chunks()])
@@ -71,11 +67,15 @@ def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     return pl.Series(ordered[bounds[:-1]]).cast(values.dtype), bounds[1:] - bounds[:-1]
 
 
-def _roughly_sorted(texts: pl.Series) -> pl.Series:
-    """By their first eight bytes, read as a number. That leaves little for the far slower sort of text."""
-    texts = texts.rechunk()
-    leading = texts.cast(pl.Binary).bin.head(8).bin.reinterpret(dtype=pl.UInt64, endianness="big")
-    return texts.gather(np.argsort(leading.fill_null(0).to_numpy())) + ""
+def _sorted_text(texts: pl.Series) -> pl.Series:
+    """Sorted text points all over memory. Adding "" copies it in its new order, which is far faster to search."""
+    if len(texts) > _MANY_TEXTS:  # their first eight bytes, read as a number, sort several times faster
+        texts = texts.rechunk()
+        leading = texts.cast(pl.Binary).bin.head(8).bin.reinterpret(dtype=pl.UInt64, endianness="big")
+        texts = texts.gather(np.argsort(leading.fill_null(0).to_numpy())) + ""
+        if texts.is_sorted():
+            return texts
+    return texts.sort() + ""
 
 
 def _seldom_repeat(values: pl.Series) -> bool:

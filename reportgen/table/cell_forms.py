@@ -65,22 +65,23 @@ def short_codes(column: Column, widths: Sequence[int]) -> tuple[MatchingCells, i
     """Codes a little shorter than their width, and that width. With no `widths`, leading zeros must show it."""
     if not widths and (column.dtype != pl.String or not column._counts["value"][0].startswith("0")):
         return None
-    text, counts = _text(column._counts["value"]), column._counts["count"]
+    codes = column._counts.filter(_text(column._counts["value"]).str.contains(r"^\d+X?$"))
+    text, counts = _text(codes["value"]), codes["count"]
+    lengths = text.str.len_chars()
     if not widths:
-        widths = text.filter(text.str.contains(r"^0\d+X?$")).str.len_chars().unique().to_list()
+        widths = lengths.filter(text.str.contains(r"^0\d")).unique().to_list()
         if len(widths) != 1:
             return None
-    is_code, lengths = text.str.contains(r"^\d+X?$"), text.str.len_chars()
-    full = is_code & lengths.is_in(widths)
+    full = lengths.is_in(widths)
     if not full.any():
         return None
     present = lengths.filter(full).unique().to_list()
     near = {width - lost for width in present for lost in range(1, _MOST_LOST + 1)} - set(widths)
-    short = is_code & lengths.is_in(near) & ~text.str.starts_with("0")
-    if not short.any() or counts.filter(full | short).sum() < _NEARLY_ALL * int(counts.filter(is_code).sum()):
+    short = lengths.is_in(near) & ~text.str.starts_with("0")
+    if not short.any() or counts.filter(full | short).sum() < _NEARLY_ALL * int(counts.sum()):
         return None
     longest_short = max(lengths.filter(short).unique().to_list())
-    return _chosen(column, short), min(width for width in present if width > longest_short)
+    return _cells(column, codes.filter(short)), min(width for width in present if width > longest_short)
 
 
 def lists(column: Column) -> tuple[MatchingCells, str] | None:
@@ -130,7 +131,10 @@ def _text(values: pl.Series) -> pl.Series:
 
 
 def _chosen(column: Column, chosen: pl.Series) -> MatchingCells:
-    found = column._counts.filter(chosen)
+    return _cells(column, column._counts.filter(chosen))
+
+
+def _cells(column: Column, found: pl.DataFrame) -> MatchingCells:
     return MatchingCells(int(found["count"].sum()), found.height, partial(_among, column, found["value"]))
 
 

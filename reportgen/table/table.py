@@ -189,7 +189,8 @@ class Table(Struct, eq=False, dict=True, weakref=True):
         """Rows that repeat an earlier one, and the error bound of that count."""
         summary = self._scan.summary
         hashes = summary.tallies[HASHES]
-        across, error = scale_up(hashes.counts()["count"].to_numpy() - 1, hashes.one_in, summary.batches - 1)
+        counts = hashes.counts()["count"].to_numpy()
+        across, error = scale_up(counts[counts > 1] - 1, hashes.one_in, summary.batches - 1)
         return summary.repeats + across, error
 
     @cached_property

@@ -98,7 +98,7 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
         length, periods = len(cycle.phases), line.span / cycle.unit.seconds
         if line.step > cycle.unit.seconds * length / 3.4 or not cycle.fewest * length <= periods <= _MOST_PERIODS:
             continue
-        if cycle.unit is HOURS and np.unique(HOURS.number(line.times) % 24)[[0, -1]].tolist() == [1, 12]:
+        if cycle.unit is HOURS and np.unique(past.periods(HOURS) % 24)[[0, -1]].tolist() == [1, 12]:
             continue  # a twelve-hour clock that has lost its AM and PM
         for place, measure in enumerate(subjects):
             if measure in shifted and periods < _TURNS_BESIDE_SHIFT * length:

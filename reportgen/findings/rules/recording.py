@@ -142,7 +142,7 @@ def ranges_widening_or_narrowing(table: Table) -> Iterator[RangeChange]:
     past = history(table)
     if not past or past.design == "readings" or not past.measures:
         return
-    periods = past.unit.number(past.line.times[0]) + np.flatnonzero(past.rows_in(past.unit))
+    periods = past.periods(past.unit)
     starts = past.unit.start(periods)
     extremes = past.cells.group_by(period=pl.lit(pl.Series(starts[1:])).search_sorted(pl.col(TIME), "right")).agg(
         *(pl.min(f"{measure.key} min").alias(f"{measure.key} below") for measure in past.measures),

@@ -12,6 +12,7 @@ from reportgen.meaning.scales import is_aside
 from reportgen.parse.names import fold
 from reportgen.report.questions import Question, Ratings, Ticks
 from reportgen.structure.question_sets import Battery, TickSet, batteries, tick_sets, ticked
+from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column, names_of
 from reportgen.table.table import Table
 from reportgen.table.weighting import column_weights
@@ -22,6 +23,7 @@ _SHORTEST_TITLE = 12  # characters; a shorter stem is a code, such as Q2
 _TRIMMINGS = " -:_[]"
 
 
+@once_per_table
 def questions(table: Table) -> list[Question]:
     """In the order of the table."""
     found: list[Question] = [_ratings(table, battery) for battery in batteries(table)]

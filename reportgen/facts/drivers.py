@@ -260,6 +260,8 @@ def _categories(table: Table, subject: Subject, known: set[Column]) -> list[Colu
     """Entities are compared only in a panel."""
     measure, who = subject.column, entity_names(table)
     skipped = known | set(who)
+    if subject.event and len(first := "".join(words(measure.name)[:1])) > len("has"):
+        skipped |= {column for column in table.categorical if words(column.name)[:1] == (first,)}  # its own details
     if not subject.event and (event := headline_event(table)):
         skipped.add(event.column)
     if _is_summed(table, subject) and (key := grain(table)):
@@ -279,12 +281,15 @@ def _categories(table: Table, subject: Subject, known: set[Column]) -> list[Colu
 def _numbers(table: Table, subject: Subject, known: set[Column]) -> list[Column]:
     """Not a sibling of the subject, such as another of its kind of price, or an amount that follows size as it does."""
     measure = subject.column
-    if _is_summed(table, subject):
+    is_listed = any(link.follower is measure and link.source.is_categorical for link in dependence(table).links)
+    if _is_summed(table, subject) or is_listed:  # a list price only follows its product
         return []
 
     def is_sibling(column: Column) -> bool:
         is_part = (is_adjustment(column) or column.role == "share") and not measure.meaning.signed
-        follows_size = is_amount(table, measure) and (is_amount(table, column) or is_part)
+        follows_size = (is_amount(table, measure) or "total" in _stems(measure)) and (
+            is_amount(table, column) or is_part
+        )
         return follows_size or column.role == measure.role == "money" or bool(_stems(column) & _stems(measure))
 
     positions = ("clock",) if time_columns(table) else ("clock", "year")  # change over time has its own findings

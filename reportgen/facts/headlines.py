@@ -20,10 +20,11 @@ from reportgen.table.table import Table
 from reportgen.wording import label
 
 _NAMED = 0.5  # the prominence from which a column's name singles it out
-_MOST_OUTCOMES, _MOST_STATES = 8, 30  # levels, and levels of which one names an event
+_MOST_OUTCOMES, _MOST_STATES = 15, 30  # levels, and levels of which one names an event
 _FEWEST_EVENTS = 10  # rows
 _QUESTION = 8  # words, from which a name is a question, and its words say little of its answers
 _FEWEST_BEFORE_A_FLAG = 6  # columns
+_USUAL = 0.05  # of the rows; among several outcomes, a rarer one is not the story
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
 
 
@@ -128,14 +129,15 @@ def event_of(column: Column) -> MainEvent | None:
     sizes = dict(column.counts.sort("count", descending=True, maintain_order=True).iter_rows())
     common = [level for level, rows in sizes.items() if _FEWEST_EVENTS <= rows < column.count]
     named = [level for level in common if isinstance(level, str) and _names_event(level) and not _is_negated(level)]
-    parts = words(column.name)
+    parts = [word for word in words(column.name) if not _is([word], "kind")]
     last = parts[-1:]
+    is_outcome = (_is(last, "outcome") and len(parts) <= 2) or (_is(last, "whole outcome") and len(parts) == 1)
+    named = [level for level in named if not is_outcome or sizes[level] >= _USUAL * column.count]
     if named and (column.distinct == 2 or _is(last, "outcome", "state")):
         adverse = [level for level in named if _is(words(level), "adverse")]
         return MainEvent(column, (adverse or named)[0])
     if column.distinct == 2 and _names_event(column.name):
         return MainEvent(column, column.counts["value"][-1])
-    is_outcome = (_is(last, "outcome") and len(parts) <= 2) or (_is(last, "whole outcome") and len(parts) == 1)
     if is_outcome and column.distinct <= _MOST_OUTCOMES and column.dtype == pl.String and len(common) >= 2:
         return MainEvent(column, common[1 if column.commonest_share > 2 / 3 else 0])
     return None

@@ -16,6 +16,7 @@ LARGE_RATIO = 1.25  # between two levels of an amount
 LARGE_DIFFERENCE = 0.5  # between two means, in standard deviations of the rows
 MINOR = 3  # times as much, for a jump in a measure that is not the main one
 
+_OTHER_UNIT = 10  # times as much: a factor of nine
 _FEWEST_PERIODS = 12
 _FEWEST_EVENTS = 30  # on each side
 _WINDOW = 6  # periods compared on each side, unless they make up a week or a quarter
@@ -67,8 +68,10 @@ def _shift(past: History, series: Series, tried: int) -> LevelStep | None:
         return None  # a spike would make up most of what is told
     is_coverage = past.design == "panel" and not 0.9 < _coverage(past, after) / _coverage(past, before) < 1.1
     matters = is_large(past, before, after, 1 if past.is_main(series.measure) else MINOR)
-    if series.statistic == "total" and not past.is_main(series.measure):
-        return None
+    if not past.is_main(series.measure):
+        # The mean of a few events is easily moved, so there only a change of unit is news.
+        is_news = past.design != "events" or is_large(past, before, after, _OTHER_UNIT)
+        matters = matters and series.statistic == "mean" and is_news
     if series.measure and series.statistic == "mean" and not past.is_main(series.measure):
         # Any step up from nearly nothing is a large factor.
         matters = matters and abs(after.level - before.level) >= LARGE_DIFFERENCE * past.spreads[series.measure]

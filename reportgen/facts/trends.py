@@ -28,6 +28,7 @@ _GROWTH = 1.5  # of an amount over years
 _SHORT = 12  # periods; fewer prove little by themselves, so their rows are asked
 _FEWEST_SHORT_PERIODS = 16  # a few days or hours that climb are weather, not climate
 _FEWEST_ROWS = 60  # to be asked
+_BUSY = 30  # rows in the usual period
 _MOST_ENTITIES = 0.6  # of them must go the same way
 
 
@@ -59,6 +60,8 @@ def trends(table: Table) -> list[Trend]:
     for series in every:
         at = jumps.get((series.measure, series.statistic), 0)
         side = series.part(slice(at, None) if 2 * at <= len(series.values) else slice(at))
+        if len(side.rows) and np.median(side.rows) >= _BUSY:  # an empty period is then a gap in the records
+            side = side._replace(has_zeros=False)
         fewest = FEWEST_TIMES if series.unit.seconds >= MONTH else _FEWEST_SHORT_PERIODS
         if len(side.values) >= fewest and (trend := _trend(table, past, side, len(every))):
             found.append(trend._replace(series=series))

@@ -5,7 +5,7 @@ from reportgen.options import Options
 
 FAMILIES = {
     "What the table is": (
-        "mixed_units", "aggregate_rows", "weight_column", "count_column", "running_total", "multi_value",
+        "mixed_units", "aggregate_rows", "weight_column", "count_column", "running_total", "multi_value", "answers",
     ),
     "Columns that are not variables": ("identifier", "personal_data", "constant"),
     "Missing values": ("missing", "missing_pattern", "disguised_missing"),

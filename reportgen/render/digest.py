@@ -9,14 +9,14 @@ from reportgen.report.findings import Finding
 
 # What the data show.
 _PATTERNS = (
-    "association", "clusters", "concentration", "confounding", "driver", "interaction", "level_shift", "multimodal",
-    "nonlinear", "trend",
+    "answers", "association", "clusters", "concentration", "confounding", "driver", "interaction", "level_shift",
+    "multimodal", "nonlinear", "trend",
 )  # fmt: skip
 # What an analysis must allow for, although no value is at fault. Any other kind counts against the data.
 _CAUTIONS = (
     "collinearity", "constant", "count_column", "formula", "identifier", "imbalance", "informative_missing",
     "leakage", "missing_pattern", "multi_value", "outliers", "personal_data", "pure_segment", "rare_levels",
-    "redundant", "reversal", "skew", "weak_segment", "weight_column",
+    "redundant", "reversal", "running_total", "skew", "weak_segment", "weight_column",
 )  # fmt: skip
 _VERBS = {
     "check": "Check",

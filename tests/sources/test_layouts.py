@@ -3,6 +3,8 @@
 import pytest
 from reading import read, refusal
 
+import reportgen
+
 DAYS = [(f"2024-03-{day:02}", f"{day * 7 % 23}.5", str(day * 11 % 17)) for day in range(1, 29)]
 NAMES = ["day", "flow", "count"]
 
@@ -205,3 +207,11 @@ def test_a_late_blank_in_aligned_text_does_not_shift_its_row(save):
 def test_titles_and_comments_above_a_table_separated_by_spaces(save, above, names):
     table = read(save(above + text(DAYS[:9], " ") + "# logger restarted\n" + text(DAYS[9:], " ")))
     assert (table.names, table.rows) == (names, DAYS)
+
+
+def test_padded_lines_without_names_leave_room_for_a_late_long_one(tmp_path):
+    lines = [f"{row},{row % 7},{row % 3},,," for row in range(9000)]
+    lines[8000] = "1,2,3,4,5,"
+    (tmp_path / "log.csv").write_text("\n".join(lines))
+    table = reportgen.read(tmp_path / "log.csv")
+    assert (len(table), table.iloc[8000].tolist()) == (9000, [1, 2, 3, 4, 5])

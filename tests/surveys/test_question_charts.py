@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import reportgen
@@ -42,3 +43,11 @@ def test_the_page_draws_them_from_the_saved_report(frame, tmp_path):
     assert section.count("<svg") == 2
     assert f">{good:.0%}<" in section
     assert "&lt;b&gt;bar" in section
+
+
+def test_the_most_and_least_ticked_boxes_are_a_finding():
+    rows = np.arange(400)
+    ticks = {"tea": rows % 10 < 8, "juice": rows % 10 < 1, "milk": rows % 2 == 0, "water": rows % 10 < 9}
+    columns = {f"What do you drink? [{name}]": np.where(cells, "Yes", "No") for name, cells in ticks.items()}
+    [finding] = [each for each in reportgen.profile(pl.DataFrame(columns)).findings if each.kind == "answers"]
+    assert finding.message.endswith("most for “water” (90%) and “tea” (80%), and least for “juice” (10%).")

@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
+from reportgen.facts.drivers import entity_names
 from reportgen.facts.headlines import headline_measure, is_named, main_amount
 from reportgen.facts.history import history
 from reportgen.facts.purpose import is_study
@@ -93,7 +94,9 @@ class Concentrated(Evidence, kw_only=True):
 def concentrated_amounts(table: Table) -> Iterator[Concentrated]:
     if (past := history(table)) and past.design == "readings":
         return  # the largest rows of one series are its peak or its latest years, which its chart shows
-    main, who = main_amount(table), entity(table)
+    main, named = main_amount(table), entity_names(table)
+    who = next((column for column in named if column.is_categorical), None) or entity(table)
+    who = None if who and who.is_numeric else who  # a bare counter may as well number pages as customers
     amounts = [column for column in table.measures if can_be_summed(table, column)]
     if main not in amounts and not is_study(table):
         return

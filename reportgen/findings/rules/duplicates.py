@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 import polars as pl
 
-from reportgen.facts.purpose import is_study
+from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, short_names
 from reportgen.findings.registry import rule
@@ -199,7 +199,10 @@ def broken_key(table: Table) -> Iterator[BrokenKey]:
     (copies, error), found = table.duplicates, grain(table)
     if found and found.repeats - copies > found.error + error:
         # Labels and a time that tell nearly all rows apart need not have been meant to.
-        is_meant = _proves_copies(table, found.columns)
+        has_lines = (
+            len(found.columns) > 1 and not is_aggregated(table) and any(c.role == "label" for c in found.columns)
+        )
+        is_meant = table.options.key or (_proves_copies(table, found.columns) and not has_lines)
         yield BrokenKey(
             key=found.columns,
             count=Scope(table.stored_rows).count(found.repeats - copies),

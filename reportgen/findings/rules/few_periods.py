@@ -1,4 +1,4 @@
-"""Totals in a table of two to four years, which are too few for a trend."""
+"""Totals in a table of a few years, which are too few to show a trend or a jump."""
 
 from collections.abc import Iterator, Sequence
 from typing import Self
@@ -8,24 +8,25 @@ import polars as pl
 from reportgen.facts.amounts import can_be_summed
 from reportgen.facts.headlines import main_amount
 from reportgen.facts.purpose import is_aggregated, is_study
+from reportgen.facts.trends import trends
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import short_name
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars
 from reportgen.stats.pvalues import binomial_p, convincing
-from reportgen.structure.time_axis import FEWEST_TIMES
 from reportgen.structure.timeline import time_columns
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import label, listing, number, quoted
 
 _RATIO = 1.25
+_MOST_PERIODS = 8
 
 
 class UnequalPeriods(Evidence, kw_only=True):
     kind = "trend"
     raised_when = (
-        f"In a working table of under {FEWEST_TIMES} periods, the main total or the number of rows is {_RATIO} times "
+        f"In a working table of up to {_MOST_PERIODS} periods, the main total or the number of rows is {_RATIO} times "
         "as high in one as in another. Low."
     )
 
@@ -42,7 +43,7 @@ class UnequalPeriods(Evidence, kw_only=True):
         return Words(
             headline=f"The {brief} is {times} times as high in {high} as in {low}",
             message=f"By {quoted(self.time.name)}, the {subject} is "
-            f"{listing([f'{number(total)} in {period}' for period, total in self.totals.items()])}.",
+            f"{listing([f'{number(total)} in {period}' for period, total in self.totals.items()], _MOST_PERIODS)}.",
             why="Overall figures lean to the fuller periods, and a period that is incomplete passes for a fall.",
             advice="Check that each period is whole and covers the same things, before you read this as a change.",
         )
@@ -57,10 +58,12 @@ class UnequalPeriods(Evidence, kw_only=True):
 @rule(UnequalPeriods)
 def unequal_periods(table: Table) -> Iterator[UnequalPeriods]:
     times, amount = time_columns(table), main_amount(table)
-    if len(times) != 1 or times[0].is_date or times[0].distinct >= FEWEST_TIMES or is_study(table):
+    if len(times) != 1 or times[0].is_date or times[0].distinct > _MOST_PERIODS or is_study(table):
         return
     amount = amount if amount and can_be_summed(table, amount) else None
     if not table.fullest.complete or (not amount and is_aggregated(table)):
+        return
+    if any(trend.measure is amount for trend in trends(table)):
         return
     [time] = times
     sums = table.fullest.frame.group_by(time.key).agg(amount.expr.sum() if amount else pl.len()).drop_nulls()

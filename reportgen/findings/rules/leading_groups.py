@@ -39,7 +39,7 @@ class LeadingGroups(Evidence, kw_only=True):
     raised_when = (
         f"In a working table, up to {_MOST_LEADERS} labels, and {percent(_FEW)} of them at most, hold half of the rows "
         f"or of the main amount; or one holds {percent(_ALONE[1])}, or {percent(_ALONE[0])} among hundreds. "
-        f"Medium where {percent(_STARK)} of the labels hold half."
+        f"Medium where {percent(_STARK)} of the labels hold half of an amount."
     )
     yields_to = ("concentration", "disguised_missing", "redundant")
 
@@ -137,7 +137,7 @@ def _leading(table: Table, summed: Subject | None) -> Iterator[LeadingGroups]:
         telling = (
             is_wordy(column) / 2 + min(held[most - 1], 1.2 - held[most - 1]) - 2 * most / column.distinct - place / 20
         )
-        is_stark = most <= _STARK * column.distinct and is_wordy(column) and held[most - 1] >= 1 / 2
+        is_stark = summed and most <= _STARK * column.distinct and is_wordy(column) and held[most - 1] >= 1 / 2
         yield LeadingGroups(
             grouping=column,
             amount=summed.column if summed else None,

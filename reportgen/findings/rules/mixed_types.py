@@ -12,6 +12,7 @@ from reportgen.findings.evidence import Words
 from reportgen.findings.in_column import InColumn, places
 from reportgen.findings.phrases import MOST_TOLD, as_option, itemised, short_name
 from reportgen.findings.registry import rule
+from reportgen.parse.names import names_code
 from reportgen.table.cell_forms import words_among_numbers
 from reportgen.table.guard import placeholders
 from reportgen.table.table import Table
@@ -35,7 +36,7 @@ class Unreadable(InColumn, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         why = "Those cells count as missing here, and most other tools will read the whole column as text."
         advice = (
-            "Where the text means something, such as a value that was withheld, keep it in a column of its own or "
+            "Where the text means something, keep it in a column of its own or "
             "read this one as labels with --type. Correct only what is a slip."
         )
         if self.has_bounds:
@@ -101,7 +102,7 @@ class NumbersAmongText(InColumn, kw_only=True):
 @rule(NumbersAmongText)
 def numbers_among_text(table: Table) -> Iterator[NumbersAmongText]:
     for column in table.columns.values():
-        if column.type in ("nominal", "identifier") and not column.typing.personal:
+        if column.type in ("nominal", "identifier") and not column.typing.personal and not names_code(column.name):
             rows = words_among_numbers(column)
             if 0 < rows <= (1 - _MANY_NUMBERS) * column.count:
                 yield NumbersAmongText(column=column, count=table.scope.count(rows), severity="medium", consequence=0.6)

@@ -1,5 +1,6 @@
 """Labels that say nothing about their row: words for "no answer", and junk."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Self
 
@@ -69,6 +70,7 @@ def words_for_missing(table: Table) -> Iterator[NoAnswer]:
         if column.distinct >= _FEWEST_OTHERS:  # among a few labels, "none" is an answer
             found = dict(column.counts.filter(pl.col("value").str.to_lowercase() == "none").iter_rows()) | found
         labels = sorted(found.keys() - set(table.options.keep_value), key=lambda label: (-found[label], label))
+        labels = [label for label in labels if not _has_opposite(column, label)]
         count = table.scope.count(sum(found[label] for label in labels))
         if count.share >= _WORTH_TELLING and not _weighs_little(table, column.expr.is_in(labels)):
             yield NoAnswer(
@@ -78,6 +80,12 @@ def words_for_missing(table: Table) -> Iterator[NoAnswer]:
                 severity="medium" if count.share >= 2 * table.options.thresholds.missing else "low",
                 consequence=0.4 + 0.5 * count.share,
             )
+
+
+def _has_opposite(column: Column, label: str) -> bool:
+    """Beside "available", "unavailable" is an answer."""
+    opposite = re.sub(r"^(?:un|not )", "", label.lower())
+    return opposite != label.lower() and bool((column.counts["value"].str.to_lowercase() == opposite).any())
 
 
 def _weighs_little(table: Table, chosen: pl.Expr) -> bool:

@@ -12,6 +12,7 @@ from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
 from reportgen.structure.entities import is_panel
 from reportgen.structure.grain import grain
+from reportgen.structure.outcomes import FEW_VALUES
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import number, percent, quoted
@@ -64,7 +65,7 @@ def repeated_amounts(table: Table) -> Iterator[RepeatedAmount]:
     amounts = [column for column in table.measures if is_amount(table, column) and is_named(column)][:_MOST_TRIED]
     parts = [column for column in key.columns if column.role in ("key", "date")]
     for amount in amounts:
-        for part in [part for part in parts if _FEWEST_GROUPS <= amount.distinct <= part.distinct]:
+        for part in [part for part in parts if FEW_VALUES < amount.distinct <= part.distinct]:
             groups = (
                 rows.frame.filter(amount.expr != 0, part.expr.is_not_null())
                 .group_by(part.key)

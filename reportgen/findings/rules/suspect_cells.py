@@ -74,9 +74,9 @@ class SuspectCells(InColumn, kw_only=True):
 
 @rule(SuspectCells)
 def suspect_cells(table: Table) -> list[SuspectCells]:
-    """Gaps and odd codes alone are left to --cells."""
+    """Gaps, odd codes and mere misfits alone are left to --cells."""
     found = list(_by_column(table))
-    return found if any(set(item.reasons) - set(_HARMLESS) for item in found) else []
+    return found if any(set(item.reasons) - {*_HARMLESS, "mismatch"} for item in found) else []
 
 
 def _by_column(table: Table) -> Iterator[SuspectCells]:

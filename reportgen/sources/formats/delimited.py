@@ -99,6 +99,8 @@ def _width(header: Header, data: Rows) -> int:
     if not header.names:
         usual = Counter(map(len, data)).most_common(1)
         steady = usual and usual[0][1] > 0.9 * len(data)
+        if steady and longer and usual[0][0] > longer[-1] + 1:  # a spreadsheet pads each line to the longest
+            return usual[0][0]
         return max(1, min(longer[-1], usual[0][0]) if steady else max(longer, default=1))
     if 2 * len(longer) <= len(data):
         return max(1, named, min(len(header.names), max(map(len, data), default=0)))

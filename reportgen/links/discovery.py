@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice, product
-from math import comb
+from math import comb, prod
 from typing import NamedTuple
 
-from reportgen.links.keys import PROBES, Key, KeyOverlap, overlaps
+from reportgen.links.keys import PROBES, Key, KeyOverlap, join_counts, overlaps
 from reportgen.links.naming import Support, are_alike, support
 from reportgen.links.outlines import NEARLY_UNIQUE, Field, Outline
 
@@ -17,6 +17,7 @@ _CHANCE = 1e-6  # of so many numbers all falling among the parent's; small, as t
 _FEWEST_LABELS = 3  # Y and N are among the letters of any list
 _FEWEST_UNIQUE = 10
 _FEWEST_SPANNING = 30  # two counters often end at the same small number
+_FEW = 0.1  # of a parent's rows: what a subtype holds, or what any small numbers cover
 _MOST_READINGS = 4  # of one composite key in one table, as for a winner and a loser
 
 Names = tuple[str, ...]
@@ -81,15 +82,18 @@ def _single_links(found: Sequence[KeyFit], declared: Collection[Pairing]) -> lis
             candidates[fit.child].append(fit)
     chosen = sorted(filter(None, map(_best, candidates.values())), key=_merit, reverse=True)
     links: list[Pairing] = []
+    linked: set[tuple[str, Names]] = set()
     joined = {frozenset((each.child.table, each.parent.table)) for each in declared}
     parents = {each.child: each.parent for each in declared}
     for fit in chosen:
         child, parent = fit.overlap.child, fit.overlap.parent
         tables = frozenset((child.table, parent.table))
         # Beside a link, a customer's name and address in the orders are copies, and not further links.
-        is_copy = tables in joined and not fit.parent.is_primary and fit.support < Support.TABLE
+        is_further = fit.support >= Support.TABLE and (child.table, fit.child.name.thing) not in linked
+        is_copy = tables in joined and not fit.parent.is_primary and not is_further
         if not is_copy and not _leads_to(parent, child, parents):
             links.append(Pairing(child, parent))
+            linked.add((child.table, fit.child.name.thing))
             parents[child] = parent
             joined.add(tables)
     return links
@@ -106,20 +110,20 @@ def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], ke
     # First a key that names its table, a short one, a small table: that lists the things, and others are about them.
     keys.sort(key=lambda each: (not each[0].is_named_by(each[1]), len(each[1]), each[0].fields[each[1][0]].key.rows))
     for child in (outline for outline in outlines if outline.name not in declaring):
-        used: list[tuple[Outline, set[str]]] = []
-        for parent, parent_names in keys:
+        used: list[tuple[Names, set[str]]] = []
+        for parent, ends in keys:
             if parent.name in (child.name, *refers[child.name].values()) or child.name in refers[parent.name].values():
                 continue
-            for names in islice(_namesakes(child, parent, parent_names), _MOST_READINGS):
-                # A column serves one parent, but may do so in several readings.
-                is_taken = any(set(names) == some if by is parent else set(names) & some for by, some in used)
-                if is_taken or _is_unrelated(child, names, parent, parent_names, refers, key):
+            for names in islice(_namesakes(child, parent, ends), _MOST_READINGS):
+                # A column serves one key, but may do so in several readings.
+                is_taken = any(set(names) == some if by is ends else set(names) & some for by, some in used)
+                if is_taken or _is_unrelated(child, names, parent, ends, refers, key):
                     continue
-                ours, theirs = key(child.name, names), key(parent.name, parent_names)
+                ours, theirs = key(child.name, names), key(parent.name, ends)
                 is_smaller = (ours.distinct, child.name) < (theirs.distinct, parent.name)
                 is_child = theirs.uniqueness >= NEARLY_UNIQUE and (ours.uniqueness < NEARLY_UNIQUE or is_smaller)
                 if is_child and any(overlaps([ours], [theirs], NEARLY_UNIQUE)):
-                    used.append((parent, set(names)))
+                    used.append((ends, set(names)))
                     yield Pairing(ours, theirs)
 
 
@@ -128,7 +132,9 @@ def _is_unrelated(child: Outline, names: Names, parent: Outline, ends: Names, re
     ours, theirs = refers[child.name], refers[parent.name]
     if any(ours[one] != theirs[its] for one, its in zip(names, ends, strict=True) if one in ours and its in theirs):
         return True
-    if parent.has_id and set(names) <= ours.keys():
+    # Where each column has its parent, a table that holds most of their combinations fits by that alone.
+    is_grid = 2 * parent.fields[ends[0]].key.rows > prod(parent.fields[end].key.distinct for end in ends)
+    if (parent.has_id or is_grid) and set(names) <= ours.keys():
         return True
     shared = {name for name, table in theirs.items() if table in ours.values()}
     if not shared or parent.is_named_by(ends):
@@ -168,7 +174,9 @@ def _is_plausible(fit: KeyFit) -> bool:
     if fit.parent.key.uniqueness < NEARLY_UNIQUE:
         return False
     if fit.support == Support.HINT:
-        return fit.overlap.of_values >= NEARLY_UNIQUE and (fit.child.key.distinct > 1 or fit.child.name.is_key)
+        is_wide = fit.overlap.spanned >= _FEW or fit.child.key.table == fit.parent.key.table
+        is_borne_out = fit.child.key.distinct > 1 and (is_wide or fit.child.key.kind != "whole")
+        return fit.overlap.of_values >= NEARLY_UNIQUE and (is_borne_out or fit.child.name.is_key)
     return _fits_unnamed(fit)
 
 
@@ -199,6 +207,8 @@ def _fits_second_key(fit: KeyFit) -> bool:
 def _bears_out_name(fit: KeyFit) -> bool:
     """Numbers that are not called an id need more than a name: first_order may be one, and days_per_order is not."""
     child, parent, overlap, named = fit
+    if named == Support.COLUMN and child.is_primary and overlap.share < _LEAST_SHARE[Support.NONE]:
+        return is_beyond_chance(overlap)  # two lists, each with codes of its own
     if child.key.kind != "whole" or child.name.is_key or child.is_time or named == Support.WHOLLY:
         return True
     is_repeated_elsewhere = child.key.table != parent.key.table and child.key.uniqueness < NEARLY_UNIQUE
@@ -215,14 +225,14 @@ def _fits_unnamed(fit: KeyFit) -> bool:
 
 def _spans(fit: KeyFit) -> bool:
     """An id that repeats, and that starts and ends where the parent's counter does."""
-    child, _, overlap, _ = fit
+    child, parent, overlap, _ = fit
     is_id = child.type == "identifier" or child.name.is_key
     if not is_id or child.name.is_own or child.key.uniqueness >= NEARLY_UNIQUE:
         return False
     fewest = _FEWEST_LABELS if overlap.is_offset else _FEWEST_SPANNING
     # Of n values drawn evenly, the outermost leave about 2/n of the range unused.
     is_wide = overlap.spanned >= max(1 - 6 / child.key.distinct, 0.5) or overlap.spanned >= 0.99
-    return child.key.distinct >= fewest and overlap.of_values == 1 and is_wide
+    return fewest <= child.key.distinct <= parent.key.distinct and overlap.of_values == 1 and is_wide
 
 
 def _merit(fit: KeyFit) -> tuple[float, ...]:
@@ -238,17 +248,25 @@ def _best(candidates: list[KeyFit]) -> KeyFit | None:
         rivals = [fit for fit in candidates if fit.support == best.support and fit.parent.key is not best.parent.key]
         if any(fit.parent.name.is_own >= best.parent.name.is_own for fit in rivals):
             return None  # it fits several counters equally well
-    return next((fit for fit in candidates if _is_closer(fit, best)), best)
+    closer = (fit for fit in candidates if _is_closer(fit, best))
+    return min(closer, key=lambda fit: fit.parent.key.rows, default=best)
 
 
 def _is_closer(fit: KeyFit, best: KeyFit) -> bool:
-    """The parent's code may fit better than its id. And vendor_terms is about vendors, though all are parties too."""
+    """The parent's code may fit better than its id. And vendor_terms is about vendors, though all are parties too;
+    so is a table whose parties are all among the few vendors."""
     if fit.parent.key.table == best.parent.key.table:
         return fit.support >= best.support and fit.overlap.share > best.overlap.share
-    subject = set(fit.parent.name.table)
-    is_about = subject < set(fit.child.name.table) and not set(best.parent.name.table) <= set(fit.child.name.table)
-    is_same_key = fit.parent.is_primary and fit.parent.name.stem == best.parent.name.stem == fit.child.name.stem
-    return is_about and is_same_key and fit.support >= Support.COLUMN and fit.overlap.share >= best.overlap.share
+    child, parent, overlap, named = fit
+    is_same_key = parent.is_primary and parent.name.stem == best.parent.name.stem == child.name.stem
+    if not is_same_key or named < Support.COLUMN or set(best.parent.name.table) <= set(child.name.table):
+        return False
+    if set(parent.name.table) < set(child.name.table):
+        return overlap.share >= best.overlap.share
+    part = parent.key.distinct / best.parent.key.distinct
+    is_subtype = part < _FEW and parent.key.uniqueness == 1 and part**child.key.distinct < _CHANCE
+    is_below = child.key.distinct < parent.key.distinct or child.key.uniqueness < 1
+    return is_subtype and is_below and not join_counts(child.key, parent.key)["orphans"]
 
 
 def _leads_to(start: Key, goal: Key, parents: dict[Key, Key]) -> bool:

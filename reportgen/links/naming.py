@@ -14,6 +14,7 @@ Words = tuple[str, ...]
 
 _AFFIXES, _TABLE_AFFIXES = word_list("links", "affixes"), word_list("links", "table affixes")
 _GLUED_AFFIX = re.compile(r"(.{3,}?)(id|key|code|no|num|number)")
+_COUNTING = {("no",), ("nr",), ("nbr",), ("num",), ("number",)}  # num_parts counts, where part_num refers
 _ROLES = [(word_list("links", "staff roles"), word_list("links", "staff"))]
 _ROLES += [(word_list("links", "account roles"), word_list("links", "accounts"))]
 
@@ -47,8 +48,13 @@ class KeyName(NamedTuple):
 
     @property
     def is_relative(self) -> bool:
-        """Whether it speaks of another row of its table, as previous_order_id does."""
-        return not word_list("links", "same table").isdisjoint(self.stem)
+        """Whether it speaks of another row of its table, as previous_order_id and copied_from_order_id do."""
+        return any(word in word_list("links", kind) for word in self.stem for kind in ("same table", "prepositions"))
+
+    @property
+    def thing(self) -> Words:
+        """The same for team_id, team_code and team_name."""
+        return self.stem[:-1] if self.stem[-1:] == ("name",) else self.stem
 
 
 def subjects(tables: Collection[str]) -> dict[str, Words]:
@@ -73,7 +79,7 @@ def column_names(subject: Words, columns: list[str]) -> dict[str, KeyName]:
         if some and (glued := _GLUED_AFFIX.fullmatch(some[-1])) and (glued[2] == "key" or names_code(some[-1])):
             some = (*some[:-1], _singular(glued[1]), glued[2])
         stem = tuple(word for word in some if word not in _AFFIXES)
-        is_key = stem != some or names_code(column)
+        is_key = (stem != some or names_code(column)) and not (some[:1] in _COUNTING and is_plural(column))
         if stem and stem[0] in word_list("links", "row numbers") and all(map(str.isdigit, stem[1:])):
             some, stem, is_key = (), (), False
         names[column] = KeyName(some, stem, is_key, subject)
@@ -121,7 +127,8 @@ def _hints(child: KeyName, parent: KeyName) -> bool:
         return True
     table = "".join(parent.table)
     is_qualified = any(word == table and following in _AFFIXES for word, following in pairwise(child.words))
-    if is_qualified or (child.is_key and _ends_with(parent.table, child.stem)):  # team_id_winner, type_id
+    is_short = child.is_key and not parent.is_junction and _ends_with(parent.table, child.stem)
+    if is_qualified or is_short:  # team_id_winner, type_id
         return True
     return len(subject) == 1 < len(child.stem) and len(subject[0]) > 3 and table.startswith(subject[0])
 

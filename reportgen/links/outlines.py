@@ -99,8 +99,10 @@ def _composites(table: Table, fields: dict[str, Field]) -> list[tuple[str, ...]]
         is_name = field.name.is_key or field.is_time or field.key.kind == "text" or column in leading
         is_varied = column.distinct > 1 and field.key.uniqueness < _NEARLY_UNIQUE_TOGETHER
         is_unfit = field.key.kind == "fraction" or field.is_measure or column.missing
-        return is_name and is_varied and not is_unfit and (field.name.is_key or not field.personal)
+        is_new = first_keys.get(field.name.thing, field) is field  # team_name adds nothing to team_id
+        return is_name and is_varied and is_new and not is_unfit and (field.name.is_key or not field.personal)
 
+    first_keys = {each.name.stem: each for each in reversed(fields.values()) if each.name.is_key and each.name.stem}
     leading = list(table.columns.values())[:_MOST_PARTS]
     parts = [column for column in table.columns.values() if may_be_part(column)][:_MOST_CANDIDATES]
     sparsest = _SPARSEST if any(field.is_primary for field in fields.values()) else inf

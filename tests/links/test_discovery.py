@@ -182,3 +182,66 @@ def test_a_table_about_a_subtype_refers_to_the_subtype():
 def test_a_chain_of_rows_is_a_link_and_a_second_id_is_not():
     visits = {"visit_id": range(1, 41), "previous_visit_id": [None, *range(1, 40)], "old_visit_id": range(40, 0, -1)}
     assert links({"visits": visits}) == {"visits.previous_visit_id>visits.visit_id"}
+
+
+@pytest.mark.parametrize(("more", "parent"), [([], "seller"), ([900], "party")])
+def test_rows_that_all_lie_in_a_rare_subtype_refer_to_the_nearest(more, parent):
+    tables = {"party": range(1, 5001), "employee": range(101, 401), "seller": range(201, 301)}
+    tables["quota"] = [*range(201, 291)] * 3 + more
+    assert links({name: {"party_id": ids} for name, ids in tables.items()}) == {
+        "employee.party_id>party.party_id",
+        "seller.party_id>employee.party_id",
+        f"quota.party_id>{parent}.party_id",
+    }
+
+
+def test_a_table_of_further_columns_is_no_subtype():
+    tables = {"party": range(1, 101), "login": range(1, 61), "visit": [*range(1, 51)] * 3}
+    assert "visit.party_id>party.party_id" in links({name: {"party_id": ids} for name, ids in tables.items()})
+
+
+def test_two_lists_whose_codes_overlap_by_chance_are_not_linked():
+    random = np.random.default_rng(0)
+    tables = {name: {"icd_code": random.permutation(1000)[:size]} for name, size in (("ills", 650), ("cures", 600))}
+    assert links(tables) == set()
+
+
+@pytest.mark.parametrize("name", ["owner", "orders_for", "num_orders", "number_of_products"])
+def test_counts_and_hints_that_cover_little_of_a_counter_are_no_links(shop, name):
+    assert links(shop | {"teams": {name: [1, 2, 3] * 9}}) == SHOP
+
+
+def test_a_preposition_marks_a_link_to_another_row():
+    pages = {"page_id": range(1, 41), "copied_from_page_id": [None, *range(1, 40)]}
+    assert links({"pages": pages}) == {"pages.copied_from_page_id>pages.page_id"}
+
+
+@pytest.mark.parametrize(("width", "is_linked"), [(3, True), (18, False)])
+def test_a_pair_of_links_makes_a_third_only_where_few_pairs_exist(width, is_linked):
+    pairs = [(part, (part + n) % 20 + 1) for part in range(1, 31) for n in range(width)]
+    offers = pl.DataFrame(pairs, ["part_id", "shop_id"], orient="row")
+    tables = {"parts": {"id": range(1, 31)}, "shops": {"id": range(1, 21)}, "offers": offers}
+    found = links(tables | {"sales": pl.concat([offers] * 2)})
+    assert ("sales.part_id+shop_id>offers.part_id+shop_id" in found) == is_linked
+
+
+def test_a_code_and_a_name_beside_an_id_add_no_links():
+    def about(thing, numbers):
+        codes, names = [f"{thing[0]}{n}x" for n in numbers], [f"{thing} {n}" for n in numbers]
+        return pl.DataFrame({f"{thing}_id": numbers, f"{thing}_code": codes, f"{thing}_name": names})
+
+    entries = about("team", [*range(1, 21)] * 5).hstack(about("cup", [n // 20 + 1 for n in range(100)]))
+    tables = {"teams": about("team", range(1, 21)), "cups": about("cup", range(1, 6))}
+    tables |= {"entries": entries.with_row_index("id"), "goals": pl.concat([entries] * 3)}
+    assert links(tables) == {
+        f"{table}.{thing}_id>{thing}s.{thing}_id" for table in ("entries", "goals") for thing in ("team", "cup")
+    }
+
+
+def test_a_number_within_a_parent_row_is_not_the_parents_counter():
+    stages = {"id": range(1, 31), "stage_number": [1, 2, 3] * 10}
+    assert links({"cup_stages": stages, "pools": {"stage_number": [1, 2] * 20}}) == set()
+
+
+def test_an_unnamed_id_with_more_values_than_a_counter_is_not_that_counter():
+    assert links({"species": {"id": range(1, 401)}, "entries": {"list_number": [*range(401)] * 3}}) == set()

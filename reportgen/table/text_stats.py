@@ -18,10 +18,10 @@ def text_stats(values: pl.DataFrame, rows: int, distinct: int) -> TextStats:
         pl.col("value")
         .str.head(200)
         .str.replace_all(r"\p{Lu}", "A")
-        .str.replace_all(r"[\p{L}\p{M}--A]", "a")
+        .str.replace_all(r"[\p{L}\p{M}--A]{2,}", "aa")  # runs first, as each match has its cost
+        .str.replace_all(r"[\p{L}\p{M}--Aa]", "a")
         .str.replace_all(r"\p{N}", "9")
         .str.replace_all(r"[^\x20-\x7e]", "·")
-        .str.replace_all("a{2,}", "aa")
         .str.head(24)
     )
     shapes = pl.DataFrame({"value": text.gather_every(every), "count": counts[::every]})

@@ -97,7 +97,9 @@ def _subjects(table: Table) -> Iterator[Subject]:
         and (not event or measure.role == "money" or (measure.role == "count" and event.column.distinct > 2))
     ):
         yield Subject(measure)
-        yield from map(Subject, _further_measures(table, measure)[:1] if not event else ())
+        yield from map(
+            Subject, _further_measures(table, measure)[:1] if not event and not measure.meaning.signed else ()
+        )
 
 
 def _further_measures(table: Table, first: Column) -> list[Column]:
@@ -290,7 +292,8 @@ def _numbers(table: Table, subject: Subject, known: set[Column]) -> list[Column]
         follows_size = (is_amount(table, measure) or "total" in _stems(measure)) and (
             is_amount(table, column) or is_part
         )
-        return follows_size or column.role == measure.role == "money" or bool(_stems(column) & _stems(measure))
+        is_money = column.role == "money" or "total" in _stems(column)
+        return follows_size or (is_money and measure.role == "money") or bool(_stems(column) & _stems(measure))
 
     positions = ("clock",) if time_columns(table) else ("clock", "year")  # change over time has its own findings
     usable = [c for c in table.pairs.numeric if c not in known and c.missing <= c.count and not is_sibling(c)]

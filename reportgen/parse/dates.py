@@ -19,6 +19,7 @@ EPOCH_DAY = 719_163  # the ordinal of 1970-01-01
 DAY = 86_400_000_000
 _ISO = r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d(?:\.\d+)?)?(Z| UTC|[-+]\d\d:?\d\d)?)?"
 ORDER_NAMES = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
+_FEWEST_MONTHS, _MONTHS_OF_CHANGE = 4, 3  # in different years, clocks change in October or in November
 
 
 class DateFormat(Struct, frozen=True):
@@ -108,9 +109,21 @@ def find_dates(name: str, cells: Spellings, options: Options, *, untyped: bool, 
 
     zones |= set(parts.filter("timed")["zone"].unique())
     offsets = {zone_minutes(zone) for zone in zones - {""}}
+    if len(offsets) == 2 and _follow_the_seasons(cells.values):
+        # Without the first value's offset, which is not the column's.
+        return FoundDates(replace(layout, iso=""), (*notes, "summer and winter times were kept as written."), best)
     if len(offsets) > 1 and None not in offsets:
         layout = replace(layout, to_utc=True, iso=layout.iso and re.sub(r"[-+][\d:]{4,5}$|Z$", "%#z", layout.iso))
     return FoundDates(layout, notes + _zone_notes(zones, layout.to_utc), best)
+
+
+def _follow_the_seasons(values: pl.Series) -> bool:
+    """Two offsets an hour apart, each in months of its own, are one zone. In UTC its midnights would change day."""
+    written = values.str.extract_groups(r"^\d{4}-(?<month>\d\d)-.*(?<zone>Z|[-+]\d\d:?\d\d)$").struct.unnest()
+    months = written.drop_nulls().unique().group_by("month").agg(pl.len(), pl.col("zone").first())
+    offsets = {zone_minutes(zone) or 0 for zone in months.filter(pl.col("len") == 1)["zone"]}
+    is_seasonal = months.height >= _FEWEST_MONTHS and (months["len"] > 1).sum() <= _MONTHS_OF_CHANGE
+    return is_seasonal and len(offsets) == 2 and max(offsets) - min(offsets) == 60
 
 
 def _are_dotted_times(name: str, cells: Spellings, forced: bool) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from reportgen.sources.kinds import GAP, WORD, column_kind, extent, filled, is_prose, is_value, kind
+from reportgen.sources.kinds import GAP, WORD, are_alike, column_kind, extent, filled, is_prose, is_value, kind
 
 Row = Sequence[str | None]
 
@@ -39,7 +39,7 @@ class Body(Struct, frozen=True, dict=True):
 
     def fit(self, row: Row) -> Fit:
         pairs = [(kind(row[at]), self.kinds[at]) for at in self.patterned if at < len(row)]
-        matches = sum(found == expected for found, expected in pairs)
+        matches = sum(are_alike(found, expected) for found, expected in pairs)
         return Fit(matches, sum(found != GAP for found, _ in pairs) - matches)
 
     def recurring(self, row: Row, times: int = 1) -> int:

@@ -24,6 +24,7 @@ _FRACTIONS = [
 _DOTTED = re.compile(r"\.\d\d?\.\d")  # 1.2.3 is a version or a numbered name, as digits are grouped in threes
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[\w.-]+")
 _DIGITS = re.compile(r"\d+")
+_PREFIXED = re.compile(r"[A-Z]{1,5}[-_ /]9")
 _ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
 _NOTE = re.compile(
     r"\s*(?:[*†‡©¹²³]|#+\s|//\s|```|[\x00\x1a]|[(\[]\w[)\]]\s|\(?\d[\d,]* (?:rows?|records?)\b"
@@ -60,6 +61,11 @@ def kind(cell: str | None) -> str:
         return EMAIL
     pattern, digits = _DIGITS.subn("9", cell)
     return pattern if digits else WORD
+
+
+def are_alike(first: str, second: str) -> bool:
+    """Of two kinds. Codes such as BIO-301 and CS-190 are, whatever their prefixes."""
+    return first == second or bool(_PREFIXED.fullmatch(first) and _PREFIXED.fullmatch(second))
 
 
 def is_value(cell: str | None) -> bool:

@@ -21,6 +21,7 @@ from reportgen.wording import label
 _FEWEST_ITEMS = 3
 _FEWEST_CODES, _HIGHEST_CODE = 4, 10  # three codes are as often yes, no and don't know
 _FEWEST_QUESTIONS = 5  # among the names
+_ASKED = 0.2  # of the columns are in sets of questions
 _MOST_ANSWERS = 15  # a scale from 0 to 10, and the ways of not answering
 _MOST_ASIDE = 0.5  # of a battery's answers
 _FEWEST_BARE, _RELATED = 5, 0.15  # items that only their numbering joins, and their mean correlation
@@ -73,7 +74,11 @@ def question_of(table: Table) -> dict[Column, int]:
 
 
 def is_survey(table: Table) -> bool:
-    return bool(question_of(table)) or sum("?" in name and " " in name for name in table.columns) >= _FEWEST_QUESTIONS
+    """Other tables have a few flags or ratings of one stem too."""
+    return (
+        len(question_of(table)) >= _ASKED * len(table.columns)
+        or sum("?" in name and " " in name for name in table.columns) >= _FEWEST_QUESTIONS
+    )
 
 
 def _runs(table: Table, fits: Callable[[Column], bool]) -> Iterator[list[Column]]:

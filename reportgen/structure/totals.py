@@ -14,10 +14,11 @@ from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 
-_MOST_LABELS = 5_000
+_MOST_LABELS = 20_000
 _MOST_MEASURES = 20
 _CLOSE = 0.01  # of a total, which rounding and small suppressed parts may leave unexplained
 _MOSTLY = 0.8  # of the combinations of the other key columns
+_LARGE, _OUTWEIGHS = 0.2, 3  # of an amount; and times their share of the rows
 _FEWEST_PARTS = 3  # of two, one may equal the other by coincidence or by design
 
 
@@ -45,25 +46,43 @@ class TotalRows(NamedTuple):
 
 @once_per_table
 def total_rows(table: Table) -> TotalRows | None:
-    """Only a table with one row for each combination of labels can hold totals; elsewhere "All" is an answer."""
-    found = grain(table)
-    measures = [c for c in table.numeric if found and c not in found.columns and not c.meaning.is_position]
-    if not found or not measures:
-        return None
+    """In a table with one row for each combination of labels. Elsewhere "All" is an answer, and only "Total" counts."""
+    key = found.columns if (found := grain(table)) else []
+    measures = [column for column in table.numeric if column not in key and not column.meaning.is_position]
     parts = []
-    for column in _naming(table, found.columns):
-        others = [key for key in found.columns if key.distinct != column.distinct]
+    for column in _naming(table, key) if measures else ():
+        others = [part for part in key if part.distinct != column.distinct]
         if labels := _named(table, column, others, measures) or _summing(table, column, others, measures):
             parts.append(TotalLabels(column, labels))
+    if not parts and (amounts := [column for column in measures[:_MOST_MEASURES] if column.meaning.additive]):
+        parts = [
+            TotalLabels(column, labels) for column in _wordy(table) if (labels := _outright(table, column, amounts))
+        ]
     return TotalRows(parts, measures) if parts else None
+
+
+def _wordy(table: Table) -> list[Column]:
+    return [c for c in table.categorical if c.dtype == pl.String and _FEWEST_PARTS <= c.distinct <= _MOST_LABELS]
+
+
+def _outright(table: Table, column: Column, amounts: list[Column]) -> list[str]:
+    """Labels that say "total" and nothing else, in rows that hold much of an amount. A firm may be called Total."""
+    values = column.counts["value"]
+    labels = values.filter(values.str.contains(r"(?i)^(?:grand |sub-? ?)?totals?$")).to_list()
+    shares = (amount.expr.filter(column.expr.is_in(labels)).sum() / amount.expr.sum() for amount in amounts)
+    rows = table.fullest.frame
+    if not labels or rows.select(pl.max_horizontal(shares)).item() < max(
+        _LARGE, _OUTWEIGHS * column.counts.filter(values.is_in(labels))["count"].sum() / table.rows
+    ):
+        return []
+    return labels
 
 
 def _naming(table: Table, key: list[Column]) -> list[Column]:
     """The key's labels, and the names beside its codes."""
     sizes = {column.distinct for column in key if column.distinct > 2 * _FEWEST_PARTS}
-    wordy = [c for c in table.categorical if c.dtype == pl.String and _FEWEST_PARTS <= c.distinct <= _MOST_LABELS]
     by_size: dict[object, Column] = {}
-    for column in wordy:
+    for column in _wordy(table):
         if column in key or column.distinct in sizes:
             rival = by_size.setdefault(column.distinct if column.distinct in sizes else column, column)
             if column.text_stats.mean_length > rival.text_stats.mean_length:

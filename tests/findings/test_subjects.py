@@ -157,6 +157,21 @@ def test_one_date_with_a_clock_beside_it_dates_the_rows(rng):
     assert "2024-05-06 10:00 to 2024-05-06 10:09" in opening(columns | {"part": rng.choice(list("xyz"), 300)})
 
 
+def test_days_written_with_an_offset_keep_their_weekday(rng):
+    days = np.datetime64("2021-01-04") + np.r_[rng.integers(210, size=900), 2 + 7 * rng.integers(30, size=900)]
+    is_summer = days > np.datetime64("2021-03-28")
+    finding = only(
+        {"day": [f"{day}T00:00:00+0{1 + extra}:00" for day, extra in zip(days, is_summer, strict=True)]}, "trend"
+    )
+    assert "highest on Wednesdays" in finding.headline
+
+
+def test_a_grand_total_is_found_in_a_table_without_a_key(rng):
+    columns = {"firm": rng.choice(list("abcdefgh"), 300).astype(object), "units": rng.integers(1, 90, 300)}
+    columns["firm"][::50], columns["units"][::50] = "Grand Total", 2200
+    assert only(columns | {"firm": list(columns["firm"])}, "aggregate_rows").evidence["items"][0]["count"]["rows"] == 6
+
+
 def test_a_row_number_does_not_say_what_a_row_is(rng):
     columns = {"id": np.arange(200), "sold": START + rng.integers(90, size=200) * DAY}
     columns["shop"] = rng.choice([f"shop {number}" for number in range(6)], 200)

@@ -215,3 +215,10 @@ def test_padded_lines_without_names_leave_room_for_a_late_long_one(tmp_path):
     (tmp_path / "log.csv").write_text("\n".join(lines))
     table = reportgen.read(tmp_path / "log.csv")
     assert (len(table), table.iloc[8000].tolist()) == (9000, [1, 2, 3, 4, 5])
+
+
+def test_a_first_code_with_another_prefix_is_no_header(tmp_path):
+    rows = ["ART-210,ART-110", "ART-320,ART-110", *(f"LAW-{number},LAW-100" for number in range(201, 207))]
+    (tmp_path / "needs.csv").write_text("\n".join(["course,needs", *rows]))
+    table = reportgen.read(tmp_path / "needs.csv")
+    assert (list(table.columns), len(table)) == (["course", "needs"], 8)

@@ -100,6 +100,8 @@ def overlapping_numbers(table: Table) -> Iterator[Overlap]:
         members.sort(key=lambda place: (-round(before[place], 3), place))
         worst = [high for high in members[:3] if before[high] >= beyond_chance and partners[high]]
         is_trend = sum(not columns[place].meaning.restates_time for place in members) < 2
+        if not is_study(table) and all(columns[place].meaning.additive for place in members):
+            continue  # large places and firms have more of everything
         groups = ([columns[place] for place in (high, *partners[high])] for high in worst)
         if not is_trend and not after[members].all() and any(_holds_in_ranks(table, g, len(columns)) for g in groups):
             yield Overlap(

@@ -64,7 +64,7 @@ class NotApplicable(GapsInCommon, kw_only=True):
             where = f"depending on {short_name(self.gate.column)}"
         unsure = names_of(column for item in items if not item.is_sure for column in item.columns)
         advice = "Do not fill them in. Use a “not applicable” category or a flag, or analyse that group apart. "
-        doubt = f"Check whether a lookup failed for {wording.names(unsure, 2)}." if unsure else ""
+        doubt = f"Find out whether {wording.names(unsure, 2)} cannot exist there, or went astray." if unsure else ""
         return Words(
             headline=f"{short_names(self.columns)} {verb} left empty {where}",
             message=f"{itemised(items, NotApplicable.clause)}.",

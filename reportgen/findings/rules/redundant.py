@@ -66,7 +66,7 @@ class Dependency(Evidence, kw_only=True):
         else:
             headline = f"{short_name(self.follower)} says the same as {short_name(self.source)}"
             why = "The same information counts twice in a model or a distance, and its effects cannot be told apart."
-            advice = f"In a model, drop {followers}, unless the differences are what you study."
+            advice = f"In a model, use either {source} or {followers}, unless the differences are what you study."
             if self.count and self.count.rows:
                 advice = "Find out what the rows that differ mean before you use one column in place of the other."
         return Words(headline=headline, message=f"{itemised(items, Dependency.clause)}.", why=why, advice=advice)

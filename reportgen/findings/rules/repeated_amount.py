@@ -60,10 +60,17 @@ class RepeatedAmount(Evidence, kw_only=True):
 def repeated_amounts(table: Table) -> Iterator[RepeatedAmount]:
     """Nobody adds up a panel's populations over the years."""
     key, rows = grain(table), table.fullest
-    if not key or len(key.columns) < 2 or not rows.complete or is_panel(table):
+    if not rows.complete or is_panel(table):
         return
     amounts = [column for column in table.measures if is_amount(table, column) and is_named(column)][:_MOST_TRIED]
-    parts = [column for column in key.columns if column.role in ("key", "date")]
+    parts = [
+        column
+        for column in table.columns.values()
+        if column.role == "key" or (key and column in key.columns and column.is_date)
+    ]
+    parts = [part for part in parts if _OVERCOUNT * part.distinct <= part.count and not part.typing.personal][
+        :_MOST_TRIED
+    ]
     for amount in amounts:
         for part in [part for part in parts if FEW_VALUES < amount.distinct <= part.distinct]:
             groups = (

@@ -29,6 +29,7 @@ from reportgen.stats.pvalues import convincing, correlation_p
 from reportgen.stats.selection import strongest
 from reportgen.structure.entities import is_panel
 from reportgen.structure.outcomes import input_first, response
+from reportgen.structure.weights import is_answered
 from reportgen.table.table import Table
 from reportgen.wording import fixed, listing, percent, quoted
 
@@ -78,7 +79,7 @@ class Reversal(Evidence, kw_only=True):
 def reversed_correlations(table: Table) -> Iterator[Reversal]:
     """Those within the one grouping that turns most round."""
     numbers, scores, _, groupings, all_codes = screen(table)
-    if not groupings:
+    if not groupings or (is_answered(table) and not table.options.target):  # a survey's numbers are mostly codes
         return
     pooled, promise, tried = _correlations(scores @ scores.T), [], 0
     for grouping, codes in zip(groupings, all_codes, strict=True):

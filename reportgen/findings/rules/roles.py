@@ -125,7 +125,7 @@ class PersonalData(Evidence, kw_only=True):
             + (self.holds if len(groups) == 1 else "personal data"),
             message=f"{itemised(clauses, str, 5)}.",
             why=f"The table can identify people. {this_report}",
-            advice="Remove or mask these columns before you share the table itself.",
+            advice="Remove or mask such values before you share the table itself.",
         )
 
     def fixes(self) -> list[Fix]:

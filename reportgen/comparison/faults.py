@@ -21,7 +21,7 @@ _KINDS = (
     "duplicate_rows", "aggregate_rows", "time_gap",
 )  # fmt: skip
 _ODD_CELLS = 2  # most tables have an extreme value or two in some column
-_COUNTED_HERE = ("Negative", "BrokenKey", "FalseZeros")  # a table alone hides these once they are common
+_COUNTED_HERE = ("Negative", "BrokenKey")  # a table alone hides these once they are common
 
 
 class Lifted(Difference, kw_only=True):
@@ -163,6 +163,5 @@ def _far_values(setting: Setting, fault: _Fault) -> tuple[float, Count] | None:
     distance = max(ends[0] - values.min(), values.max() - ends[1]) / ((ends[1] - ends[0]) or abs(ends[1]) or 1)
     is_high = base.ecdf.below(values)[1] > 0.5
     inside = np.nextafter(values[~is_high].max(initial=-np.inf), np.inf), values[is_high].min(initial=np.inf)
-    return float(distance), Scope(base.ecdf.rows).count(
-        round((1 - share_between(base.ecdf, *inside)[0]) * base.ecdf.rows)
-    )
+    beyond = (1 - share_between(base.ecdf, *inside)[0]) * base.ecdf.rows
+    return float(distance), Scope(base.ecdf.rows).count(round(beyond))

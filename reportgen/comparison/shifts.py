@@ -76,7 +76,7 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
     if base.ecdf and other.ecdf and not few:
         step = _coarser_rounding(base, other)
         drift, measured.gap = ordered_drift(base.ecdf, other.ecdf, step)
-        measured.pile = _pile(setting, base, other, step)
+        measured.pile = _pile(setting, base, other, step, drift.distance)
         if step:
             shift.note = f"One table rounds it to {wording.number(step)}, so both were compared at that precision."
         shift.chart = overlaid(base, other, (base.ecdf, other.ecdf), setting.names)
@@ -108,8 +108,8 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
             shift.note = "Only its commonest levels are on record, so new or vanished ones may have been missed."
 
 
-def _pile(setting: Setting, base: Marginal, other: Marginal, step: float) -> str | None:
-    """As at a default such as 0. An extreme value that is new, or zero, needs fewer rows than another."""
+def _pile(setting: Setting, base: Marginal, other: Marginal, step: float, distance: float) -> str | None:
+    """One that explains half the distance, as a default does. An extreme that is new, or zero, needs fewer rows."""
     stats = other.variable.stats
     if not isinstance(stats, NumberStats) or stats.mode is None or not base.ecdf or not other.ecdf:
         return None
@@ -119,7 +119,7 @@ def _pile(setting: Setting, base: Marginal, other: Marginal, step: float) -> str
         after = share_between(other.ecdf, value - reach, value + reach)[0]
         counts = np.rint(np.array([[before, 1 - before], [after, 1 - after]]) * [[base.ecdf.rows], [other.ecdf.rows]])
         least = _PILE if value in (stats.min, stats.max) and not (before and value) else _PILE_WITHIN
-        if after >= max(least, _PILE_TIMES * before) and setting.convinced(g_test_p(counts)):
+        if after >= max(least, _PILE_TIMES * before, distance / 2) and setting.convinced(g_test_p(counts)):
             return f"the one value {wording.number(value, 6)} now makes up {wording.percent(after)} of its values"
     return None
 

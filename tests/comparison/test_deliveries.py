@@ -132,6 +132,19 @@ def test_nines_just_above_the_real_values_are_a_fault():
         assert [(one.kind, one.columns) for one in serious(each, other)] == [("disguised_missing", ["turnover"])]
 
 
+@either_base
+def test_counts_that_all_move_have_not_piled_up(base):
+    [finding] = [one for one in serious(base, NEXT.assign(units=NEXT.units + 5)) if one.kind == "drift"]
+    assert "the median rose" in finding.message
+
+
+def test_a_few_false_zeros_are_a_fault():
+    base, other = (side.assign(blood_pressure=(110 + 3 * side.minutes).round()) for side in (BASE, NEXT))
+    other.loc[:29, "blood_pressure"] = 0
+    for each in (base, reportgen.profile(base)):
+        assert "disguised_missing" in {one.kind for one in serious(each, other)}
+
+
 def test_a_default_is_no_usual_movement():
     other = seasonal(NEXT, 0, 8)
     [finding] = serious(seasonal(BASE, 0, 8), other.assign(minutes=other.minutes.mask(other.index % 3 == 0, 9.5)))

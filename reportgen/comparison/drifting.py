@@ -27,8 +27,8 @@ _MANY_ROWS = 0.25
 class Drifted(ColumnDifference, kw_only=True):
     kind = "drift"
     raised_when = (
-        "PSI or the distance reaches the threshold `drift` (half of it for the target), or rows pile up at one number. "
-        f"High from {_MAJOR} times the threshold, and for the target."
+        "PSI or the distance reaches the threshold `drift`, or rows pile up at one number. For the target, half of it "
+        f"or a class that moves by a quarter of itself will do. High from {_MAJOR} × `drift`, and for the target."
     )
 
     drift: Drift

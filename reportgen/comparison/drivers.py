@@ -205,7 +205,9 @@ def _saved_association(side: Side, first: str, second: str) -> tuple[str, float 
 
 class ChangedDriver(ColumnDifference, kw_only=True):
     kind = "driver"
-    raised_when = f"A variable's relation to the target differs between two tables. High from a strength of {_STRONG}."
+    raised_when = (
+        f"The target's pattern moves by {_CHANGE} × `drift` standard deviations. High from strength {_STRONG}."
+    )
 
     target: str
     strength: tuple[float, float]

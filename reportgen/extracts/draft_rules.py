@@ -97,7 +97,7 @@ def _usual_most(table: Table, rows: int, mark: Callable[[Rows], np.ndarray]) -> 
 
 
 def _share_of(rows: int, table: Table) -> str:
-    return f"{wording.percent(rows / table.rows)} of its rows" if rows else "none of its rows"
+    return wording.percent(rows / table.rows) if rows else "none"
 
 
 def _is_id(column: Column) -> bool:
@@ -122,12 +122,12 @@ def _repeats(table: Table, columns: list[Column]) -> Iterator[_Line]:
         if not found.repeats and all(map(_is_id, key)):
             yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(names)}]", names)
             return
-        reason = f"This key repeats in {_share_of(found.repeats, table)}."
+        reason = f"Rows that repeat this key: {_share_of(found.repeats, table)}."
         yield _at_most("repeated keys", reason, _repeated(key), STRAY + 2 * (found.repeats + found.error) / rows, key)
     if columns and (share := sum(table.duplicates) / rows) < 1 / 3:
         # Rows agree by chance more often in a longer table.
         most = usual_share([share, FEWER_ROWS * share], rows)
-        reason = f"A whole row repeats another in {_share_of(table.duplicates[0], table)}."
+        reason = f"Copies of an earlier row: {_share_of(table.duplicates[0], table)}."
         yield _at_most("repeated rows", reason, _repeated(columns), most, columns)
 
 
@@ -143,7 +143,7 @@ def _gaps(table: Table, columns: list[Column]) -> Iterator[_Line]:
         if not most or (not column.missing and (_is_id(column) or column in time_columns(table))):
             filled.append(column.name)
         else:
-            reason = f"It is missing in {_share_of(column.missing, table)}."
+            reason = f"Rows that lack it: {_share_of(column.missing, table)}."
             yield _at_most(f"gaps in {column.name}", reason, f"{_sql(column.name)} IS NULL", most, [column])
     if filled:
         listed = "".join(f"    {_toml(name)},\n" for name in filled)
@@ -188,7 +188,7 @@ def _numbers(table: Table, columns: list[Column]) -> Iterator[_Line]:
         most = _usual_most(table, negatives, partial(Rows.matching, condition=column.expr < 0))
         has_sign = not column.meaning.signed and negatives < _FEW_NEGATIVES * column.count
         if has_sign and most:
-            reason = f"It is negative in {_share_of(negatives, table)}."
+            reason = f"Rows in which it is negative: {_share_of(negatives, table)}."
             yield _at_most(f"sign of {column.name}", reason, f"{name} < 0", most, [column])
         limit, is_positive = _limit(table, values, largest), has_sign and not most
         sql = f"{name} BETWEEN {0 if is_positive else -limit} AND {limit}"

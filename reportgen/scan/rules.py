@@ -56,7 +56,7 @@ class RowRule(Struct, frozen=True):
             marks = cells.to_series().is_null()
         elif not self.fresh:
             [name], values = self.columns, cells.to_series()
-            written = batch[name].gather(parsed[ROW] - start) if name in batch.columns else values
+            written = _as_written(name, parsed, batch, start) if name in batch.columns else values
             written = written if written.dtype == pl.String else values
             first = written.arg_unique()  # each different cell is judged once
             unlike = written.gather(first).filter(self._unlike(plan, values.gather(first), written.gather(first)))
@@ -85,12 +85,17 @@ class RowRule(Struct, frozen=True):
         return texts.is_in(self.allowed) if self.form == "allowed" else texts.str.contains(f"^(?:{self.pattern})$")
 
 
+def _as_written(name: str, parsed: pl.DataFrame, batch: pl.DataFrame, start: int) -> pl.Series:
+    """The cells of the rows that --where has left."""
+    return batch[name].rechunk() if parsed.height == batch.height else batch[name].gather(parsed[ROW] - start)
+
+
 def _with_codes(plan: "Plan", name: str, parsed: pl.DataFrame, batch: pl.DataFrame, start: int) -> pl.Series:
     """A 999999 that only we took for a missing value must not slip through a check of the range."""
     values, reading = parsed[plan.keys[name]], plan.readings[plan.keys[name]]
     if not reading.missing_codes or name in plan.derived or values.dtype != pl.Float64:
         return values
-    written = replace(reading, dropped=()).parse(batch[name].gather(parsed[ROW] - start))
+    written = replace(reading, dropped=()).parse(_as_written(name, parsed, batch, start))
     return values.zip_with(~written.is_in(reading.missing_codes).fill_null(False), written)
 
 

@@ -89,7 +89,7 @@ def in_depth(path, frame, report, seed):
                 report.rows(finding)
         assert len(reportgen.read(path)) == report.dataset.rows
 
-        report.to_frame("dictionary").to_csv(dictionary, index=False)
+        report.to_frame("dictionary").to_csv(dictionary)
         notes.write_text("A *note*.")
         names = [variable.name for variable in variables]
         steered = {

@@ -98,7 +98,7 @@ LOOKS = (
         r"(?<![\w-])(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z])(?![\w-])",
     ),
     Look("national id numbers", r"^[A-Z]{2}(?: ?\d\d){3} ?[A-D]$", share=0.9),  # of the United Kingdom
-    _national_id("cn.ric", r"\d{17}[\dX]"),
+    _national_id("iso7064.mod_11_2", r"\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX]"),  # of China
     _national_id("se.personnummer", r"\d{6}(?:\d\d)?-\d{4}"),
     _national_id("dk.cpr", r"\d{6}-\d{4}"),
     _national_id("kr.rrn", r"\d{6}-\d{7}"),

@@ -9,8 +9,8 @@ from reportgen.findings.kinds import FAMILIES
 
 INTRODUCTION = """# Kinds of finding
 
-`make kinds` writes this page from the code. [Findings](findings.md) explains how to read and silence them. The type is
-that of a finding's `evidence`. A finding gives way to one of the kinds listed when that one covers its columns.
+`make kinds` writes this page from the code. Under each kind are the types of its `evidence`, and when each is raised.
+A finding gives way to another that explains it. [Findings](findings.md) says how to read and silence them.
 """
 
 
@@ -29,10 +29,10 @@ def evidence_types() -> list[type[Evidence]]:
 def page() -> str:
     types, lines = evidence_types(), [INTRODUCTION]
     for family, kinds in FAMILIES.items():
-        lines += [f"## {family}\n", "| Kind | Type | Raised when | Gives way to |", "|---|---|---|---|"]
-        for each in (each for kind in kinds for each in types if each.kind == kind):
-            lines.append(f"| `{each.kind}` | {each.__name__} | {each.raised_when} | {', '.join(each.yields_to)} |")
-        lines.append("")
+        lines.append(f"## {family}\n")
+        for kind in kinds:
+            told = (f"*{each.__name__}.* {each.raised_when}" for each in types if each.kind == kind)
+            lines.append(f"**`{kind}`**<br>{'<br>'.join(told)}\n".replace("<br>", "<br>\n"))
     return "\n".join(lines)
 
 

@@ -160,13 +160,13 @@ def _on_levels(table: Table, column: Column, chosen: np.ndarray) -> tuple[Condit
     labels = column.labels()
     named = [labels[code] for code in np.flatnonzero(outside if negated else inside)]
     spelled = named if column.is_numeric else [wording.quoted(label) for label in named]
+    is_plain = len(named) <= 4
     if column.withheld and (hidden := column.is_withheld(pl.Series(named))).any():
+        is_plain = is_plain and not hidden.all()
         spelled = [*(text for text, is_hidden in zip(spelled, hidden, strict=True) if not is_hidden), "a rare label"]
     holds = f"{'is not' if negated else 'is'} {wording.listing(spelled, 3, 'or')}"
     levels = tuple(np.flatnonzero(inside).tolist())
-    condition = Condition(
-        column=column, holds=holds, is_plain=len(named) <= 4, levels=levels, **_counts(rows, hits, inside)
-    )
+    condition = Condition(column=column, holds=holds, is_plain=is_plain, levels=levels, **_counts(rows, hits, inside))
     return condition, 2 ** min(len(rows), 500)
 
 

@@ -36,6 +36,7 @@ _OWN_SCALES = 100  # times the typical entity's level
 _FIELDWORK = 6 * MONTH
 _EVENTS_PER_PERIOD = 5
 _MINOR_PART = 0.1  # of a total
+_STRAY, _LEAD_IN = 0.02, 0.15  # of the rows, in that much of the time
 _WHOLE = 0.9  # of a period, from which it is not cut short
 
 
@@ -158,7 +159,7 @@ class History(Struct, eq=False, dict=True):
         amounts = [m for m in self.measures if m in self.amounts and (m is self.headline or m.role == "money")]
         totals = [self.series(amount, "total") for amount in amounts[:1] if not self.has_total_rows]
         rows = [self.series(None)] if self.counts_rows else []
-        return [*rows, *totals, *(self.series(measure) for measure in self.measures)]
+        return [*map(_without_lead_in, [*rows, *totals]), *(self.series(measure) for measure in self.measures)]
 
 
 @once_per_table
@@ -207,6 +208,13 @@ def history(table: Table) -> History | None:
         has_total_rows=bool(totals),
         coded=coded,
     )
+
+
+def _without_lead_in(series: Series) -> Series:
+    """A long run of stray early rows is the time before the records began, and no low level."""
+    start = int(np.searchsorted(np.cumsum(series.rows), _STRAY * series.rows.sum()))
+    is_long = start < len(series.rows) and series.periods[start] - series.periods[0] > _LEAD_IN * np.ptp(series.periods)
+    return series.part(slice(start, None)) if is_long else series
 
 
 def is_fieldwork(table: Table, line: Timeline) -> bool:

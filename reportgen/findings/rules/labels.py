@@ -31,6 +31,9 @@ class Respelled(InColumn, kw_only=True):
 
     spellings: list[dict[str, int]]  # of each label, with their rows; the usual one first
 
+    def covers(self, other: Evidence) -> bool:
+        return super().covers(other) and (other.kind != "concentration" or self.count.share >= _SOME)
+
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
             headline=f"{short_name(self.column)} spells the same thing in several ways",
@@ -80,6 +83,9 @@ class Padded(Evidence, kw_only=True):
 
     column: Column
     labels: int
+
+    def covers(self, other: Evidence) -> bool:
+        return False
 
     def words(self, items: Sequence[Self]) -> Words:
         padded = wording.listing([f"{plural(i.labels, 'label')} of {quoted(i.column.name)}" for i in items], 3)

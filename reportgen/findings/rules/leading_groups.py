@@ -41,7 +41,7 @@ class LeadingGroups(Evidence, kw_only=True):
         f"or of the main amount; or one holds {percent(_ALONE[1])}, or {percent(_ALONE[0])} among hundreds. "
         f"Medium where {percent(_STARK)} of the labels hold half of an amount."
     )
-    yields_to = ("concentration", "disguised_missing", "redundant")
+    yields_to = ("concentration", "disguised_missing", "inconsistent_labels", "redundant")
 
     grouping: Column
     amount: Column | None  # in place of rows

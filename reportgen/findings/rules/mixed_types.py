@@ -75,7 +75,7 @@ def unreadable_cells(table: Table) -> Iterator[Unreadable]:
                 column=column,
                 count=count,
                 examples=dict(shown.most_common(MOST_TOLD)),
-                has_bounds=bounds > 0,
+                has_bounds=2 * bounds >= count.rows,
                 severity="high" if bounds >= _BIASING * count.of.rows else "medium",
                 consequence=min(0.55 + count.share, 1),
             )

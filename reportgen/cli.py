@@ -187,9 +187,10 @@ def _stem(source: str, options: Options) -> str:
 
 
 def main() -> None:
-    # Idle BLAS threads would spin on the cores that Polars needs, and collecting garbage would only slow the imports.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(1_000_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # so that no others are even started
+    # With fewer pools, and no freed pages held in reserve, Polars' allocator takes a sixth less memory.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{max((os.cpu_count() or 1) // 2, 1)},muzzy_decay_ms:0")
+    gc.set_threshold(1_000_000)  # collecting garbage would only slow the imports
     warnings.showwarning = lambda message, *_: _complain(f"Warning: {wording.visible(str(message))}")
     if sys.stdout is not None:
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

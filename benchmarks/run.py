@@ -151,12 +151,16 @@ def targets():
 def floors():
     """What the libraries take by themselves, with none of our code."""
     plain = "import gc; gc.disable(); import click, jinja2, msgspec, numpy.ma, numpy.random, polars as pl\n"
-    counted = "for column in pl.read_csv(path, try_parse_dates=True): column.value_counts()"
+    counted = (
+        "frame = pl.read_csv(path); frame.hash_rows()\n"
+        "for c in frame: numpy.sort(c.drop_nulls().to_numpy()) if c.dtype.is_numeric() else c.value_counts()"
+    )
     fetched = "import sqlite3; rows = sqlite3.connect(path).execute('SELECT * FROM flights')\n"
     end = "\nimport os; os._exit(0)"
     commands = {"Importing those of a plain report": python(plain + end)}
     for name in ("flights", "events", "big"):
-        commands[f"and parsing {name}, and counting each column"] = python(plain + counted + end, path=table(name))
+        commands[f"and parsing {name}"] = python(f"{plain}pl.read_csv(path){end}", path=table(name))
+        commands[f"and counting the values and rows of {name}"] = python(plain + counted + end, path=table(name))
     commands["and fetching flights from SQLite"] = python(
         f"{plain}{fetched}while rows.fetchmany(5000): pass{end}", path=sqlite()
     )

@@ -28,12 +28,15 @@ def evidence_types() -> list[type[Evidence]]:
 
 def page() -> str:
     types, lines = evidence_types(), [INTRODUCTION]
+    lifted = [each for each in types if each.__name__ == "Lifted"]  # one for each kind, with the same text
+    types = [each for each in types if each not in lifted]
     for family, kinds in FAMILIES.items():
         lines.append(f"## {family}\n")
         for kind in kinds:
             told = (f"*{each.__name__}.* {each.raised_when}" for each in types if each.kind == kind)
             lines.append(f"**`{kind}`**<br>{'<br>'.join(told)}\n".replace("<br>", "<br>\n"))
-    return "\n".join(lines)
+    kinds = ", ".join(f"`{each.kind}`" for each in lifted)
+    return "\n".join([*lines, f"## Carried over\n\n{lifted[0].raised_when} This goes for {kinds}.\n"])
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def _read_alike(setting: Setting, base: Marginal, other: Marginal) -> bool:
     if is_mixed(base, other):
         return True
     text, plain = (base, other) if base.kind == TEXT else (other, base)
-    if text.kind != TEXT or plain.kind == DATES:
+    if text.kind != TEXT or plain.kind == DATES or text.variable.private:
         return False
     if plain.kind == TRUTH:
         return text.levels.keys() <= {"true", "false"}

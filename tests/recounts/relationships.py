@@ -73,7 +73,7 @@ def Dependency(item, frame):
         yield item.count, place != sum(source > cut for cut in cuts)
 
 
-def Overlap(item, frame):
+def Collinear(item, frame):
     yield item.scope, frame.dropna(subset=item.among)
 
 

@@ -30,7 +30,7 @@ _GRAVE = 1.5  # times the threshold
 _MOST_BARS = 8
 
 
-class Overlap(Evidence, kw_only=True):
+class Collinear(Evidence, kw_only=True):
     kind = "collinearity"
     raised_when = (
         "Without the computed columns, a variance inflation factor reaches the threshold `vif`, and the group is also "
@@ -79,8 +79,8 @@ class Overlap(Evidence, kw_only=True):
         )
 
 
-@rule(Overlap)
-def overlapping_numbers(table: Table) -> Iterator[Overlap]:
+@rule(Collinear)
+def overlapping_numbers(table: Table) -> Iterator[Collinear]:
     """Without the columns that a formula or a copy accounts for, whose VIF is no news."""
     known, limit = table.collinearity, table.options.thresholds.vif
     computed = dependence(table).spare | {found.equation.result for found in formulas(table)}
@@ -104,7 +104,7 @@ def overlapping_numbers(table: Table) -> Iterator[Overlap]:
             continue  # large places and firms have more of everything
         groups = ([columns[place] for place in (high, *partners[high])] for high in worst)
         if not is_trend and not after[members].all() and any(_holds_in_ranks(table, g, len(columns)) for g in groups):
-            yield Overlap(
+            yield Collinear(
                 vif={columns[place]: before[place] for place in members},
                 vif_after={columns[place]: after[place] for place in members if after[place]},
                 among=names_of(known.columns),

@@ -9,10 +9,10 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
-from reportgen.facts.drivers import entity_names
 from reportgen.facts.headlines import headline_measure, is_named, main_amount
 from reportgen.facts.history import history
 from reportgen.facts.purpose import is_study
+from reportgen.facts.subjects import entity_names
 from reportgen.facts.suspects import screened
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import agree, short_name, with_shares

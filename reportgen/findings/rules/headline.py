@@ -7,17 +7,9 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from reportgen.facts.drivers import (
-    NOTABLE,
-    NOTABLE_EVENT,
-    SMALLEST_GROUP,
-    TIED,
-    Driver,
-    Subject,
-    drivers,
-    entity_names,
-    subjects,
-)
+from reportgen.facts.driver_candidates import TIED
+from reportgen.facts.drivers import NOTABLE, NOTABLE_EVENT, SMALLEST_GROUP, Factor, drivers
+from reportgen.facts.subjects import Subject, entity_names, subjects
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import as_option, event_in, short_name
 from reportgen.findings.registry import rule
@@ -149,7 +141,7 @@ def headline_differences(table: Table) -> Iterator[HeadlineDifference]:
             yield found
 
 
-def _difference(table: Table, subject: Subject, driver: Driver) -> HeadlineDifference | None:
+def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDifference | None:
     """The figures come from all rows where they are at hand."""
     measure, grouping, cuts = subject.column, driver.column, driver.cuts
     statistic: Statistic = "mean" if measure.distinct <= _FEW_VALUES or measure.commonest_share > TIED else "median"

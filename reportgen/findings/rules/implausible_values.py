@@ -55,8 +55,8 @@ class _Suspect(InColumn, kw_only=True):
 
 class CutOff(_Suspect, kw_only=True):
     raised_when = (
-        "A gap cuts numbers or dates off from the rest, or a few break a bound that the others keep clear of, such as "
-        f"an age over 122 or a percentage over 100. High if they raise the standard deviation {_DISTORTING} times, or "
+        "A gap that is wide for the tail, beyond chance, cuts numbers or dates off; or a few break a bound, such as "
+        f"an age of 122. High if they raise the standard deviation {_DISTORTING} times, or "
         f"{percent(_MANY)} of rows are ten times too large or small; else medium. A category that they gather "
         "in is named. In a panel, a value that is usual for its entity is exempt."
     )

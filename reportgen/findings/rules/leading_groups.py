@@ -9,9 +9,9 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
 from reportgen.facts.dependence import dependence, is_wordy
-from reportgen.facts.drivers import Subject, subjects
 from reportgen.facts.headlines import headline_event, main_amount
 from reportgen.facts.purpose import is_aggregated, is_study
+from reportgen.facts.subjects import Subject, subjects
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import agree, itemised, short_name, short_names, with_shares
 from reportgen.findings.registry import rule

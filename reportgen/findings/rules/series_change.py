@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from reportgen.facts.drivers import entity_names, subjects
 from reportgen.facts.headlines import is_amount
 from reportgen.facts.history import TIME, history
+from reportgen.facts.subjects import entity_names, subjects
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import OverTime
 from reportgen.findings.phrases import short_name

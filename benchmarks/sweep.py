@@ -100,7 +100,7 @@ def in_depth(path, frame, report, seed):
         }
         yield (checked := reportgen.profile(path, config=rules, flags=folder / "flags.csv", **steered))
         assert not any(finding.kind == "broken_rule" for finding in checked.findings), "its own rules fail"
-        weights = frame.assign(sweep_weight=[chance.uniform(0.2, 3) for _ in range(len(frame))])
+        weights = frame.copy().assign(sweep_weight=[chance.uniform(0.2, 3) for _ in range(len(frame))])
         yield reportgen.profile(weights, weight="sweep_weight")
 
         if len(frame) > 1:

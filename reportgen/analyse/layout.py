@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from reportgen.facts.dependence import dependence
-from reportgen.facts.headlines import MainEvent, headline_event
+from reportgen.facts.headlines import MainEvent, headline_event, headline_measure
 from reportgen.report import profile
 from reportgen.report.events import Event, sentence_case
 from reportgen.stats.value_counts import are_evenly_spaced
@@ -17,6 +17,7 @@ from reportgen.structure.entities import entity, is_panel
 from reportgen.structure.grain import RowKey, grain, only_numbers_rows
 from reportgen.structure.time_axis import DAY, is_roster
 from reportgen.structure.timeline import time_columns, timeline
+from reportgen.structure.totals import total_rows
 from reportgen.structure.weights import is_answered, undeclared_weights
 from reportgen.table.cell_forms import words_among_numbers
 from reportgen.table.column import Column, names_of
@@ -25,7 +26,7 @@ from reportgen.wording import listing, names, number, percent, plural, quoted
 
 _GRID = 0.25  # of all combinations have a row, for the others to be holes
 _SEVERAL = 1.05  # rows for each id, on average
-_FEW_THINGS, _MOST_DIMENSIONS = 5, 3
+_FEW_THINGS, _MOST_DIMENSIONS = 6, 3
 _MOSTLY = 0.8
 _FEW_HOLES = 0.1  # of the entities lack some times
 
@@ -39,11 +40,10 @@ def layout(table: Table) -> dict[str, Any]:
     sentences = [_one_row_per(table, found) if found and said else _unkeyed(table, key)]
     if who and who not in said:
         sentences.append(f"Rows recur for each {quoted(who.name)}: {who.distinct:,} different, {_each(who)}.")
-    covered = _dimensions(table, [*key, *times, who, event and event.column])
     if times and not set(times) <= set(said) and (period := _period(table)):
-        covered.insert(0, f"{period}, by {names(names_of(times))}")
-    if covered:
-        sentences.append(f"The rows cover {'; '.join(covered)}.")
+        sentences.append(f"The rows cover {period}, by {names(names_of(times))}.")
+    sentences += _dimensions(table, [*key, *times, who, event and event.column])
+    subject = event.column if event else None if total_rows(table) else headline_measure(table)
     if event and not (table.options.target or table.sampling_weight or undeclared_weights(table)):
         sentences.append(_outcomes(event))
     return {
@@ -51,6 +51,8 @@ def layout(table: Table) -> dict[str, Any]:
         "grain": found and profile.Grain(columns=names_of(key), repeats=found.repeats, repeats_error=found.error),
         "entity": who and who.name,
         "time": names_of(times),
+        "subject": subject and subject.name,
+        "subject_level": event and event.label,
     }
 
 
@@ -88,8 +90,14 @@ def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:
         if column.distinct not in sizes and column not in dependence(table).spare and not column.distinct_error
         if not words_among_numbers(column)
     ]
-    counted = [f"{column.distinct:,} different {quoted(column.name)}" for column in things[:_MOST_DIMENSIONS]]
-    return [listing(counted)] if counted and not is_answered(table) and not counting_column(table) else []
+    if not things or is_answered(table) or counting_column(table):
+        return []
+    first, *others = things[:_MOST_DIMENSIONS]
+    counted = [
+        f"{first.distinct:,} values of {quoted(first.name)}",
+        *(f"{c.distinct:,} of {quoted(c.name)}" for c in others),
+    ]
+    return [f"There are {listing(counted)}."]
 
 
 def _outcomes(event: MainEvent) -> str:

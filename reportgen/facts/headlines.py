@@ -176,6 +176,8 @@ def _by_name(column: Column) -> float:
         score += 0.5
     if is_adjustment(column) or column.meaning.leaning == "input":
         score -= 1.5
+    if column.distinct <= FEW_VALUES and len(parts) > 1 and not _is(parts, "subject", "opinion"):
+        score -= 1  # a tally of extras
     if column.role in ("count", "share"):  # a count of ratings is not the rating
         score = min(score, 1)
     return score - column.commonest_share / 2 - len(parts) / 20  # each further word narrows what it measures

@@ -129,5 +129,5 @@ def test_long_names_stay_side_by_side_on_paper(tmp_path):
 
 def test_private_ids_of_which_one_table_has_a_lettered_one():
     ids = [str(number) for number in range(100, 140)]
-    base, other = (pd.DataFrame({"id": cells, "v": range(40)}) for cells in (ids, [*ids[1:], "15A"]))
-    assert not reportgen.compare(base.astype({"id": int}), other).data.other.dataset.failures
+    base, other = (pl.DataFrame({"id": cells, "v": range(40)}) for cells in (ids, [*ids[1:], "15A"]))
+    assert not reportgen.compare(base.cast({"id": int}), other).data.other.dataset.failures

@@ -176,7 +176,7 @@ def test_a_row_number_does_not_say_what_a_row_is(rng):
     columns = {"id": np.arange(200), "sold": START + rng.integers(90, size=200) * DAY}
     columns["shop"] = rng.choice([f"shop {number}" for number in range(6)], 200)
     assert opening(columns).startswith("One row per event, told apart only by “id”.")
-    assert opening(columns).endswith("6 different “shop”.")
+    assert opening(columns).endswith("There are 6 values of “shop”.")
 
 
 def test_a_tick_and_a_clock_are_remarked_on(rng):

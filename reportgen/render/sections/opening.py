@@ -8,7 +8,7 @@ from reportgen.render import digest
 from reportgen.render.document import Block, Facts, Text
 from reportgen.render.sections.findings import plus_minus
 from reportgen.render.sections.statistics import Speller
-from reportgen.report.charts import Bars, Chart, Plot
+from reportgen.report.charts import Bars, Chart
 from reportgen.report.events import Event
 from reportgen.report.profile import Profile
 from reportgen.report.variables import NumberStats, TimeStats, Variable
@@ -62,18 +62,16 @@ def _shares(variable: Variable) -> Bars | None:
 
 
 def _main_figure(profile: Profile) -> list[tuple[str, str]]:
-    """The rate or typical value of the target, or else of the measure that leads the charts and findings."""
+    """The rate or typical value of the target, or else of what the table is about."""
     variables = {variable.name: variable for variable in profile.variables if not variable.portions}
-    if (audit := profile.target) and audit.task == "classification" and audit.column in variables:
-        levels = sorted(variables[audit.column].frequencies, key=lambda level: -level.share)
-        return [
-            (_outcome(variables[audit.column], level.value), wording.percent(level.share))
-            for level in levels
-            if audit.positive in (None, level.value)
-        ][:1]
-    names = [chart.y for chart in profile.time_and_place if isinstance(chart, Plot) and chart.x_is_time]
-    names += [name for finding in profile.findings if finding.kind == "association" for name in finding.columns[:1]]
-    for variable in filter(None, map(variables.get, [audit.column] if audit else names)):
+    name, level = profile.dataset.subject, profile.dataset.subject_level
+    if audit := profile.target:
+        name, level = audit.column, audit.positive
+    if variable := variables.get(name or ""):
+        if level or (audit and audit.task == "classification"):
+            levels = sorted(variable.frequencies, key=lambda each: -each.share)
+            shares = [each for each in levels if level in (None, each.value)]
+            return [(_outcome(variable, each.value), wording.percent(each.share)) for each in shares[:1]]
         if isinstance(stats := variable.stats, NumberStats) and variable.histogram:
             unit = f", in {variable.unit}" if variable.unit else ""
             return [(f"median {wording.quoted(variable.name)}{unit}", Speller(variable, stats).quantile(stats.median))]

@@ -83,7 +83,7 @@ def commands() -> None:
 
 @_command("source", options=Options.__struct_fields__)
 def profile(source: str, **given: Any) -> int:
-    """Report on SOURCE: a file, a folder or pattern of Parquet files, a database URL, or - for standard input."""
+    """Report on SOURCE: a file, a folder or pattern of like files, a database URL, or - for standard input."""
     return _run([source], "report", given, partial(api.run_profile, source, recallable=False))
 
 

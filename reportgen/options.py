@@ -135,7 +135,7 @@ class Options(Presentation, frozen=True, kw_only=True, dict=True):
     sample_rows: Annotated[int, Meta(ge=0, le=1000), _about("N", "Show N first, last and random raw rows.")] = 0
     show: Annotated[tuple[str, ...], _about("A,B", "Do not treat these columns as personal data.", commas=True)] = ()
     label: Annotated[str | None, _about("COL", "Name unusual rows by this column.")] = None
-    flags: Annotated[str | None, _about("OUT.csv", "Write the rows with outlier, duplicate and cluster flags.")] = None
+    flags: Annotated[str | None, _about("OUT.csv", "Write the rows with their findings and other flags.")] = None
     cells: Annotated[str | None, _about("OUT.csv", "List the suspect cells, with suggested values.")] = None
 
     rules: Annotated[Rules, _about(None, "See docs/rules.md for how rules are written.")] = Rules()

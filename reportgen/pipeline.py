@@ -113,7 +113,7 @@ def analyse_before_gate(table: Table) -> Analysis:
     parts: dict[str, Any] = {"associations": Associations()}
     audited, row_flags = None, {}
     about: dict[str, Any] = {}
-    with journal.attempt("What the table is"):
+    with journal.attempt("What the table is"), np.errstate(all="ignore"):  # as for the rules, whose searches it starts
         set_counters_apart(table)
         set_weights_apart(table)
         set_mixtures_apart(table)
@@ -149,7 +149,7 @@ def analyse_before_gate(table: Table) -> Analysis:
         for name, some in remarks(table).items():
             table.variables[name].remarks = some
     told = tell(found, options, journal)
-    with journal.attempt("The search for what faults have in common"):
+    with journal.attempt("The search for what faults have in common"), np.errstate(all="ignore"):
         say_where_faults_gather(told, table)
     if audited:
         parts["target"] = audited.decide(told)

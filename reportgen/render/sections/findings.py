@@ -80,7 +80,7 @@ def one_page(sections: Sequence[Section]) -> Section:
     """The summary with the top findings, in words alone."""
     found = [block for section in sections[1:] for block in section.blocks if isinstance(block, Callout)]
     top = [replace(callout, why="", figure=None, folded=True, links=()) for callout in found[:MOST_UNFOLDED]]
-    rest = [Text(f"The full report has {wording.plural(len(found), 'finding')}.", "note")] if found[len(top):] else []
+    rest = [Text(f"The full report has {wording.plural(len(found), 'finding')}.", "note")] if found[len(top) :] else []
     return replace(sections[0], blocks=[*map(_briefly, sections[0].blocks), *top, *rest])
 
 

@@ -16,6 +16,7 @@ from reportgen.report.rules import RuleForm
 from reportgen.scan.expressions import Expression, ExpressionError
 from reportgen.scan.sampling import ROW
 from reportgen.scan.sql_types import TEXT, SqlError, cast
+from reportgen.scan.tally import Tally
 from reportgen.wording import label
 
 if TYPE_CHECKING:
@@ -64,6 +65,11 @@ class RowRule(Struct, frozen=True):
         elif cells.dtypes[0] == pl.Datetime:
             marks = cells.to_series().is_between(*self.fresh).fill_null(False)
         return marks.alias(self.key)
+
+    def tally(self, marks: pl.Series) -> Tally:
+        if self.counts_repeats:
+            return Tally.of(marks)
+        return Tally.holding(pl.DataFrame({"value": [False, True], "count": [(~marks).sum(), marks.sum()]}))
 
     def _unlike(self, plan: "Plan", values: pl.Series, written: pl.Series) -> pl.Series:
         """A cell that could not be read as its column's kind of value is not missing, and is judged as written."""

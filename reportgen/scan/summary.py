@@ -37,7 +37,7 @@ def summarise(plan: Plan, batch: pl.DataFrame, start: int) -> Summary:
     tallies |= {(LEFTOVERS, key): tally for key, tally in cells.leftovers.items()}
     if plan.reweighs:
         tallies |= {(VALUES, column.name): Tally.of(column, weights) for column in shown}
-    tallies |= {(RULES, rule.key): Tally.of(rows[rule.key]) for rule in plan.rules if not rule.absent}
+    tallies |= {(RULES, rule.key): rule.tally(rows[rule.key]) for rule in plan.rules if not rule.absent}
     hashes = count_values(rows.select(plan.row_keys).hash_rows()).with_columns(count=pl.lit(1, pl.Int64))
     tallies[HASHES] = Tally.holding(hashes, is_added_up=True)
     patterns, missing = missing_patterns(shown, weights)

@@ -31,16 +31,9 @@ def checked_rules(table: Table) -> list[Checked]:
 
 def _row_count(table: Table) -> Iterator[Checked]:
     if limits := table.options.rules.rows:
-        yield Checked(
-            RuleResult(
-                form="rows",
-                name="",
-                columns=[],
-                demand=f"{limits[0]:,} to {limits[1]:,} rows",
-                holds=limits[0] <= table.rows <= limits[1],
-                remark=f"It has {table.rows:,}.",
-            )
-        )
+        demand, holds = f"{limits[0]:,} to {limits[1]:,} rows", limits[0] <= table.rows <= limits[1]
+        remark = f"It has {table.rows:,}."
+        yield Checked(RuleResult(form="rows", name="", columns=[], demand=demand, holds=holds, remark=remark))
 
 
 def _checked(table: Table, rule: RowRule) -> Checked:

@@ -39,7 +39,7 @@ class Breach(ColumnsDifference, kw_only=True):
 
     why: ClassVar[str]
 
-    verbs: tuple[str, str]  # for one row and for several
+    verbs: tuple[str, str] = ("has", "have")  # for one row and for several
     what: str
     count: Count
     before: Count
@@ -139,7 +139,6 @@ def new_negatives(setting: Setting) -> Iterator[NewNegatives]:
                 Scope(setting.other.rows).count(after.negatives),
                 is_suspect=not before.negatives,
                 columns=[name],
-                verbs=("has", "have"),
                 what=f"a negative {quoted(name)}",
             )
 
@@ -163,12 +162,8 @@ def new_fills(setting: Setting) -> Iterator[NewFills]:
         before, after = map(_nines, sides)
         if before is not None and after:
             counts = Scope(setting.base.rows).count(before), Scope(setting.other.rows).count(after)
-            about: dict[str, Any] = {
-                "columns": [name],
-                "verbs": ("has", "have"),
-                "what": f"nothing but nines in {quoted(name)}",
-            }
-            yield from NewFills.found(setting, *counts, is_suspect=True, **about)
+            what = f"nothing but nines in {quoted(name)}"
+            yield from NewFills.found(setting, *counts, is_suspect=True, columns=[name], what=what)
 
 
 class FarDates(Breach, kw_only=True):
@@ -192,6 +187,5 @@ def far_dates(setting: Setting) -> Iterator[FarDates]:
                     Scope(setting.other.rows).count(round(far * other.variable.count)),
                     is_suspect=True,
                     columns=[name],
-                    verbs=("has", "have"),
                     what=f"a {quoted(name)} over {_FAR_YEARS} years from the base's",
                 )

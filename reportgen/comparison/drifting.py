@@ -76,7 +76,7 @@ class MovedOn(ColumnDifference, kw_only=True):
     raised_when = (
         "Dates or their parts cover another period, or a counter goes on where the base ends. Or, in another period "
         "and without a target, a distance is under twice the threshold `drift`, or within it of the widest between two "
-        "quarters of the base. Low."
+        "quarters of the base (1.5 times that, for numbers that go on from where the base ends). Low."
     )
 
     movement: str

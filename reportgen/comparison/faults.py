@@ -10,6 +10,7 @@ from reportgen.comparison.breaches import FAR, MORE, as_new
 from reportgen.comparison.ecdf import share_between
 from reportgen.comparison.evidence import Difference
 from reportgen.comparison.setting import Setting
+from reportgen.facts.variation import STRAY
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.telling import tell
 from reportgen.options import Severity
@@ -143,6 +144,8 @@ def _judged(setting: Setting, fault: _Fault, severity: Severity, known: list[_Fa
     elif alike:
         if not (counted := alike[0]):
             return None
+        if fault.type == "Respelled" and counted.share >= STRAY and setting.base.values[fault.columns[0]].come_and_go:
+            return None  # freely typed, so which spelling is the usual one changes too
         before = counted
     elif fault.type == "BlankedCode":  # these lie far from any real value
         return severity

@@ -89,9 +89,7 @@ def broken_dependencies(setting: Setting, table: Table, columns: Mapping[str, Co
         count = confirmed(table, ColumnLink(how, columns[source], columns[follower]))[1]
         if count and count.share > (STRAY if setting.is_next_period else 0):
             what = f"a {quoted(follower)} that does not go with the {quoted(source)}"
-            yield from BrokenDependency.found(
-                setting, before, count, columns=[source, follower], verbs=("has", "have"), what=what
-            )
+            yield from BrokenDependency.found(setting, before, count, columns=[source, follower], what=what)
 
 
 def _saved_items(base: Side, named: str) -> list[dict[str, Any]]:

@@ -113,6 +113,23 @@ def test_drift_is_judged_against_how_the_table_moves_by_itself(base):
     assert "minutes" in serious(moving, seasonal(NEXT, 2, 8), target="units")[0].columns
 
 
+def test_a_season_may_go_on_from_where_the_base_ends_but_not_jump():
+    base, other = seasonal(BASE, 0, 4), seasonal(NEXT, 4, 8)
+    assert serious(base, other) == []
+    the_same_values_backwards = other.assign(minutes=other.minutes.to_numpy()[::-1])
+    assert [one.columns for one in serious(base, the_same_values_backwards)] == [["minutes"]]
+
+
+def test_freely_typed_labels_may_change_their_spelling():
+    def tagged(table, every):
+        tags = pd.Series([f"tag{row}x" if row % 20 == 1 else "launch" for row in table.index])
+        return table.assign(tag=tags.mask(table.index % every == 0, "Launch"))
+
+    other = tagged(NEXT, 8)
+    assert serious(tagged(BASE, 30), other) == []
+    assert "inconsistent_labels" in {one.kind for one in serious(tagged(BASE, 500), other)}
+
+
 @either_base
 def test_a_fault_that_sets_in_midway_does_not_excuse_itself(base):
     other = NEXT.assign(minutes=NEXT.minutes + 6 * (NEXT.index > 850))

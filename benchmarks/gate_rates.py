@@ -20,6 +20,8 @@ import reportgen
 
 CLEAN, PLANTED, HISTORY = 6, 2, 24  # deliveries of each table
 LARGE, UNUSUAL, MORE_ROWS, MOST_LABELS = 0.2, 2, 1.5, 50
+SOME, MANY, TIMES, FEWEST_KEYS = 0.05, 0.1, 3, 10
+GAPS = ["", "NA", "NULL", "NaN"]
 
 
 def periods(path, time, period):
@@ -31,7 +33,7 @@ def periods(path, time, period):
 
 def distance(before, after):
     """The change in the share of gaps or in the values: KS for numbers, total variation for a few labels."""
-    before, after = (cells.mask(cells.isin(["", "NA", "NULL", "NaN"])) for cells in (before, after))
+    before, after = (cells.mask(cells.isin(GAPS)) for cells in (before, after))
     gaps = abs(before.isna().mean() - after.isna().mean())
     numbers = [pd.to_numeric(cells.dropna(), errors="coerce") for cells in (before, after)]
     is_number = all(some.notna().all() for some in numbers)
@@ -50,15 +52,50 @@ def is_clockwork(cells, times):
     return is_counter or any(cells.groupby(part).nunique().max() == 1 for part in parts)
 
 
+def surge(before, after):
+    """The rise in the share of gaps, or of zeros, if that is now three times what it was."""
+    shares = [(cells.isin(GAPS).mean(), cells.str.fullmatch(r"0(\.0*)?").mean()) for cells in (before, after)]
+    return max(new - old if new >= TIMES * old else 0 for old, new in zip(*shares, strict=True))
+
+
+def turnover(before, after):
+    """The share of the commonest label that only one side has, in a column of a few labels."""
+    shares = pd.concat([cells[~cells.isin(GAPS)].value_counts() / len(cells) for cells in (before, after)], axis=1)
+    if len(shares) > MOST_LABELS or pd.to_numeric(shares.index, errors="coerce").notna().all():
+        return 0
+    return shares[shares.isna().any(axis=1)].max(axis=1).to_numpy().max(initial=0)
+
+
+def restated(earlier, rows):
+    """The columns that a recurring key fixed in all earlier rows, and that now differ for it in a tenth of the rows."""
+    earlier, rows = (some.mask(some.isin(GAPS)) for some in (earlier, rows))
+    varied = earlier.loc[:, earlier.nunique() >= FEWEST_KEYS]
+    for key in varied.columns[varied.nunique() <= varied.count() / TIMES]:
+        known = varied.groupby(key)
+        fixed = known.first().loc[:, known.nunique().max() == 1].reindex(rows[key]).set_axis(rows.index)
+        now = rows[fixed.columns]
+        yield from fixed.columns[(fixed.ne(now) & fixed.notna() & now.notna()).mean() >= MANY]
+
+
 def real_shifts(history, time):
-    """For each step, what changed by a large amount, and by twice this table's median step. reportgen has no say."""
+    """For each step: shifts in values, and in how they are recorded. reportgen has no say.
+
+    A shift is large, and twice this table's median step. Half or double the rows, or a restated column, always counts.
+    """
     table = pd.concat(history)
     names = [name for name in table if name != time and not is_clockwork(table[name], table[time])]
-    steps = pd.DataFrame({name: distance(old[name], new[name]) for name in names} for old, new in pairwise(history))
-    shifted = (steps >= LARGE) & (steps >= UNUSUAL * steps.median())
+
+    def unusual(measure, least):
+        steps = pd.DataFrame({name: measure(old[name], new[name]) for name in names} for old, new in pairwise(history))
+        return (steps >= least) & (steps >= UNUSUAL * steps.median())
+
+    shifted, recorded = unusual(distance, LARGE), unusual(surge, SOME) | unusual(turnover, MANY)
     growth = np.abs(np.diff(np.log([len(rows) for rows in history])))
     shifted["(rows)"] = (growth >= np.log(MORE_ROWS)) & (growth >= UNUSUAL * np.median(growth))
-    return [list(step.index[step]) for _, step in shifted.iterrows()]
+    recorded["(rows)"] = growth >= np.log(2)
+    for place in range(max(len(growth) - CLEAN, 1), len(growth)):  # one period alone fixes too much by luck
+        recorded.loc[place, list(set(restated(pd.concat(history[: place + 1])[names], history[place + 1])))] = True
+    return [[list(each.columns[each.loc[place]]) for each in (shifted, recorded)] for place in shifted.index]
 
 
 def damaged(rows, time, amount, label):
@@ -119,14 +156,16 @@ def outcomes(folder, spec):
     path, time, period, amount, label = spec.split(":")
     history = periods(path, time, period)
     steps = list(zip(pairwise(history), real_shifts(history, time), strict=True))[-CLEAN:]
-    for place, ((base, rows), shifted) in enumerate(steps):
+    for place, ((base, rows), (shifted, recorded)) in enumerate(steps):
         base.to_csv(folder / "base.csv", index=False)
         reportgen.profile(folder / "base.csv", draft_rules=folder / "rules.toml").save(folder / "base.json")
         clean, name = alarms(folder, rows), f"{Path(path).stem} {place} ({len(rows)} rows)"
-        print(f"{name}, real shifts: {shifted}")
+        print(f"{name}, real shifts: {shifted}, in recording: {recorded}")
         for gate, found in clean.items():
             yield gate, "clean", bool(found)
-            yield gate, "clean, with a real shift" if shifted else "clean, ordinary", bool(found)
+            yield gate, "clean, with a real shift" if shifted or recorded else "clean, ordinary", bool(found)
+            if not shifted:
+                yield gate, "clean, ordinary by values alone", bool(found)
             for key, message in found.items():
                 print(f"{name}, {gate}, stopped by {key[0]}: {message}", flush=True)
         for group, damage, spoilt in damaged(rows, time, amount, label) if place < PLANTED else ():

@@ -69,8 +69,9 @@ class Marginal:
     @cached_property
     def levels(self) -> dict[str, int]:
         """In the order in which a reader expects them. They may be only the commonest."""
-        if self.column and not self.column.recounted and (self.kind == TEXT or self.column.distinct <= _MOST_NAMED):
-            values, counts = self.column.levels.get_columns()
+        column = None if self.variable.private else self.column  # whose values would be mere stand-ins
+        if column and not column.recounted and (self.kind == TEXT or column.distinct <= _MOST_NAMED):
+            values, counts = column.levels.get_columns()
             labels = values.to_list() if self.kind == TEXT else map(wording.label, values)
             levels = dict(zip(labels, counts.to_list(), strict=True))
         else:

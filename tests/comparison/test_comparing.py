@@ -42,6 +42,14 @@ def test_a_mixed_column_is_not_retyped_by_the_luck_of_the_mix(tmp_path):
     assert "mixes kinds" in shift(comparison, "dose").note
 
 
+def test_numbers_that_turn_into_private_text_are_retyped():
+    base = BASE.with_columns(contact=pl.int_range(600) % 90 + 0.5)
+    other = OTHER.with_columns(contact=pl.format("quokka{}@example.org", pl.int_range(400)))
+    comparison = reportgen.compare(base, other)
+    assert [column.name for column in comparison.data.schema.retyped] == ["contact"]
+    assert "quokka" not in comparison.to_json()
+
+
 def test_options_may_name_a_column_of_one_table():
     options = {"target": "churned", "exclude": ["score"], "type": {"visits": "ordinal"}, "show": ["score"]}
     comparison = reportgen.compare(BASE, OTHER.drop("churned", "score"), **options)

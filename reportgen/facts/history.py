@@ -37,6 +37,7 @@ _FIELDWORK = 6 * MONTH
 _EVENTS_PER_PERIOD = 5
 _MINOR_PART = 0.1  # of a total
 _STRAY, _LEAD_IN = 0.02, 0.15  # of the rows, in that much of the time
+_ABRUPT = 0.1  # of the rows come in as long a time again, which growth from nothing does not bring
 _WHOLE = 0.9  # of a period, from which it is not cut short
 
 
@@ -212,9 +213,12 @@ def history(table: Table) -> History | None:
 
 def _without_lead_in(series: Series) -> Series:
     """A long run of stray early rows is the time before the records began, and no low level."""
+    if not len(series.rows):
+        return series
     start = int(np.searchsorted(np.cumsum(series.rows), _STRAY * series.rows.sum()))
-    is_long = start < len(series.rows) and series.periods[start] - series.periods[0] > _LEAD_IN * np.ptp(series.periods)
-    return series.part(slice(start, None)) if is_long else series
+    since, length = series.periods - series.periods[start], _LEAD_IN * np.ptp(series.periods)
+    is_abrupt = series.rows[(since >= 0) & (since < length)].sum() >= _ABRUPT * series.rows.sum()
+    return series.part(slice(start, None)) if is_abrupt and -since[0] > length else series
 
 
 def is_fieldwork(table: Table, line: Timeline) -> bool:

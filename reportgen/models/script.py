@@ -97,7 +97,7 @@ def _rows(study: Study) -> Iterator[str]:
         yield f"table = table.sample({len(study)}, weights={weight}, replace=True, random_state={study.seed})"
     if outcome.classes and outcome.counts.sum() < outcome.column.count:
         yield "# Some classes are too rare to learn and test."
-        yield f'table = table[table.groupby(TARGET)[TARGET].transform("size") >= {outcome.counts.min()}]'
+        yield f'table = table[table.groupby(TARGET, observed=True)[TARGET].transform("size") >= {outcome.counts.min()}]'
     if not study.rows.complete and not options.weight:
         yield from _sample(study)
     yield f"X, y = table.drop(columns=[TARGET, *LEFT_OUT]), table[TARGET]{'.astype(str)' if outcome.classes else ''}"
@@ -141,11 +141,11 @@ def _scoring(printer: Printer, recipe: Recipe) -> Iterator[str]:
     if grouping.entity:
         alone = ".fillna(-1 - table.index.to_series())" if grouping.entity.missing else ""
         yield "# The rows of one entity stay in one fold."
-        yield f"groups = table.groupby({literal(grouping.entity.name)}, sort=False).ngroup(){alone}"
+        yield f"groups = table.groupby({literal(grouping.entity.name)}, sort=False, observed=True).ngroup(){alone}"
     elif grouping.matters:
         every = " + ".join(name.upper() for name, _, _ in recipe.pipeline["prepare"].transformers if name != "gaps")
         yield "# Duplicate rows stay in one fold."
-        yield f"groups = X.groupby({every}, sort=False, dropna=False).ngroup()"
+        yield f"groups = X.groupby({every}, sort=False, dropna=False, observed=True).ngroup()"
     call = f"{printer.name(cross_val_score)}(model, X, y, {'groups=groups, ' if grouping.matters else ''}cv=folds"
     if study.outcome.classes:
         yield f'scores = {call}, scoring="{_scorer(study)}")'

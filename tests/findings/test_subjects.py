@@ -172,6 +172,11 @@ def test_a_grand_total_is_found_in_a_table_without_a_key(rng):
     assert only(columns | {"firm": list(columns["firm"])}, "aggregate_rows").evidence["items"][0]["count"]["rows"] == 6
 
 
+def test_stray_rows_before_the_records_begin_are_no_low_level(rng):
+    days = np.r_[rng.integers(700, size=20), rng.integers(700, 2000, size=3000)]
+    assert not found({"day": START + days * DAY, "kind": rng.choice(list("xyz"), 3020)}, "trend", "level_shift")
+
+
 def test_a_row_number_does_not_say_what_a_row_is(rng):
     columns = {"id": np.arange(200), "sold": START + rng.integers(90, size=200) * DAY}
     columns["shop"] = rng.choice([f"shop {number}" for number in range(6)], 200)

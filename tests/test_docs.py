@@ -62,6 +62,10 @@ def test_the_thresholds_shown_are_the_defaults():
 
 
 def test_the_published_schema_is_current():
-    assert json.loads((ROOT / "docs" / "report.schema.json").read_text()) == json.loads(json.dumps(schema())), (
+    def unordered(node):  # releases of msgspec differ in where they put null
+        return node | {"anyOf": sorted(node["anyOf"], key=str)} if "anyOf" in node else node
+
+    published, current = (ROOT / "docs" / "report.schema.json").read_text(), json.dumps(schema())
+    assert json.loads(published, object_hook=unordered) == json.loads(current, object_hook=unordered), (
         "run `make schema`"
     )

@@ -143,7 +143,7 @@ def _keys(pairs: list[Pair]) -> list[tuple[str, str]]:
 
 
 def _count(keys: list[tuple[str, str]], rows: pl.DataFrame) -> list[pl.DataFrame]:
-    return pl.collect_all(
+    counts = (
         rows.lazy()
         .drop_nulls(given)
         .group_by(given, key)
@@ -156,6 +156,7 @@ def _count(keys: list[tuple[str, str]], rows: pl.DataFrame) -> list[pl.DataFrame
         )
         for given, key in keys
     )
+    return pl.collect_all(counts, engine="in-memory")  # streaming takes twice as long to start
 
 
 def _added(left: list[pl.DataFrame], right: list[pl.DataFrame]) -> list[pl.DataFrame]:

@@ -17,6 +17,7 @@ from reportgen.sources.watching import watch
 
 _SIGNATURE_BYTES = 4096
 _COPY_BYTES = 1 << 20
+_READ_AHEAD = 1 << 16  # small, since most openings only look at the start
 COMPRESSED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zstd")
 
 
@@ -100,7 +101,7 @@ def decompressed(file: File) -> File:
     @contextmanager
     def unpacking() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         with file.open() as packed, unpack(packed) as plain:
-            yield packed, io.BufferedReader(_Metered(plain, packed), _COPY_BYTES)
+            yield packed, io.BufferedReader(_Metered(plain, packed), _READ_AHEAD)
 
     @contextmanager
     def opened() -> Iterator[IO[bytes]]:

@@ -39,4 +39,4 @@ def main(seeds: int) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 50))
+    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 30))

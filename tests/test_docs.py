@@ -24,7 +24,8 @@ def blocks(page, kinds="sh|python"):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_commands_and_code_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "COLUMNS": "120"}  # where the quoted lines wrap
     printed = []
     for language, interpreter in (("sh", ["bash", "-e"]), ("python", [sys.executable])):
         script = "\n".join(code for kind, code in blocks(page) if kind == language)

@@ -9,7 +9,7 @@ from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import Equation
 from reportgen.lexicon import word_list
-from reportgen.parse.names import NUMBERINGS, words
+from reportgen.parse.names import NUMBERINGS, names_dimension, words
 from reportgen.report.events import is_yes
 from reportgen.structure.grain import grain
 from reportgen.structure.outcomes import FEW_VALUES
@@ -164,7 +164,7 @@ def _names_event(name: str) -> bool:
 def _by_name(column: Column) -> float:
     parts = words(column.name)
     last = [word for word in parts if not _is([word], "unit")][-1:]
-    if len(parts) >= _QUESTION:
+    if len(parts) >= _QUESTION or names_dimension(column.name):
         return 0.0
     if _is(parts, "subject"):
         score = 2.0 if _is(last, "subject", "amount", "whole") else 1.5

@@ -23,6 +23,7 @@ _AFTER_A_NOUN = NUMBERINGS | {"ref", "reference", "code"}
 _NOT_IDS = tuple(word_list("columns", "not ids"))
 _CODES = word_list("columns", "codes")
 _MONEY = word_list("columns", "money")
+_DIMENSIONS = word_list("columns", "dimensions")
 COUNTS = word_list("columns", "counts")
 _MEASURES = word_list("columns", "measures")
 _DATES = word_list("columns", "dates")
@@ -83,8 +84,16 @@ def names_dotted_code(name: str) -> bool:
     return last_word(name) in ("code", "version")
 
 
+def names_dimension(name: str) -> bool:
+    """The words before it only say what was measured: a sales area is an area, unlike sales per area."""
+    parts = words(name)
+    head = [word for word in parts if len(word) > 2][-1:]  # before a unit such as mm or m2
+    return not _DIMENSIONS.isdisjoint(head) and {"per", "by"}.isdisjoint(parts)
+
+
 def names_money(name: str) -> bool:
-    return any(word in _MONEY or word.endswith("price") for word in words(name)) or any(sign in name for sign in "$€£")
+    has_word = any(word in _MONEY or word.endswith("price") for word in words(name))
+    return (has_word and not names_dimension(name)) or any(sign in name for sign in "$€£")
 
 
 def mentions_measure(name: str) -> bool:

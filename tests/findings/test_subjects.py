@@ -192,3 +192,18 @@ def test_a_tick_and_a_clock_are_remarked_on(rng):
     variables = reportgen.profile(pl.DataFrame(columns)).variables
     assert "a gap probably means no" in variables["urgent"].remarks[0]
     assert "time of day" in variables["leaves"].remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_subject"),
+    [
+        ("bill_depth_mm", False),
+        ("Sales area", False),
+        ("revenue_mm", True),
+        ("rent per area", True),
+        ("area_sales", True),
+    ],
+)
+def test_a_word_for_money_before_a_dimension_names_no_subject(rng, name, is_subject):
+    columns = {"first": rng.normal(9, 1, 200), name: rng.normal(50, 5, 200).round(1), "last": rng.normal(9, 1, 200)}
+    assert reportgen.profile(pl.DataFrame(columns)).dataset.subject == (name if is_subject else None)

@@ -234,6 +234,13 @@ def test_a_draft_sees_a_lost_column_that_had_gaps_and_a_fill_value_within_the_ra
     assert drafted(tmp_path, base, with_cells(other, 1, price=999_999)) == ["range of price"]
 
 
+def test_a_logarithm_of_zero_does_not_disturb_a_draft(tmp_path):
+    sales = np.r_[0, np.random.default_rng(0).lognormal(5, 1, 299).round(2)]
+    table = pd.DataFrame({"sales": sales, "log_sales": np.r_[np.nan, np.log(sales[1:])]})
+    assert drafted(tmp_path, table, table) == []
+    assert drafted(tmp_path, table, table.assign(log_sales=table.log_sales + 1)) == ["formula 1"]
+
+
 def test_a_draft_stops_copies_where_there_is_no_key(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
     reportgen.profile(table, draft_rules=tmp_path / "rules.toml")

@@ -32,7 +32,7 @@ def pair_plot(rows: Rows, columns: Sequence[Column], codes: np.ndarray, groups: 
     ranges = [span for span, _ in cells]
     return PairPlot(
         columns=[column.name for column in columns],
-        groups=[groups[code] for code in chosen],
+        groups=[groups[code] for code in chosen.tolist()],
         ranges=ranges,
         histograms=[
             [np.histogram(np.clip(some[group & np.isfinite(some)], *span), bins, span)[0].tolist() for group in members]

@@ -44,6 +44,7 @@ class _Line(Struct):
     values: list[str]  # the names and labels in it, for the gate
 
 
+@np.errstate(all="ignore")  # a formula is undefined in some rows
 def write_draft(table: Table, path: Path) -> None:
     columns = [column for name, column in table.columns.items() if name not in table.derivations]
     lines = [_row_count(table), *_repeats(table, columns)]

@@ -156,7 +156,7 @@ def _on_levels(table: Table, column: Column, chosen: np.ndarray) -> tuple[Condit
     rows, hits = (np.bincount(some + 1, minlength=column.levels.height + 1)[1:] for some in (codes, codes[chosen]))
     inside = _split(rows, hits) > 0
     outside = ~inside & (rows > 0)
-    negated = inside.sum() > max(outside.sum(), 2) and outside.any()
+    negated = inside.sum() > max(int(outside.sum()), 2) and outside.any()
     labels = column.labels()
     named = [labels[code] for code in np.flatnonzero(outside if negated else inside)]
     spelled = named if column.is_numeric else [wording.quoted(label) for label in named]
@@ -178,8 +178,8 @@ def _on_range(table: Table, column: Column, chosen: np.ndarray) -> tuple[Conditi
     share = hits.sum() / rows.sum()
     start, stop = 0, len(values)
     for cut in (share, None):  # once against the overall rate, then against the middle of the two rates found
-        within, size = hits[start:stop].sum(), rows[start:stop].sum()
-        middle = cut or (within / max(size, 1) + (hits.sum() - within) / max(rows.sum() - size, 1)) / 2
+        within, size = float(hits[start:stop].sum()), float(rows[start:stop].sum())
+        middle = cut or (within / max(size, 1) + (hits.sum() - within) / max(float(rows.sum()) - size, 1)) / 2
         gains = np.concatenate([[0], np.cumsum(hits - middle * rows)])
         stop = max(int((gains - np.minimum.accumulate(gains)).argmax()), 1)
         start = int(gains[:stop].argmin())

@@ -42,7 +42,7 @@ def sparse_fit(scores: np.ndarray, most: int) -> tuple[list[int], np.ndarray]:
             break
         # A small term counts in an exact formula. In a rounded one it may only be following the rounding.
         floor = 10 * NEGLIGIBLE if rest < 10 * NEGLIGIBLE else min(100 * rest, 1e-6)
-        if abs(without[weakest]) > max(rest * (1.2 + 20 / max(kept.sum() - len(members), 1)), floor):
+        if abs(without[weakest]) > max(rest * (1.2 + 20 / max(int(kept.sum()) - len(members), 1)), floor):
             return ([0, *sorted(members[1:])] if len(members) <= most + 1 else []), kept
         del members[weakest + 1]
     return [], kept

@@ -110,7 +110,7 @@ def contrast(table: Table, column: Column, outcome: SlopeVariable) -> SlopeVaria
     if len(large := np.flatnonzero(sizes >= _SMALLEST_SIDE)) < 2:
         return None
     surplus = np.bincount(codes, standardised(outcome.values[both]))[large] / np.sqrt(sizes[large])
-    return _sides(table, column, large[surplus.argmin()], large[surplus.argmax()])
+    return _sides(table, column, int(large[surplus.argmin()]), int(large[surplus.argmax()]))
 
 
 def _sides(table: Table, column: Column, low: int, high: int) -> SlopeVariable:

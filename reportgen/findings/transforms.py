@@ -67,10 +67,9 @@ def _likeliest_power(values: ValueCounts) -> float:
 
 def normal_plot(name: str, before: ValueCounts, transform: Transform | None) -> Plot:
     """A Q-Q plot at fixed normal scores, which stop short of the most extreme rows."""
-    scores = np.arange(-12, 13) / 4
-    shares = np.array([math.erfc(-score / math.sqrt(2)) / 2 for score in scores])
-    reached = np.minimum(shares, 1 - shares) * before.rows >= 1
-    scores, shares = scores[reached].tolist(), shares[reached].tolist()
+    normal = {step / 4: math.erfc(-step / 4 / math.sqrt(2)) / 2 for step in range(-12, 13)}
+    scores = [score for score, share in normal.items() if min(share, 1 - share) * before.rows >= 1]
+    shares = [normal[score] for score in scores]
     versions = {"as recorded": before} | ({f"after {transform.name}": transform.values} if transform else {})
     lines = [
         Line(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -91,7 +91,7 @@ def _candidates(predictor: Predictor, holds: np.ndarray) -> Iterator[Predicate]:
     rows, column, bins = predictor.study.rows, predictor.column, predictor.cells
     hits, expected = np.bincount(bins.of_row, holds), bins.sizes * holds.mean()
 
-    def is_pure(hits: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    def is_pure(hits: np.ndarray | float, expected: np.ndarray | float) -> Any:
         return (expected >= _FEWEST_EXPECTED) & (hits <= _MOST_EXCEPTIONS * expected)
 
     if is_pure(hits[0], expected[0]):

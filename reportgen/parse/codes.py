@@ -127,7 +127,7 @@ def _judge(
         if names_money(name):  # a refund mirrors a sale
             impossible = impossible and codes[0] <= -999 and -codes[0] not in rest
         may_be_real = not below and (names_money(name) or (codes[0] == 99 and bool({"year", "yr"} & {*words(name)})))
-        certain = repeats and ends[-1] >= 4 and (far or impossible) and not may_be_real
+        certain = bool(repeats and ends[-1] >= 4 and (far or impossible) and not may_be_real)
     if not suspected:
         return []
     return [Code(value, count, bool(certain)) for value, count in zip(codes.tolist(), counts.tolist(), strict=True)]

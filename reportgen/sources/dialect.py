@@ -113,7 +113,10 @@ def _wrapped_separator(text: str) -> str | None:
     lines = [match[0] for match in islice(_WRAPPED.finditer(text), 5)]
     for separator in ",;\t" if lines else ():
         [first, *others] = Dialect(separator).top(_unwrap("\n".join([text[: text.find("\n")], *lines[-3:]])))[0]
-        names = len(first) > 2 and not any(cell.startswith(" ") or is_value(cell) for cell in first)
+        # Two parts may be one value, as in 1,5 or Smith,John.
+        apart = (any(map(is_value, row)) and not is_value(separator.join(row)) for row in others)
+        is_pair = len(first) == 2 and any(apart)
+        names = (len(first) > 2 or is_pair) and not any(cell.startswith(" ") or is_value(cell) for cell in first)
         if names and all(len(row) == len(first) for row in others):
             return separator
     return None

@@ -157,7 +157,7 @@ def _summaries(
         if found and found[-1] == at - 1 > last_data:
             summary = bool(label) or candidate.row[0] in ("N", "n") or adds_all  # one of a block of summaries
         elif not label:
-            summary = adds_all and counts.max() > 3
+            summary = adds_all and bool(counts.max() > 3)
         elif not is_sum:
             averages = re.search(_AVERAGE, label) and _agrees(values, sums / counts.clip(1), counts, slack=0)
             among_summaries = misplaced and height - last_data > 2
@@ -252,7 +252,7 @@ def _agrees(row: Numbers, expected: Numbers, counts: Numbers, slack: float = 0.0
         close = given & (counts > 1) & (np.abs(row - expected) <= rounding + slack * np.abs(expected))
         # One long sum that is right to the last digit is no coincidence, however many rates stand beside it.
         exact = close & (counts > 2) & (np.abs(row) >= _LONG_SUM) & np.isclose(row, expected, rtol=1e-9, atol=0)
-    return bool(exact.any() or (close.any() and 2 * close.sum() >= min(given.sum(), 4)))
+    return bool(exact.any() or (close.any() and 2 * close.sum() >= min(int(given.sum()), 4)))
 
 
 def _numbers(frame: pl.DataFrame, positions: Sequence[int], comma: bool) -> Numbers:

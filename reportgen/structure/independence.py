@@ -19,7 +19,7 @@ def effective_rows(table: Table, positions: np.ndarray, *series: np.ndarray) -> 
     Under sampling weights they are worth no more than Kish's effective sample size.
     """
     positions = np.arange(len(table.sample))[positions]
-    present = np.isfinite(series).all(axis=0)
+    present = np.isfinite(np.array(series)).all(axis=0)
     positions, rows = positions[present], int(present.sum())
     who, when = _entities_and_times(table)
     worth = effective_size(table.sample.weights[positions]) if table.sampling_weight else rows

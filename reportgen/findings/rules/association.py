@@ -90,7 +90,8 @@ def _is_convincing(table: Table, pair: tuple[int, ...], tried: int) -> bool:
     """Among mostly tied values, a few coincidences make a high correlation, so count only the rows that differ."""
     ranks, rows = table.pairs.ranks[list(pair)], picked(table)
     # Two columns with their missing codes or zeros in the same rows correlate whatever the other rows hold.
-    sound = rows[np.isfinite([usual(table, table.pairs.numeric[place], rows) for place in pair]).all(axis=0)]
+    values = np.array([usual(table, table.pairs.numeric[place], rows) for place in pair])
+    sound = rows[np.isfinite(values).all(axis=0)]
     if len(sound) < _FEWEST_UNUSUAL or not correlation(*ranks[:, sound]) / table.pairs.spearman.values[pair] >= 0.6:
         return False
     both = np.flatnonzero(np.isfinite(ranks).all(axis=0))
@@ -173,7 +174,7 @@ def _separation(table: Table, category: Column, number: Column, ratio: float) ->
             number=number,
             explained=ratio**2,
             means={labels[level]: means[level] for level in (large[0], large[-1])},
-            scope=table.sample.scope.having(both.sum()),
+            scope=table.sample.scope.having(int(both.sum())),
             severity="low",
             consequence=_WEIGHT * ratio,
             draw=partial(boxes, table.sample, category, number),

@@ -183,7 +183,7 @@ def _absences(own: np.ndarray, rows: np.ndarray) -> tuple[bool, bool]:
     share = own.sum() / rows[first : last + 1].sum()
     if share < _COMMON or len(present) < max(3, _EDGE * len(own)):
         return False, False
-    least = max(_EDGE * len(own), 3 * (np.diff(present).max() - 1))
+    least = max(_EDGE * len(own), 3 * (int(np.diff(present).max()) - 1))
     early, late = (
         len(side) >= least and side.sum() * share >= _EXPECTED_ROWS for side in (rows[:first], rows[last + 1 :])
     )

@@ -116,7 +116,7 @@ def _surprising(line: Timeline, steps: np.ndarray, usual_step: float) -> np.ndar
     # Other gaps nearby must not pass for the usual pace.
     capped = [np.minimum(side, _STANDS_OUT * usual_wait[:, None] + step) for side in sides]
     pace = np.max([np.nanmean(side, axis=1) for side in capped], axis=0) + step / 2 / _NEIGHBOURS
-    seen = np.isfinite(sides).sum(axis=(0, 2))
+    seen = np.isfinite(np.array(sides)).sum(axis=(0, 2))
     p = (1 + waits[at] / pace / seen) ** -seen.astype(float)
     rows = np.min([np.nanmean(_around(line.counts, at, direction), axis=1) for direction in (-1, 1)], axis=0)
     expected = np.minimum(rows * waits[at] / (step + pace), _rows_on_other_days(line, at))
@@ -140,7 +140,7 @@ def _around(values: np.ndarray, at: np.ndarray, direction: int) -> np.ndarray:
 
 def _quantile(sides: np.ndarray, share: float) -> np.ndarray:
     """Of each row, without its NaN. numpy's own goes through the rows one by one."""
-    places = (share * (np.isfinite(sides).sum(axis=1) - 1)).astype(int)
+    places = (share * (np.isfinite(np.array(sides)).sum(axis=1) - 1)).astype(int)
     return np.sort(sides)[np.arange(len(sides)), places]
 
 

@@ -79,7 +79,8 @@ def wandering(rng, shape, persistence):
 
 def _schedule(rng, times):
     steps = ["m", "h", "D", "W", "M"][: 5 if times < 600 else 3]
-    return (START.astype(f"M8[{rng.choice(steps)}]") + np.arange(times)).astype("M8[ms]")
+    step = rng.choice(steps)
+    return (START.astype(f"M8[{step}]") + np.arange(times).astype(f"m8[{step}]")).astype("M8[ms]")
 
 
 def autocorrelated(seed, rows):
@@ -238,7 +239,12 @@ def jump(rng, rows):
 
 def _sites(rows, times):
     site, month = np.divmod(np.arange(rows), times)
-    return site, month, (START.astype("M8[M]") + month).astype("M8[ms]"), np.char.add("site ", site.astype(str))
+    return (
+        site,
+        month,
+        (START.astype("M8[M]") + month.astype("m8[M]")).astype("M8[ms]"),
+        np.char.add("site ", site.astype(str)),
+    )
 
 
 def rise_within(rng, rows):

@@ -138,8 +138,8 @@ def test_a_pipeline_is_plain_unfitted_and_blind_to_leaks(audited, name):
 def test_a_pipeline_can_be_tuned_on_a_frame_from_pandas(audited):
     report, path = audited
     table = pd.read_csv(path)
-    search = GridSearchCV(report.pipeline("logistic"), {"model__C": [1e-5, 1]}, cv=3, scoring="neg_log_loss")
-    assert search.fit(table.drop(columns="y"), table["y"]).best_params_ == {"model__C": 1}
+    search = GridSearchCV(report.pipeline("logistic"), {"model__tol": [1e3, 1e-3]}, cv=3, scoring="neg_log_loss")
+    assert search.fit(table.drop(columns="y"), table["y"]).best_params_ == {"model__tol": 1e-3}
     with pytest.raises(InputError, match="Choose from 'dummy'"):
         report.pipeline("forest")
 

@@ -127,8 +127,9 @@ def first_of_january(table: Table) -> Iterator[NewYears]:
     for one in screened_dates(table):
         column = one.column
         if column.distinct >= _FEWEST_ROWS and not one.codes and not column.recounted:
-            first, last = (np.datetime64(int(end), "s").astype("M8[Y]") for end in (one.every.low, one.every.high))
-            starts = np.arange(first, last + 1).astype("M8[s]").astype(float)
+            ends = np.array([one.every.low, one.every.high], np.int64).astype("M8[s]")
+            first, last = ends.astype("M8[Y]").astype(np.int64)
+            starts = np.arange(first, last + 1).astype("M8[Y]").astype("M8[s]").astype(float)
             heaps = one.every.rows_below(starts + DAY) - one.every.rows_below(starts)
             count = table.scope.having(column.count, "a date").count(heaps.sum())
             is_habit = np.count_nonzero(heaps) >= _FEWEST_HEAPS and count.rows >= 5 * _FEWEST_HEAPS

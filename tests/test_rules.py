@@ -241,6 +241,13 @@ def test_a_logarithm_of_zero_does_not_disturb_a_draft(tmp_path):
     assert drafted(tmp_path, table, table.assign(log_sales=table.log_sales + 1)) == ["formula 1"]
 
 
+def test_a_draft_from_thirty_rows_forbids_nothing_that_they_may_lack_by_luck(tmp_path):
+    base, other = (orders(30, seed) for seed in (0, 1))
+    assert drafted(tmp_path, base, with_cells(other, 2, price=np.nan)) == []
+    assert drafted(tmp_path, base, with_cells(other, 1, total=1.25)) == []
+    assert drafted(tmp_path, base, with_cells(other, 6, price=np.nan)) == ["gaps in price"]
+
+
 def test_a_draft_stops_copies_where_there_is_no_key(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)), columns=list("abcd"))
     reportgen.profile(table, draft_rules=tmp_path / "rules.toml")

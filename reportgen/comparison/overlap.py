@@ -11,6 +11,7 @@ from reportgen import wording
 from reportgen.comparison.coincidence import Matched, agreement, disguise, ids_agree
 from reportgen.comparison.evidence import Difference
 from reportgen.comparison.setting import Setting
+from reportgen.facts.variation import usual_share
 from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import agree
 from reportgen.parse.names import names_key
@@ -39,11 +40,13 @@ def overlap(setting: Setting, tables: tuple[Table, Table], incomparable: Collect
     rows, error = scale_up(matched.other[matched.in_both], matched.one_in)
     # Two tables may both number their rows from 1, or cover the same days in two places. Periods that overlap do not.
     is_dated = any(tables[0].columns[name].role in ("date", "year") for name in grain.columns)
+    # Times that are unique in a few rows by luck also meet by luck.
+    fewest = usual_share([0], setting.base.rows) * tables[1].stored_rows
     return Overlap(
         rows=min(rows, tables[1].stored_rows),
         error=error if rows else 0,
         expected=0,
-        beyond_chance=is_dated and not grain.repeats and 0 < rows < _PARTLY * tables[1].stored_rows,
+        beyond_chance=is_dated and not grain.repeats and fewest < rows < _PARTLY * tables[1].stored_rows,
         identical=False,
         compared=len(grain.columns),
         ignored=[],

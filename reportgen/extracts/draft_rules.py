@@ -15,7 +15,7 @@ from reportgen import output, wording
 from reportgen.axes import moment
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import LOGARITHMS, Equation, misses, resolution
-from reportgen.facts.variation import FEWER_ROWS, MORE_ROWS, STRAY, stretches, usual_share
+from reportgen.facts.variation import FEWER_ROWS, MORE_ROWS, PROOF, STRAY, stretches, usual_share
 from reportgen.parse.names import names_key
 from reportgen.stats.pvalues import FALSE_ALARMS
 from reportgen.structure.grain import grain
@@ -120,11 +120,12 @@ def _repeats(table: Table, columns: list[Column]) -> Iterator[_Line]:
     found, rows = grain(table), table.stored_rows
     if found and set(key := found.columns) <= set(columns):
         names = names_of(key)
-        if not found.repeats and all(map(_is_id, key)):
+        if not found.repeats and all(_is_id(column) and (names_key(column.name) or rows >= PROOF) for column in key):
             yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(names)}]", names)
             return
         reason = f"Rows that repeat this key: {_share_of(found.repeats, table)}."
-        yield _at_most("repeated keys", reason, _repeated(key), STRAY + 2 * (found.repeats + found.error) / rows, key)
+        most = max(STRAY, usual_share([0], rows)) + 2 * (found.repeats + found.error) / rows
+        yield _at_most("repeated keys", reason, _repeated(key), most, key)
     if columns and (share := sum(table.duplicates) / rows) < 1 / 3:
         # Rows agree by chance more often in a longer table.
         most = usual_share([share, FEWER_ROWS * share], rows)
@@ -228,7 +229,11 @@ def _formulas(table: Table, columns: list[Column]) -> Iterator[_Line]:
             f"{_sql(term.name)} = 0 OR " for term in equation.terms if equation.form != "sum" and 0 in term.values
         ]
         reason = "It holds in every row that has these values, up to rounding."
-        yield _check(f"formula {place}", reason, "".join(guards) + sql, equation.columns)
+        sql, name = "".join(guards) + sql, f"formula {place}"
+        if luck := usual_share([0], table.rows):
+            yield _at_most(name, reason, f"NOT ({sql})", luck, equation.columns)
+        else:
+            yield _check(name, reason, sql, equation.columns)
 
 
 def _right_side(equation: Equation) -> str:

@@ -15,6 +15,7 @@ from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.counting import counting_column, crossed_columns
 from reportgen.structure.entities import entity, is_panel
 from reportgen.structure.grain import RowKey, grain, only_numbers_rows
+from reportgen.structure.swapped_dates import swapped_dates
 from reportgen.structure.time_axis import DAY, is_roster
 from reportgen.structure.timeline import time_columns, timeline
 from reportgen.structure.totals import total_rows
@@ -173,6 +174,6 @@ def _period(table: Table) -> str:
             return f"{span}, but for {plural(line.columns[0].count - line.counts.sum(), 'row')}"
         return span if table.fullest.complete or len(line.columns) == 1 else f"about {span}"
     [first, *others] = time_columns(table)
-    if others or not (first.is_date or first.dtype == pl.Float64):
+    if others or not (first.is_date or first.dtype == pl.Float64) or first in swapped_dates(table):
         return ""
     return " to ".join(dict.fromkeys(first.spell(value)[:10] for value in first.values[[0, -1]]))

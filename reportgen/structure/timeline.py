@@ -8,6 +8,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.axes import moment
 from reportgen.stats.bins import bulk
+from reportgen.structure.swapped_dates import swapped_dates
 from reportgen.structure.time_axis import DAY, FEWEST_TIMES, HOUR, MONTH, YEAR, as_seconds, axis_parts
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
@@ -49,6 +50,9 @@ def timeline(table: Table) -> Timeline | None:
     if not parts or "period" in parts:
         return None
     first, expr = columns[0], as_seconds(parts)
+    if first in swapped_dates(table):
+        table.journal.limit(f"{wording.quoted(first.name)} has swapped dates, so changes over time are not studied.")
+        return None
     if is_counted := parts.keys() == {"date"} and not first.recounted:
         times, counts = first.values, first.weights
     else:

@@ -1,5 +1,7 @@
 """The columns by which a subject may be compared: not those that restate it, or only follow size as it does."""
 
+import numpy as np
+
 from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import (
     headline_event,
@@ -8,7 +10,9 @@ from reportgen.facts.headlines import (
 )
 from reportgen.facts.purpose import is_aggregated
 from reportgen.facts.subjects import Subject, entity_names
+from reportgen.facts.trial_rows import picked
 from reportgen.parse.names import words
+from reportgen.stats.linear import percentile
 from reportgen.stats.selection import connected
 from reportgen.structure.entities import is_panel
 from reportgen.structure.grain import grain
@@ -20,6 +24,7 @@ from reportgen.table.table import Table
 TIED = 0.25  # of the rows share one value
 MANY_LEVELS = 30
 _MOST_LEVELS, _MOST_TRIED = 1_000, 100
+_ALIKE = 0.2  # of the span of the subject's middle half; unrelated numbers on one scale differ by 0.7 of it
 _PREFIX = 3  # letters, as of "is" and "has"
 
 
@@ -76,8 +81,20 @@ def candidate_numbers(table: Table, subject: Subject, known: set[Column]) -> lis
         return follows_size or (is_money and measure.role == "money") or bool(_stems(column) & _stems(measure))
 
     positions = ("clock",) if time_columns(table) else ("clock", "year")  # change over time has its own findings
+    versions = [c for c in table.pairs.numeric if c not in known and _is_version(table, c, measure)]
+    known = known.union(*(known_ties(table, column) for column in versions))
     usable = [c for c in table.pairs.numeric if c not in known and c.missing <= c.count and not is_sibling(c)]
     return [column for column in usable if column.role in positions or not column.meaning.is_position][:_MOST_TRIED]
+
+
+def _is_version(table: Table, column: Column, subject: Column) -> bool:
+    """Row by row it is about as large, as gross pay is beside base pay, and far closer than their spreads require."""
+    if subject not in table.pairs.numeric:
+        return False
+    own, other = (table.sample.numbers(each)[picked(table)] for each in (subject, column))
+    both = np.isfinite(own - other)
+    own, other = own[both], other[both]
+    return bool(len(own) and percentile(np.abs(own - other), 0.5) < _ALIKE * np.ptp(np.quantile(own, (0.25, 0.75))))
 
 
 def _stems(column: Column) -> set[str]:

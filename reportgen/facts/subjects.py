@@ -14,6 +14,7 @@ from reportgen.facts.headlines import (
     ranked_measures,
 )
 from reportgen.facts.purpose import is_study
+from reportgen.facts.suspects import screened
 from reportgen.scan.sampling import ROW
 from reportgen.structure.counting import counting_column
 from reportgen.structure.entities import entity, is_panel
@@ -42,6 +43,10 @@ def subjects(table: Table) -> Iterator[Subject]:
         if totals:
             only = f"{subject.only} that are not totals".lstrip()
             subject = subject._replace(among=subject.among & ~totals.condition, only=only)
+        if (one := screened(table).get(subject.column)) and one.codes and len(one.recorded):
+            only = f"{subject.only} without suspected codes".lstrip()
+            is_value = subject.column.expr.is_between(one.recorded.low, one.recorded.high)
+            subject = subject._replace(among=subject.among & is_value, only=only)
         yield subject
 
 

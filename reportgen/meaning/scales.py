@@ -128,7 +128,9 @@ def _in_words(keys: dict[str, str]) -> tuple[str, list[str]] | None:
         # A few two-letter codes fit the calendar of some language by chance.
         by_chance = subject in ("months", "weekdays") and len(distinct) < 4 and len(longest) < 3
         if ranks.keys() >= distinct and len({ranks[key] for key in distinct}) > 1 and not by_chance:
-            return subject, sorted(keys, key=lambda label: ranks[keys[label]])
+            # "Yes, under 10%" and "Yes, 10-20%" share a step.
+            places = _place_of_range([label for label in keys if re.search(r"\d", label)]) or {}
+            return subject, sorted(keys, key=lambda label: (ranks[keys[label]], places.get(label, (0, 0))))
     return None
 
 
@@ -168,11 +170,11 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
                 return None
             spans.append(numbers)
         side = 0 if len(numbers) == 2 else -1 if re.search(_UP_TO, text) else 1 if re.search(_FROM, text) else 0
-        places[label] = (numbers[0], side)
+        places[label] = (numbers[0], 1 if len(numbers) == 2 else side)  # an open end precedes the range that it bounds
         units |= set(re.findall(r"(second|minute|hour|day|week|month|year)", text))
     spans.sort()
     overlap = any(later[0] < earlier[1] and later != earlier for earlier, later in pairwise(spans))
-    bounded = len(spans) + sum(side != 0 for _, side in places.values())
+    bounded = any(side for _, side in places.values())
     worded = {re.sub(rf"{_UP_TO}|{_FROM}|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", fold(label)) for label in labels}
     return places if bounded and not overlap and len(units) <= 1 and len(worded) <= 3 else None
 

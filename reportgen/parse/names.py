@@ -74,7 +74,8 @@ def names_code(name: str) -> bool:
     parts = words(name)
     if not parts or names_measure(name):
         return names_key(name)
-    numbered = len(parts) > 1 and parts[-1] in ("no", "nr", "#") and not parts[-2].endswith("s")
+    # "Rooms No" counts, and "S No" is a serial number.
+    numbered = len(parts) > 1 and parts[-1] in ("no", "nr", "#") and not parts[-2][1:].endswith("s")
     coded = parts[-1] in _CODES or (parts[0] in _CODES and len(parts) == 2) or parts[-1].endswith("code")
     return (coded and "of" not in parts) or numbered or names_key(name)
 

@@ -158,7 +158,7 @@ def test_one_date_with_a_clock_beside_it_dates_the_rows(rng):
 
 
 def test_days_written_with_an_offset_keep_their_weekday(rng):
-    days = np.datetime64("2021-01-04") + np.r_[rng.integers(210, size=900), 2 + 7 * rng.integers(30, size=900)]
+    days = np.datetime64("2021-01-04") + np.r_[rng.integers(210, size=900), 2 + 7 * rng.integers(30, size=900)] * DAY
     is_summer = days > np.datetime64("2021-03-28")
     finding = only(
         {"day": [f"{day}T00:00:00+0{1 + extra}:00" for day, extra in zip(days, is_summer, strict=True)]}, "trend"
@@ -207,3 +207,46 @@ def test_a_tick_and_a_clock_are_remarked_on(rng):
 def test_a_word_for_money_before_a_dimension_names_no_subject(rng, name, is_subject):
     columns = {"first": rng.normal(9, 1, 200), name: rng.normal(50, 5, 200).round(1), "last": rng.normal(9, 1, 200)}
     assert reportgen.profile(pl.DataFrame(columns)).dataset.subject == (name if is_subject else None)
+
+
+def test_another_version_of_the_pay_does_not_explain_it(rng):
+    grade = rng.integers(0, 3, 900)
+    salary = (rng.lognormal(10, 0.3, 900) * (1 + grade / 2)).round()
+    columns = {"team": np.array(["red", "green", "blue"])[grade], "salary": salary}
+    [finding] = of_type(columns | {"comp": (salary * rng.uniform(1, 1.1, 900)).round()}, "HeadlineDifference")
+    assert finding.columns == ["salary", "team"]
+
+
+def test_a_code_for_unknown_is_no_group_s_median(rng):
+    team = rng.choice(["red", "green", "blue"], 900, p=[0.47, 0.47, 0.06])
+    salary = np.where(team == "blue", -100, (rng.lognormal(10, 0.2, 900) * (1 + (team == "red"))).round())
+    [finding] = of_type({"team": team, "salary": salary}, "HeadlineDifference")
+    assert finding.evidence["items"][0]["overall"] == np.median(salary[salary > 0])
+    assert "blue" not in finding.message
+
+
+@pytest.mark.parametrize(("large", "spikes"), [(2, 0), (40, 1)])
+def test_a_day_s_payments_spike_only_if_the_usual_one_does(rng, large, spikes):
+    paid = np.sort(rng.integers(0, 60, 2400))
+    amount = rng.lognormal(4, 1, 2400).round(2)
+    amount[np.flatnonzero(paid == 30)[:large]] *= 2000 / large
+    found = of_type({"paid": START + paid * DAY, "amount": amount}, "Spikes")
+    assert len(found) == spikes
+    assert all("average" in finding.headline for finding in found)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["meno di 10K", "da 10 a 20K", "da 20 a 30K", "oltre 30K"],
+        ["No", "Sì, <10%", "Sì, 10-20%", "Sì, 20-30%", "Sì, >30%"],
+    ],
+)
+def test_open_ends_stand_beside_the_ranges_that_they_bound(rng, steps):
+    variable = reportgen.profile(pl.DataFrame({"answer": rng.choice(steps, 300)})).variables["answer"]
+    assert [level.value for level in variable.frequencies] == steps
+
+
+def test_a_serial_number_that_restarts_is_no_measure(rng):
+    report = reportgen.profile(pl.DataFrame({"S No": np.arange(600) % 75 + 1, "x": rng.normal(size=600)}))
+    assert report.variables["S No"].stats is None

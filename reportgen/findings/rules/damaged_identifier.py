@@ -10,6 +10,7 @@ from reportgen.findings.evidence import Words, fix
 from reportgen.findings.in_column import InCells, places
 from reportgen.findings.phrases import itemised, short_name
 from reportgen.findings.registry import rule
+from reportgen.options import Severity
 from reportgen.report.findings import Fix
 from reportgen.table.cell_forms import matching, pattern_of, rounded_codes, short_codes
 from reportgen.table.table import Table
@@ -20,14 +21,14 @@ _EXPORT_AGAIN = "Export the column again from its source, as text."
 
 class RoundedCodes(InCells, kw_only=True):
     kind = "damaged_identifier"
-    raised_when = "Long codes are written like `9.78e+12`, or nearly all of them end in zeros. High."
+    raised_when = "Long codes are written like `9.78e+12`, or nearly all of them end in zeros. High; low for one."
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
-            headline=f"The codes in {short_name(self.column)} seem to have lost their last digits",
+            headline=f"{short_name(self.column)} seems to have lost its last digits in {self.count.brief}",
             message=f"Long codes seem to have been rounded, as a spreadsheet does when it writes a number with an "
             f"exponent, in {places(items)}.",
-            why="Different codes have become equal, and a join on them will miss rows or match the wrong ones.",
+            why="Different codes can become equal, and a join on them will miss rows or match the wrong ones.",
             advice=f"The digits cannot be restored from this file. {_EXPORT_AGAIN}",
         )
 
@@ -37,8 +38,9 @@ def rounded_identifiers(table: Table) -> Iterator[RoundedCodes]:
     for column in filter(is_code, table.columns.values()):
         if (cells := rounded_codes(column)) and cells.rows:
             count = table.scope.count(cells.rows)
+            severity: Severity = "high" if count.rows > 1 else "low"
             yield RoundedCodes(
-                column=column, count=count, where=cells.where, severity="high", consequence=0.5 + 0.4 * count.share
+                column=column, count=count, where=cells.where, severity=severity, consequence=0.5 + 0.4 * count.share
             )
 
 

@@ -20,7 +20,7 @@ from reportgen.structure.totals import total_rows
 from reportgen.table.column import Column, ValueRange
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table
-from reportgen.wording import label, listing, percent, quoted, shorten
+from reportgen.wording import label, percent, quoted, shorten
 
 _STRONG = 0.1  # of the variation in ranks
 _SMALLEST_SHARE = 0.02  # of the rows
@@ -94,8 +94,10 @@ class HeadlineDifference(Evidence, kw_only=True):
             message=message,
             why="The overall figure reflects the mix of these groups as much as any one of them, and moves when the "
             "mix does. A difference between groups need not be caused by them.",
-            advice=f"Allow for {listing([quoted(item.grouping.name) for item in items])} in any other comparison"
-            + (f", and report it by {quoted(by)} ({as_option('by', by)})." if by else "."),
+            advice=f"Report it by {quoted(by)} ({as_option('by', by)}), and see whether other comparisons hold within "
+            "those groups."
+            if by
+            else f"See whether other comparisons hold among rows of similar {quoted(self.grouping.name)}.",
         )
 
     def clause(self) -> str:

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from reportgen.analyse.time_charts import over_time
-from reportgen.facts.history import History, Series, history
+from reportgen.facts.history import TIME, History, Series, history
 from reportgen.facts.subgroups import gathering
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import OverTime, PeriodLevel, described
@@ -42,6 +43,10 @@ class Spikes(OverTime, kw_only=True):
     made_of: str | None  # what sets the rows of the highest apart
     share: float | None  # of the total, where sums mean something
 
+    def subject(self, brief: bool = False) -> str:
+        name = super().subject(brief)
+        return f"the average {name} in one {self.unit}" if self.statistic == "mean" else name
+
     def words(self, items: Sequence[Self]) -> Words:
         peaks = listing([f"{number(peak.value)} {peak.when}" for peak in self.peaks], _MOST_NAMED)
         those = f"In all, {self.periods:,} such {self.unit}s hold" if self.periods > 1 else f"That {self.unit} holds"
@@ -71,7 +76,7 @@ def spikes(table: Table) -> Iterator[Spikes]:
         statistic = "mean" if past.design == "events" else past.main_statistic(past.headline)
         candidates.append(past.series(past.headline, statistic, unit, with_ends=True))
     for series in candidates:
-        if len(at := _standing_out(past, series)):
+        if len(at := _standing_out(past, series)) and not _is_one_row(past, series, at[0]):
             share = float(series.values[at].sum() / series.values.sum()) if series.statistic != "mean" else None
             yield Spikes(
                 **described(past, series),
@@ -88,6 +93,16 @@ def spikes(table: Table) -> Iterator[Spikes]:
                 draw=partial(over_time, past, series, table.sample),
             )
             return
+
+
+def _is_one_row(past: History, series: Series, place: int) -> bool:
+    """A few large events lift a day's mean, and leave its median as it is on other days."""
+    if not series.measure or past.design != "events":
+        return False
+    start, stop = series.unit.start(series.periods[place] + np.arange(2))
+    cells, is_then = series.measure.expr, pl.col(TIME).is_between(start, stop, "left")
+    usual, then = past.frame.select(cells.median(), then=cells.filter(is_then).median()).collect().row(0)
+    return then is None or then < _TIMES * usual or then == usual
 
 
 def _made_of(table: Table, past: History, unit: Unit, period: int) -> str | None:

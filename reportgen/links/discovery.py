@@ -16,7 +16,7 @@ _ALL = 0.95  # but for a few slips
 _CHANCE = 1e-6  # of so many numbers all falling among the parent's; small, as thousands of pairs are tried
 _FEWEST_LABELS = 3  # Y and N are among the letters of any list
 _FEWEST_UNIQUE = 10
-_FEWEST_SPANNING = 30  # two counters often end at the same small number
+_SHORT = 30  # values; below that, two counters often end alike, and two lists of names often overlap
 _FEW = 0.1  # of a parent's rows: what a subtype holds, or what any small numbers cover
 _MOST_READINGS = 4  # of one composite key in one table, as for a winner and a loser
 
@@ -83,6 +83,7 @@ def _single_links(found: Sequence[KeyFit], declared: Collection[Pairing]) -> lis
     chosen = sorted(filter(None, map(_best, candidates.values())), key=_merit, reverse=True)
     links: list[Pairing] = []
     linked: set[tuple[str, Names]] = set()
+    used: set[tuple[str, Key]] = set()
     joined = {frozenset((each.child.table, each.parent.table)) for each in declared}
     parents = {each.child: each.parent for each in declared}
     for fit in chosen:
@@ -90,10 +91,12 @@ def _single_links(found: Sequence[KeyFit], declared: Collection[Pairing]) -> lis
         tables = frozenset((child.table, parent.table))
         # Beside a link, a customer's name and address in the orders are copies, and not further links.
         is_further = fit.support >= Support.TABLE and (child.table, fit.child.name.thing) not in linked
-        is_copy = tables in joined and not fit.parent.is_primary and not is_further
+        is_usual = fit.parent.is_primary or (fit.parent.name.is_key and (child.table, parent) in used)
+        is_copy = tables in joined and not is_usual and not is_further
         if not is_copy and not _leads_to(parent, child, parents):
             links.append(Pairing(child, parent))
             linked.add((child.table, fit.child.name.thing))
+            used.add((child.table, parent))
             parents[child] = parent
             joined.add(tables)
     return links
@@ -103,8 +106,10 @@ def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], ke
     """Columns that are named like a composite key of another table, and whose combinations are found in it."""
     declaring = {each.child.table for each in known if each.declared}
     refers: Referents = defaultdict(dict)
+    own = {field.key for outline in outlines for field in outline.fields.values() if field.name.is_own}
     for each in known:
-        if each.declared or each.parent.uniqueness >= NEARLY_UNIQUE:
+        # Repeats in a table's own id are faults. In another column, they show that it is a part of the key.
+        if each.declared or each.parent.uniqueness >= (NEARLY_UNIQUE if each.parent in own else 1):
             refers[each.child.table][each.child.name] = each.parent.table
     keys = [(parent, names) for parent in outlines for names in parent.composites]
     # First a key that names its table, a short one, a small table: that lists the things, and others are about them.
@@ -186,7 +191,8 @@ def _may_refer(fit: KeyFit) -> bool:
         return False
     is_own = child.name.is_own or (child.name.ends_table and fit.support < Support.TABLE)
     if child.is_primary and is_own:  # a table's own counter fits inside any longer one
-        return child.key.kind == "text" and parent.key.distinct >= child.key.distinct and parent.is_primary
+        is_telling = child.key.kind == "text" or is_beyond_chance(fit.overlap)
+        return is_telling and parent.key.distinct >= child.key.distinct and parent.is_primary
     if child.key.table != parent.key.table:
         return True
     # A second id beside the first is a twin, unless it is named like a link to the row before.
@@ -201,7 +207,8 @@ def _fits_second_key(fit: KeyFit) -> bool:
         return False
     if named == Support.COLUMN and parent.name.is_key:
         return True
-    return parent.key.distinct >= _FEWEST_UNIQUE and child.key.kind == "text" and is_beyond_chance(overlap)
+    fewest = _FEWEST_UNIQUE if overlap.of_values == 1 else _SHORT
+    return parent.key.distinct >= fewest and child.key.kind == "text" and is_beyond_chance(overlap)
 
 
 def _bears_out_name(fit: KeyFit) -> bool:
@@ -229,7 +236,7 @@ def _spans(fit: KeyFit) -> bool:
     is_id = child.type == "identifier" or child.name.is_key
     if not is_id or child.name.is_own or child.key.uniqueness >= NEARLY_UNIQUE:
         return False
-    fewest = _FEWEST_LABELS if overlap.is_offset else _FEWEST_SPANNING
+    fewest = _FEWEST_LABELS if overlap.is_offset else _SHORT
     # Of n values drawn evenly, the outermost leave about 2/n of the range unused.
     is_wide = overlap.spanned >= max(1 - 6 / child.key.distinct, 0.5) or overlap.spanned >= 0.99
     return fewest <= child.key.distinct <= parent.key.distinct and overlap.of_values == 1 and is_wide
@@ -259,12 +266,13 @@ def _is_closer(fit: KeyFit, best: KeyFit) -> bool:
         return fit.support >= best.support and fit.overlap.share > best.overlap.share
     child, parent, overlap, named = fit
     is_same_key = parent.is_primary and parent.name.stem == best.parent.name.stem == child.name.stem
-    if not is_same_key or named < Support.COLUMN or set(best.parent.name.table) <= set(child.name.table):
+    is_rival = is_same_key and named >= Support.COLUMN and parent.key.uniqueness == 1
+    if not is_rival or set(best.parent.name.table) <= set(child.name.table):
         return False
     if set(parent.name.table) < set(child.name.table):
         return overlap.share >= best.overlap.share
     part = parent.key.distinct / best.parent.key.distinct
-    is_subtype = part < _FEW and parent.key.uniqueness == 1 and part**child.key.distinct < _CHANCE
+    is_subtype = part < _FEW and part**child.key.distinct < _CHANCE
     is_below = child.key.distinct < parent.key.distinct or child.key.uniqueness < 1
     return is_subtype and is_below and not join_counts(child.key, parent.key)["orphans"]
 

@@ -91,6 +91,8 @@ def support(child: KeyName, parent: KeyName, is_primary: bool) -> Support:
     """`is_primary` says that the parent's column is the one by which its table is likeliest to be known."""
     if not child.stem:
         return Support.NONE
+    if child.is_key and child.stem[-1].isdigit() and child.stem[1:] and all(map(str.isalpha, parent.table)):
+        child = child._replace(stem=child.stem[:-1])  # team1_id and team_id_2
     is_alike = bool(parent.stem) and _ends_with(child.stem, parent.stem) and (child.is_key or not parent.is_key)
     if is_primary or is_alike or (parent.is_key and parent.is_own):
         # In shop_order, customer_id is short for shop_customer_id.
@@ -139,7 +141,7 @@ def _stands_for(short: str, table: Words) -> bool:
     full = "".join(table)
     if short == full:
         return True
-    if len(table) > 1 or not 3 <= len(short) <= 4 or len(full) < len(short) + 3 or not full.isalpha():
+    if len(table) > 1 or not 3 <= len(short) <= 4 or len(full) < len(short) + 2 or not full.isalpha():
         return False
     return full.startswith(short) or (full.startswith(short[:-1]) and full.endswith(short[-1]) and len(short) == 4)
 

@@ -207,8 +207,8 @@ def _fits_second_key(fit: KeyFit) -> bool:
         return False
     if named == Support.COLUMN and parent.name.is_key:
         return True
-    fewest = _FEWEST_UNIQUE if overlap.of_values == 1 else _SHORT
-    return parent.key.distinct >= fewest and child.key.kind == "text" and is_beyond_chance(overlap)
+    is_long = parent.key.distinct >= _FEWEST_UNIQUE if overlap.of_values == 1 else child.key.distinct >= _SHORT
+    return is_long and child.key.kind == "text" and is_beyond_chance(overlap)
 
 
 def _bears_out_name(fit: KeyFit) -> bool:
@@ -219,7 +219,7 @@ def _bears_out_name(fit: KeyFit) -> bool:
     if child.key.kind != "whole" or child.name.is_key or child.is_time or named == Support.WHOLLY:
         return True
     is_repeated_elsewhere = child.key.table != parent.key.table and child.key.uniqueness < NEARLY_UNIQUE
-    return is_beyond_chance(overlap) or (is_repeated_elsewhere and overlap.spanned >= _LEAST_SHARE[Support.NONE])
+    return is_beyond_chance(overlap) or (is_repeated_elsewhere and _is_wide(overlap, _LEAST_SHARE[Support.NONE]))
 
 
 def _fits_unnamed(fit: KeyFit) -> bool:
@@ -234,19 +234,25 @@ def _spans(fit: KeyFit) -> bool:
     """An id that repeats, and that starts and ends where the parent's counter does."""
     child, parent, overlap, _ = fit
     is_id = child.type == "identifier" or child.name.is_key
-    if not is_id or child.name.is_own or child.key.uniqueness >= NEARLY_UNIQUE:
+    is_namesake = child.name.words == parent.name.words
+    if not is_id or (child.name.is_own and not is_namesake) or child.key.uniqueness >= NEARLY_UNIQUE:
         return False
-    fewest = _FEWEST_LABELS if overlap.is_offset else _SHORT
-    # Of n values drawn evenly, the outermost leave about 2/n of the range unused.
-    is_wide = overlap.spanned >= max(1 - 6 / child.key.distinct, 0.5) or overlap.spanned >= 0.99
-    return fewest <= child.key.distinct <= parent.key.distinct and overlap.of_values == 1 and is_wide
+    fewest = _FEWEST_LABELS if overlap.is_offset or is_namesake else _SHORT
+    return fewest <= child.key.distinct <= parent.key.distinct and overlap.of_values == 1 and _is_wide(overlap, 0.99)
+
+
+def _is_wide(overlap: KeyOverlap, enough: float) -> bool:
+    """Of n values drawn evenly, the outermost leave about 2/n of the range unused."""
+    return overlap.spanned >= min(max(1 - 6 / overlap.child.distinct, 0.5), enough)
 
 
 def _merit(fit: KeyFit) -> tuple[float, ...]:
     parent = fit.parent
     is_own = parent.is_primary and parent.name.is_own
     named = len(parent.name.table) if fit.support >= Support.TABLE else 0  # order_status before status
-    return parent.is_primary, fit.support, is_own, fit.overlap.share, named, parent.key.uniqueness, parent.key.distinct
+    is_firm = fit.support >= Support.TABLE or fit.overlap.share >= _LEAST_SHARE[Support.NONE]
+    size = parent.key.uniqueness, parent.key.distinct
+    return parent.is_primary, is_firm, fit.support, is_own, fit.overlap.share, named, *size
 
 
 def _best(candidates: list[KeyFit]) -> KeyFit | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ Words = tuple[str, ...]
 
 _AFFIXES, _TABLE_AFFIXES = word_list("links", "affixes"), word_list("links", "table affixes")
 _GLUED_AFFIX = re.compile(r"(.{3,}?)(id|key|code|no|num|number)")
+_IRREGULAR = {"people": "person", "children": "child"}
+_ENDINGS = [(re.compile(r"(?<=..)ies?$"), "y"), (re.compile(r"((?<=ss)es|(?<=x)es|(?<=[cs]h|.o)es?|(?<=.u)ses?|(?<=..[^s])s)$"), "")]
 _COUNTING = {("no",), ("nr",), ("nbr",), ("num",), ("number",)}  # num_parts counts, where part_num refers
 _ROLES = [(word_list("links", "staff roles"), word_list("links", "staff"))]
 _ROLES += [(word_list("links", "account roles"), word_list("links", "accounts"))]
@@ -49,7 +51,7 @@ class KeyName(NamedTuple):
     @property
     def is_relative(self) -> bool:
         """Whether it speaks of another row of its table, as previous_order_id and copied_from_order_id do."""
-        return any(word in word_list("links", kind) for word in self.stem for kind in ("same table", "prepositions"))
+        return any(word in _listed(kind) for word in self.stem for kind in ("same table", "prepositions"))
 
     @property
     def thing(self) -> Words:
@@ -116,7 +118,7 @@ def are_alike(first: KeyName, second: KeyName) -> bool:
 
 def is_plural(name: str) -> bool:
     """A column called orders counts them, where one called order refers to one."""
-    return (word := last_word(name)).endswith("s") and _singular(word) != word
+    return (word := last_word(name)).endswith("s") and not word.endswith("us") and _singular(word) != word
 
 
 def _hints(child: KeyName, parent: KeyName) -> bool:
@@ -124,7 +126,7 @@ def _hints(child: KeyName, parent: KeyName) -> bool:
     subject = [word for word in child.stem if word not in word_list("links", "prepositions")]
     if child.table == parent.table:
         others = set(subject) - set(parent.table)
-        return bool(others) and others <= word_list("links", "same table")
+        return bool(others) and others <= _listed("same table")
     if any(child.stem[-1] in roles and not tables.isdisjoint(parent.table) for roles, tables in _ROLES):
         return True
     table = "".join(parent.table)
@@ -146,21 +148,24 @@ def _stands_for(short: str, table: Words) -> bool:
     return full.startswith(short) or (full.startswith(short[:-1]) and full.endswith(short[-1]) and len(short) == 4)
 
 
+@cache
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(map(_singular, word_list("links", name)))
+
+
 def _ends_with(longer: Words, ending: Words) -> bool:
     return any("".join(longer[start:]) == "".join(ending) for start in range(len(longer)))
 
 
 def _words(name: str) -> Words:
     """With the digits, which tell table_1_id from table_2_id."""
-    pieces = re.split(r"(\d+)", re.sub(r"(?<=[a-z])ID(?=[A-Za-z]{2})", "_id_", name))
+    spaced = re.sub(r"(?<=[a-z]{3}ed)by$", "_by", re.sub(r"(?<=[a-z])ID(?=[A-Za-z]{2})", "_id_", name))
+    pieces = re.split(r"(\d+)", spaced)
     return tuple(_singular(word) for piece in pieces for word in ([piece] if piece.isdigit() else words(piece)))
 
 
+@lru_cache(maxsize=4096)
 def _singular(word: str) -> str:
-    if len(word) > 4 and word.endswith("ies"):
-        return word[:-3] + "y"
-    if word.endswith(("sses", "xes", "ches", "shes", "tuses")):
-        return word[:-2]
-    if word.endswith("ie"):  # so that movie meets movies
-        return word[:-2] + "y"
-    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")) else word
+    """The same for a noun and its plural, if not always a word: movie and movies are both movy."""
+    word = _IRREGULAR.get(word, word)
+    return next((word[: found.start()] + to for ending, to in _ENDINGS if (found := ending.search(word))), word)

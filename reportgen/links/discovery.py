@@ -194,9 +194,10 @@ def _may_refer(fit: KeyFit) -> bool:
         is_telling = child.key.kind == "text" or is_beyond_chance(fit.overlap)
         return is_telling and parent.key.distinct >= child.key.distinct and parent.is_primary
     if child.key.table != parent.key.table:
-        return True
+        # A table's second id is as much its own as the first.
+        return fit.support > Support.NONE or parent.is_primary or not (is_own and child.name.is_key)
     # A second id beside the first is a twin, unless it is named like a link to the row before.
-    return parent.is_primary and (child.key.uniqueness < NEARLY_UNIQUE or child.name.is_relative)
+    return parent.is_primary and not is_own and (child.key.uniqueness < NEARLY_UNIQUE or child.name.is_relative)
 
 
 def _fits_second_key(fit: KeyFit) -> bool:
@@ -206,8 +207,10 @@ def _fits_second_key(fit: KeyFit) -> bool:
     if not is_sound or overlap.of_values < _LEAST_SHARE[Support.NONE]:
         return False
     if named == Support.COLUMN and parent.name.is_key:
-        return True
-    is_long = parent.key.distinct >= _FEWEST_UNIQUE if overlap.of_values == 1 else child.key.distinct >= _SHORT
+        return parent.key.distinct >= _FEWEST_UNIQUE
+    # Two columns of colours or surnames draw on one stock of words, and neither refers to the other.
+    is_exact = overlap.of_values == 1 and named == Support.NONE
+    is_long = parent.key.distinct >= _FEWEST_UNIQUE if is_exact else child.key.distinct >= _SHORT
     return is_long and child.key.kind == "text" and is_beyond_chance(overlap)
 
 
@@ -219,7 +222,8 @@ def _bears_out_name(fit: KeyFit) -> bool:
     if child.key.kind != "whole" or child.name.is_key or child.is_time or named == Support.WHOLLY:
         return True
     is_repeated_elsewhere = child.key.table != parent.key.table and child.key.uniqueness < NEARLY_UNIQUE
-    return is_beyond_chance(overlap) or (is_repeated_elsewhere and _is_wide(overlap, _LEAST_SHARE[Support.NONE]))
+    is_wide = overlap.spanned >= _LEAST_SHARE[Support.NONE] or (named == Support.COLUMN and _is_wide(overlap))
+    return is_beyond_chance(overlap) or (is_repeated_elsewhere and is_wide)
 
 
 def _fits_unnamed(fit: KeyFit) -> bool:
@@ -237,19 +241,21 @@ def _spans(fit: KeyFit) -> bool:
     is_namesake = child.name.words == parent.name.words
     if not is_id or (child.name.is_own and not is_namesake) or child.key.uniqueness >= NEARLY_UNIQUE:
         return False
-    fewest = _FEWEST_LABELS if overlap.is_offset or is_namesake else _SHORT
-    return fewest <= child.key.distinct <= parent.key.distinct and overlap.of_values == 1 and _is_wide(overlap, 0.99)
+    is_round = len(str(parent.key.distinct).rstrip("0")) == 1  # many things are made by the thousand
+    is_telling = overlap.is_offset or is_namesake or (child.key.distinct >= _SHORT and not is_round)
+    is_inside = _FEWEST_LABELS <= child.key.distinct <= parent.key.distinct and overlap.of_values == 1
+    return is_telling and is_inside and _is_wide(overlap)
 
 
-def _is_wide(overlap: KeyOverlap, enough: float) -> bool:
+def _is_wide(overlap: KeyOverlap) -> bool:
     """Of n values drawn evenly, the outermost leave about 2/n of the range unused."""
-    return overlap.spanned >= min(max(1 - 6 / overlap.child.distinct, 0.5), enough)
+    return overlap.spanned >= min(max(1 - 6 / overlap.child.distinct, 0.5), 0.99)
 
 
 def _merit(fit: KeyFit) -> tuple[float, ...]:
     parent = fit.parent
     is_own = parent.is_primary and parent.name.is_own
-    named = len(parent.name.table) if fit.support >= Support.TABLE else 0  # order_status before status
+    named = len("".join(parent.name.table)) if fit.support >= Support.TABLE else 0  # order_status before status
     is_firm = fit.support >= Support.TABLE or fit.overlap.share >= _LEAST_SHARE[Support.NONE]
     size = parent.key.uniqueness, parent.key.distinct
     return parent.is_primary, is_firm, fit.support, is_own, fit.overlap.share, named, *size

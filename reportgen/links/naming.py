@@ -8,17 +8,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from reportgen.lexicon import word_list
-from reportgen.parse.names import last_word, names_code, words
+from reportgen.parse.names import PEOPLE, last_word, names_code, words
 
 Words = tuple[str, ...]
 
 _AFFIXES, _TABLE_AFFIXES = word_list("links", "affixes"), word_list("links", "table affixes")
 _GLUED_AFFIX = re.compile(r"(.{3,}?)(id|key|code|no|num|number)")
 _IRREGULAR = {"people": "person", "children": "child"}
-_ENDINGS = [(re.compile(r"(?<=..)ies?$"), "y"), (re.compile(r"((?<=ss)es|(?<=x)es|(?<=[cs]h|.o)es?|(?<=.u)ses?|(?<=..[^s])s)$"), "")]
+# Where a plural cannot be told from a singular (menus, campus, houses), both lose the ending.
+_ENDING = re.compile(r"(?:(?<=ss)es|(?<=x)es|(?<=[cs]h|.o)es?|(?<=.u)ses?|(?<=..[^s])s)$")
 _COUNTING = {("no",), ("nr",), ("nbr",), ("num",), ("number",)}  # num_parts counts, where part_num refers
-_ROLES = [(word_list("links", "staff roles"), word_list("links", "staff"))]
-_ROLES += [(word_list("links", "account roles"), word_list("links", "accounts"))]
+_ROLES = {"staff roles": "staff", "account roles": "accounts"}
 
 
 class Support(IntEnum):
@@ -45,8 +45,8 @@ class KeyName(NamedTuple):
 
     @property
     def ends_table(self) -> bool:
-        """As status_id does order_status."""
-        return self.stem == self.table[-1:]
+        """As status_id does order_status, and addr_id customer_address."""
+        return len(self.stem) == 1 and _stands_for(self.stem[0], self.table[-1:])
 
     @property
     def is_relative(self) -> bool:
@@ -96,14 +96,17 @@ def support(child: KeyName, parent: KeyName, is_primary: bool) -> Support:
     if child.is_key and child.stem[-1].isdigit() and child.stem[1:] and all(map(str.isalpha, parent.table)):
         child = child._replace(stem=child.stem[:-1])  # team1_id and team_id_2
     is_alike = bool(parent.stem) and _ends_with(child.stem, parent.stem) and (child.is_key or not parent.is_key)
+    is_by_id = child.is_key and is_primary
     if is_primary or is_alike or (parent.is_key and parent.is_own):
-        # In shop_order, customer_id is short for shop_customer_id.
-        is_near = child.is_key and is_primary and set(parent.table[:-1]) <= set(child.table + child.stem)
-        for table in (parent.table, parent.table[-1:]) if is_near and not parent.is_junction else (parent.table,):
-            if _stands_for("".join(child.stem), table) and (child.is_key or "".join(child.stem) == "".join(table)):
-                return Support.WHOLLY
-            if _ends_with(child.stem, table) or (child.is_key and _stands_for(child.stem[-1], table)):
-                return Support.TABLE
+        stem, last = "".join(child.stem), child.stem[-1]
+        is_near = is_by_id and not parent.is_junction
+        is_short = (child.is_key and _stands_for(stem, parent.table)) or (is_near and _leaves_out(child, parent.table))
+        if is_short or stem == "".join(parent.table):
+            return Support.WHOLLY
+        is_spread = is_near and (last,) == parent.table[-1:] and set(parent.table) <= set(child.table + child.stem)
+        if is_spread or _ends_with(child.stem, parent.table) or (child.is_key and _stands_for(last, parent.table)):
+            return Support.TABLE
+    is_alike |= is_by_id and parent.ends_table and _stands_for(child.stem[-1], parent.stem)
     if is_alike or child.stem == parent.stem:
         return Support.COLUMN
     return Support.HINT if is_primary and _hints(child, parent) else Support.NONE
@@ -121,13 +124,22 @@ def is_plural(name: str) -> bool:
     return (word := last_word(name)).endswith("s") and not word.endswith("us") and _singular(word) != word
 
 
+def _leaves_out(child: KeyName, table: Words) -> bool:
+    """In shop_order, customer_id is short for shop_customer_id, and status_id for shop_orderstatus_id."""
+    start = (whole := "".join(table)).removesuffix("".join(child.stem))
+    is_shared = start in child.table or (len(start) > 2 and "".join(child.table).startswith(start))
+    return is_shared and start != whole and table != child.table
+
+
 def _hints(child: KeyName, parent: KeyName) -> bool:
     """The whole name must speak of the parent: a father's age and a customer's rating refer to no one."""
-    subject = [word for word in child.stem if word not in word_list("links", "prepositions")]
+    subject = [word for word in child.stem if word not in _listed("prepositions")]
     if child.table == parent.table:
         others = set(subject) - set(parent.table)
-        return bool(others) and others <= _listed("same table")
-    if any(child.stem[-1] in roles and not tables.isdisjoint(parent.table) for roles, tables in _ROLES):
+        is_people = not (_listed("staff") | PEOPLE).isdisjoint(parent.table + parent.stem)
+        is_boss = not others.isdisjoint(_listed("staff roles"))  # a clerk's is a clerk, and a shop's is no shop
+        return bool(others) and others <= _listed("same table") and (is_people or not is_boss)
+    if any(child.stem[-1] in _listed(role) and _listed(who) & set(parent.table) for role, who in _ROLES.items()):
         return True
     table = "".join(parent.table)
     is_qualified = any(word == table and following in _AFFIXES for word, following in pairwise(child.words))
@@ -167,5 +179,4 @@ def _words(name: str) -> Words:
 @lru_cache(maxsize=4096)
 def _singular(word: str) -> str:
     """The same for a noun and its plural, if not always a word: movie and movies are both movy."""
-    word = _IRREGULAR.get(word, word)
-    return next((word[: found.start()] + to for ending, to in _ENDINGS if (found := ending.search(word))), word)
+    return _ENDING.sub("", re.sub(r"(?<=..)ies?$", "y", _IRREGULAR.get(word, word)))

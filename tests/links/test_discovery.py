@@ -245,3 +245,97 @@ def test_a_number_within_a_parent_row_is_not_the_parents_counter():
 
 def test_an_unnamed_id_with_more_values_than_a_counter_is_not_that_counter():
     assert links({"species": {"id": range(1, 401)}, "entries": {"list_number": [*range(401)] * 3}}) == set()
+
+
+IDS, SOME = {"id": range(1, 21)}, [*range(3, 9)] * 4
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        ("campuses", "campus_id"),
+        ("menus", "menu_id"),
+        ("warehouses", "warehouse_id"),
+        ("heroes", "hero_id"),
+        ("people", "person_id"),
+        ("teams", "team1_id"),
+        ("teams", "team_id_2"),
+        ("staff", "approvedby"),
+    ],
+)
+def test_plurals_and_numbered_roles_name_their_table(table, column):
+    assert links({table: IDS, "other": IDS, "visits": {column: SOME}}) == {f"visits.{column}>{table}.id"}
+
+
+def test_a_column_may_leave_out_a_prefix_that_is_run_together():
+    tables = {"shop_ordertype": IDS, "blog_type": IDS, "shop_order": {"type_id": SOME}}
+    assert links(tables) == {"shop_order.type_id>shop_ordertype.id"}
+
+
+def test_a_word_does_not_abbreviate_the_end_of_a_longer_name():
+    tables = {"blog_tag": IDS, "blog_tagline": {"id": range(1, 91)}, "blog_post": {"tag_id": SOME}, "shop": IDS}
+    assert links(tables) == {"blog_post.tag_id>blog_tag.id"}
+
+
+def test_the_parents_column_may_be_abbreviated():
+    tables = {"postal_address": {"address_id": range(1, 21)}, "parcels": {"ship_addr_id": SOME}}
+    assert links(tables) == {"parcels.ship_addr_id>postal_address.address_id"}
+
+
+def test_a_tables_own_id_refers_to_another_where_chance_cannot_explain_it():
+    scattered = [1000 + n * n * 7 + n % 3 for n in range(50)]
+    assert links({"tutors": {"id": scattered}, "lessons": {"id": scattered[:30] * 2}}) == {"lessons.id>tutors.id"}
+
+
+def test_a_bare_id_that_repeats_and_spans_its_namesake_is_a_link():
+    assert links({"cases": IDS, "readings": {"id": [*range(1, 21)] * 6}}) == {"readings.id>cases.id"}
+    assert links({"cases": IDS, "readings": {"id": SOME * 2}}) == set()
+
+
+@pytest.mark.parametrize(("rows", "count"), [(173, 1), (200, 0)])
+def test_two_counters_that_end_at_a_round_number_are_not_linked_for_that(rows, count):
+    tables = {"films": {"id": range(1, rows + 1)}, "votes": {"item_id": [*range(1, rows + 1)] * 3}}
+    assert len(links(tables)) == count
+
+
+@pytest.mark.parametrize(("name", "values"), [("shade", [f"tone {n}x" for n in range(15)]), ("tree_id", [1, 2, 3])])
+def test_a_column_that_happens_to_be_unique_in_a_short_table_is_no_parent(name, values):
+    assert links({"tags": {"id": range(len(values)), name: values}, "cars": {name: values * 3}}) == set()
+
+
+def test_second_ids_that_are_made_alike_are_not_linked():
+    def table(thing, rows):
+        return {f"{thing}_sk": range(rows), f"{thing}_id": [f"AA{n}A" for n in range(rows)]}
+
+    assert links({"shop": table("shop", 40), "item": table("item", 90)}) == set()
+
+
+def test_a_second_key_may_be_referred_to_in_two_roles():
+    codes = [f"T{n}x" for n in range(20)]
+    tables = {"teams": {**IDS, "team_id": codes}, "games": {"team_id": codes * 2, "rival_id": codes[::-1] * 2}}
+    assert links(tables) == {"games.team_id>teams.team_id", "games.rival_id>teams.team_id"}
+
+
+def test_only_people_are_managed_by_a_row_of_their_own_table():
+    assert links({"shops": {**IDS, "manager_id": SOME[:20]}}) == set()
+
+
+def test_a_number_named_after_its_own_table_is_no_link_to_another_row():
+    assert links({"pages": {**IDS, "page_no": SOME[:20]}}) == set()
+
+
+def test_a_nearly_unique_part_gives_way_to_the_whole_key():
+    rooms = pl.DataFrame({"building": [*"ABCDE"] * 6, "room_no": [*range(101, 129), 101, 102]})
+    tables = {"halls": rooms, "lessons": pl.concat([rooms] * 3)}
+    assert links(tables) == {"lessons.building+room_no>halls.building+room_no"}
+
+
+def test_a_table_whose_key_repeats_is_no_subtype():
+    tables = {"channel": {"channel_id": range(1, 21)}, "show": {"channel_id": [*range(1, 21), 1]}}
+    assert "show_share.channel_id>channel.channel_id" in links(tables | {"show_share": {"channel_id": SOME}})
+
+
+def test_a_full_fit_outranks_a_like_name_that_half_fits():
+    ids = [1000 + n * n * 7 + n % 3 for n in range(40)]
+    tables = {"pupils": {"id": ids}, "prizes": {"student_id": ids[::2] + ids[1:9:2]}, "marks": {"student_id": ids * 3}}
+    assert "marks.student_id>pupils.id" in links(tables)

@@ -16,7 +16,7 @@ _AFFIXES, _TABLE_AFFIXES = word_list("links", "affixes"), word_list("links", "ta
 _GLUED_AFFIX = re.compile(r"(.{3,}?)(id|key|code|no|num|number)")
 _IRREGULAR = {"people": "person", "children": "child"}
 # Where a plural cannot be told from a singular (menus, campus, houses), both lose the ending.
-_ENDING = re.compile(r"(?:(?<=ss)es|(?<=x)es|(?<=[cs]h|.o)es?|(?<=.u)ses?|(?<=..[^s])s)$")
+_ENDING = re.compile(r"(?:(?<=ss)es|(?<=x)es|(?<=[cs]h|.o)es?|(?<=.u)s(?:es?)?|(?<=..[^s])s)$")
 _COUNTING = {("no",), ("nr",), ("nbr",), ("num",), ("number",)}  # num_parts counts, where part_num refers
 _ROLES = {"staff roles": "staff", "account roles": "accounts"}
 
@@ -136,7 +136,7 @@ def _hints(child: KeyName, parent: KeyName) -> bool:
     subject = [word for word in child.stem if word not in _listed("prepositions")]
     if child.table == parent.table:
         others = set(subject) - set(parent.table)
-        is_people = not (_listed("staff") | PEOPLE).isdisjoint(parent.table + parent.stem)
+        is_people = not (_listed("staff") | _listed("staff roles") | PEOPLE).isdisjoint(parent.table + parent.stem)
         is_boss = not others.isdisjoint(_listed("staff roles"))  # a clerk's is a clerk, and a shop's is no shop
         return bool(others) and others <= _listed("same table") and (is_people or not is_boss)
     if any(child.stem[-1] in _listed(role) and _listed(who) & set(parent.table) for role, who in _ROLES.items()):

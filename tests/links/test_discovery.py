@@ -254,6 +254,7 @@ IDS, SOME = {"id": range(1, 21)}, [*range(3, 9)] * 4
     ("table", "column"),
     [
         ("campuses", "campus_id"),
+        ("buses", "bus_id"),
         ("menus", "menu_id"),
         ("warehouses", "warehouse_id"),
         ("heroes", "hero_id"),
@@ -268,8 +269,8 @@ def test_plurals_and_numbered_roles_name_their_table(table, column):
 
 
 def test_a_column_may_leave_out_a_prefix_that_is_run_together():
-    tables = {"shop_ordertype": IDS, "blog_type": IDS, "shop_order": {"type_id": SOME}}
-    assert links(tables) == {"shop_order.type_id>shop_ordertype.id"}
+    tables = {"shop_cratekind": IDS, "blog_kind": IDS, "shop_crate": {"kind_id": SOME}}
+    assert links(tables) == {"shop_crate.kind_id>shop_cratekind.id"}
 
 
 def test_a_word_does_not_abbreviate_the_end_of_a_longer_name():

@@ -5,7 +5,8 @@ table. That one rule sets aside export details, lookup boxes and further tables,
 """
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ class Block(NamedTuple):
 
 def largest_block(rows: Rows) -> Block:
     """Parts that repeat the same names, as the pages of a printout do, count together, and the first is given."""
-    headings = [at for at in range(1, len(rows) - 1) if _starts_a_block(rows, at)]
+    headings = list(_headings(rows))
     if not headings:
         return Block(0, len(rows), None)
     edges = [0, *(_top_of_titles(rows, at) for at in headings), len(rows)]
@@ -46,7 +47,7 @@ def largest_block(rows: Rows) -> Block:
 
 
 def first_block_end(rows: Rows) -> int:
-    return next((_top_of_titles(rows, at) for at in range(1, len(rows) - 1) if _starts_a_block(rows, at)), len(rows))
+    return next((_top_of_titles(rows, at) for at in _headings(rows)), len(rows))
 
 
 def body_below(rows: Rows) -> Body:
@@ -74,7 +75,14 @@ def _size(rows: Rows) -> int:
     return sum(map(_has_values, rows[first:]))
 
 
-def _starts_a_block(rows: Rows, at: int) -> bool:
+def _headings(rows: Rows) -> Iterator[int]:
+    """Where many full rows have only words, as among part numbers like 3068 and 3068b, it takes a blank row too."""
+    wordy = {tuple(row) for row in rows if len(filled(row)) == len(row) and _has_only_words(row)}
+    usual = {width for width, count in Counter(map(len, wordy)).items() if count > max(JUDGED_ROWS, len(rows) / 10)}
+    return (at for at in range(1, len(rows) - 1) if _starts_a_block(rows, at, len(filled(rows[at])) in usual))
+
+
+def _starts_a_block(rows: Rows, at: int, is_usual: bool) -> bool:
     row = rows[at]
     if is_comment(row) or not (_has_only_words(row) or is_years(row)):
         return False
@@ -92,7 +100,7 @@ def _starts_a_block(rows: Rows, at: int) -> bool:
     set_apart = not all(map(filled, gap)) and bool(filled(rows[at + 1]) or len(gap) > 1)
     foreign = 2 * sum(map(body.could_hold, above)) <= len(above)
     clashes = body.fit(row).clashes
-    return set_apart or foreign or clashes >= _CONVINCING_NAMES or (bool(gap) and clashes > 1)
+    return set_apart or (not is_usual and (foreign or clashes >= _CONVINCING_NAMES or (bool(gap) and clashes > 1)))
 
 
 def _has_only_words(row: Sequence[str]) -> bool:

@@ -21,12 +21,14 @@ class Footer:
     def start(self, frame: pl.DataFrame, rows_before: int) -> int:
         """The frame is the table's last batch, without blank rows at its end."""
         start = frame.height
-        if start > 1 and self._is_trailer(frame.row(-1), rows_before + frame.height - 1):
+        if start > 1 and self._is_trailer(frame.row(-1), frame.row(-2), rows_before + frame.height - 1):
             return start - 1
         while start > max(1, frame.height - FOOTER_ROWS) and not self.is_data(
             frame.row(start - 1), frame.row(start - 2)
         ):
             start -= 1
+        if frame.height - start >= FOOTER_ROWS - 1:
+            return frame.height  # with no end to them in sight, these are the records
         if (afterword := self._afterword(frame)) is not None and afterword <= start:
             return afterword
         rows = rows_at(frame, start, frame.height)
@@ -62,8 +64,8 @@ class Footer:
             elif self._is_foreign(row):
                 remarks += 1
             else:
-                break
-        return start
+                return start
+        return start if frame.height < FOOTER_ROWS else None
 
     def _is_foreign(self, row: Row) -> bool:
         body = self._body
@@ -80,16 +82,20 @@ class Footer:
         unusual = len(cells) < self._body.typical or (len(row) == 1 and self._body.kinds[0] != WORD)
         return unusual and is_end_mark(cells[0]) and not self._body.recurring(row, times=2)
 
-    def _is_trailer(self, row: Row, records: int) -> bool:
-        """A last record of another type, which counts the others."""
+    def _is_trailer(self, row: Row, above: Row, records: int) -> bool:
+        """A last record of another type, which counts the others. The last of the ids 1, 2, 3 does not."""
         body, cells = self._body, [cell.strip() for cell in filled(row)]
         if len(cells) < 2:
             return False
-        counts = any(cell.isdecimal() and abs(int(cell[-18:]) - records) <= _FRAMING_RECORDS for cell in cells[1:])
-        other_type = body.has_levels(0) and len(body.cells[0]) <= 2 and not body.recurring(row[:1], times=2)
+        counts = any(_is_about(cell, records) for cell in cells[1:])
+        goes_on = any(all(_is_about(cell, records) for cell in pair) for pair in zip(row, above, strict=True))
+        is_new = body.cells[0][(row[0] or "").strip()] < 2 and (body.kinds[0] != DATE or kind(row[0]) != DATE)
+        other_type = body.has_levels(0) and len(body.cells[0]) <= 2 and is_new
         misfit = body.fit(row).clashes > 0 or len(cells) < body.typical
-        named = is_end_mark(cells[0])
-        return (named and (counts or misfit)) or (counts and misfit and (other_type or body.fit(row[:1]).clashes > 0))
+        if is_end_mark(cells[0]):
+            return counts or misfit
+        is_record = goes_on and body.could_hold(row)
+        return counts and misfit and not is_record and (other_type or body.fit(row[:1]).clashes > 0)
 
     def _has_a_precedent(self, row: Row, records: pl.DataFrame) -> bool:
         """Earlier records fill just the same cells. A first cell alone could be a heading, and proves nothing."""
@@ -129,6 +135,11 @@ class Footer:
             ):
                 return at
         return len(rows)
+
+
+def _is_about(cell: str | None, count: int) -> bool:
+    digits = (cell or "").strip()
+    return digits.isdecimal() and abs(int(digits[-18:]) - count) <= _FRAMING_RECORDS
 
 
 def _first_filled(row: Row) -> int:

@@ -222,3 +222,21 @@ def test_a_first_code_with_another_prefix_is_no_header(tmp_path):
     (tmp_path / "needs.csv").write_text("\n".join(["course,needs", *rows]))
     table = reportgen.read(tmp_path / "needs.csv")
     assert (list(table.columns), len(table)) == (["course", "needs"], 8)
+
+
+@pytest.mark.parametrize("first", ["2021-04-13", "main"])
+def test_a_last_id_that_equals_the_number_of_rows_is_no_trailer(save, first):
+    rows = [(first, str(n), f"Port {n}", "48", "9") for n in range(1, 40)] + [("2021-04-14", "40", "Splice", "48", "")]
+    assert len(read(save(text([["made", "id", "name", "ways", "shelf"], *rows]))).rows) == 40
+
+
+def test_a_record_of_codes_among_records_with_numbers_is_no_heading(save):
+    rows = [("P", f"{n}pr{n}", f"{3000 + n}{'b' * (n % 3 > 0)}") for n in range(30)] + [("A", "figure", "head")]
+    rows += [("P", f"{n}pr{n}", str(3000 + n)) for n in range(30, 120)]
+    table = read(save(text([["relation", "child", "parent"], *rows])))
+    assert (table.names, table.rows) == (["relation", "child", "parent"], rows)
+
+
+def test_hundreds_of_last_rows_are_not_taken_for_notes(save):
+    rows = [(f"Case {n}", "Filed in spring") for n in range(900)] + [("", f"Note: case {n}") for n in range(700)]
+    assert len(read(save(text([["key", "info"], *rows]))).rows) == 1600

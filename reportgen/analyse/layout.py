@@ -28,6 +28,7 @@ from reportgen.wording import listing, names, number, percent, plural, quoted
 _GRID = 0.25  # of all combinations have a row, for the others to be holes
 _SEVERAL = 1.05  # rows for each id, on average
 _FEW_THINGS, _MOST_DIMENSIONS = 6, 3
+_FEW_ROWS = 20
 _MOSTLY = 0.8
 _FEW_HOLES = 0.1  # of the entities lack some times
 
@@ -77,7 +78,8 @@ def _unkeyed(table: Table, key: list[Column]) -> str:
     if first.dtype == pl.String and _MOSTLY * table.rows <= first.distinct < table.rows and not first.distinct_error:
         repeats = plural(first.count - first.distinct, "row repeats", "rows repeat")
         return f"Mostly one row per {quoted(first.name)}, but {repeats} one."
-    return f"One row per {noun}, with no id of its own."
+    may_have_one = table.stored_rows < _FEW_ROWS and first.distinct == table.stored_rows  # too few to tell
+    return f"One row per {noun}{'' if may_have_one else ', with no id of its own'}."
 
 
 def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:

@@ -101,7 +101,8 @@ def support(child: KeyName, parent: KeyName, is_primary: bool) -> Support:
         stem, last = "".join(child.stem), child.stem[-1]
         is_near = is_by_id and not parent.is_junction
         is_short = (child.is_key and _stands_for(stem, parent.table)) or (is_near and _leaves_out(child, parent.table))
-        if is_short or stem == "".join(parent.table):
+        is_own_list = not parent.is_junction and parent.table == child.table + child.stem  # status in orders
+        if is_short or is_own_list or stem == "".join(parent.table):
             return Support.WHOLLY
         is_spread = is_near and (last,) == parent.table[-1:] and set(parent.table) <= set(child.table + child.stem)
         if is_spread or _ends_with(child.stem, parent.table) or (child.is_key and _stands_for(last, parent.table)):
@@ -173,7 +174,9 @@ def _words(name: str) -> Words:
     """With the digits, which tell table_1_id from table_2_id."""
     spaced = re.sub(r"(?<=[a-z]{3}ed)by$", "_by", re.sub(r"(?<=[a-z])ID(?=[A-Za-z]{2})", "_id_", name))
     pieces = re.split(r"(\d+)", spaced)
-    return tuple(_singular(word) for piece in pieces for word in ([piece] if piece.isdigit() else words(piece)))
+    plain = (_singular(word) for piece in pieces for word in ([piece] if piece.isdigit() else words(piece)))
+    # Only as a singular is salespersons taken apart.
+    return tuple(part for word in plain for part in (map(_singular, words(word)) if words(word)[1:] else [word]))
 
 
 @lru_cache(maxsize=4096)

@@ -340,3 +340,8 @@ def test_a_full_fit_outranks_a_like_name_that_half_fits():
     ids = [1000 + n * n * 7 + n % 3 for n in range(40)]
     tables = {"pupils": {"id": ids}, "prizes": {"student_id": ids[::2] + ids[1:9:2]}, "marks": {"student_id": ids * 3}}
     assert "marks.student_id>pupils.id" in links(tables)
+
+
+def test_a_name_meets_its_table_however_it_is_cut_into_words():
+    tables = {"salespersons": IDS, "order_statuses": IDS, "orders": {"salesperson_id": SOME, "status": SOME}}
+    assert links(tables) == {"orders.salesperson_id>salespersons.id", "orders.status>order_statuses.id"}

@@ -87,8 +87,10 @@ def _table_lines(catalog: TableSet, ids: Mapping[str, str]) -> Table:
     rows: list[list[str | Cell]] = []
     for table in catalog.tables:
         data, worst = table.dataset, "No finding"
-        if table.findings:
-            first = min(table.findings, key=lambda each: (SEVERITIES.index(each.severity), not is_fault(each)))
+        # That a key is about people is no news in each table that refers to them.
+        keys = {name for link in catalog.links if link.table == data.name for name in link.columns}
+        if findings := [one for one in table.findings if one.kind != "personal_data" or set(one.columns) - keys]:
+            first = min(findings, key=lambda each: (SEVERITIES.index(each.severity), not is_fault(each)))
             worst = f"{first.severity.capitalize()}: {headline(first)}"
         name = Cell(wording.shorten(data.name, 40), ids.get(data.name, ""))
         size = f"{wording.plural(data.rows, 'row')}, {wording.plural(data.columns, 'column')}."

@@ -1,11 +1,11 @@
 """Columns that were added, lost or retyped."""
 
+import re
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from reportgen.comparison.evidence import ColumnDifference, Difference
 from reportgen.comparison.levels import squeezed
@@ -16,10 +16,12 @@ from reportgen.findings.evidence import Words
 from reportgen.findings.phrases import short_name, short_names
 from reportgen.options import Severity
 from reportgen.report.comparison import Retyped, Schema
+from reportgen.table.cell_forms import matching
 from reportgen.wording import listing, names, plural, quoted
 
 _MOST_RENAMED = 200
 _SIMILAR_NAMES = 0.8
+_NUMBER = r"^-?(?:0|[1-9]\d*)(?:\.\d+)?$"
 
 
 def schema(setting: Setting) -> Schema:
@@ -43,15 +45,17 @@ def _read_alike(setting: Setting, base: Marginal, other: Marginal) -> bool:
     if is_mixed(base, other):
         return True
     text, plain = (base, other) if base.kind == TEXT else (other, base)
-    if text.kind != TEXT or plain.kind == DATES or text.variable.private:
+    if text.kind != TEXT or plain.kind == DATES:
         return False
     if plain.kind == TRUTH:
-        return text.levels.keys() <= {"true", "false"}
-    labels = pl.Series(list(text.levels), dtype=pl.String)
-    is_odd = labels.cast(pl.Float64, strict=False).is_null() | labels.str.contains(r"^0\d")
-    odd, rows = int(np.array(list(text.levels.values())) @ is_odd.to_numpy()), text.variable.count
+        return not text.variable.private and text.levels.keys() <= {"true", "false"}
+    rows = text.variable.count
+    if text.column:
+        odd = rows - matching(text.column, _NUMBER).rows
+    else:
+        odd = rows - sum(count for label, count in text.levels.items() if re.match(_NUMBER, label))
     by_luck = not setting.convinced(g_test_p(np.array([[odd, rows - odd], [0, plain.variable.count]])))
-    return 0 < odd < rows / 2 and by_luck and text.has_all_levels
+    return 0 < odd < rows / 2 and by_luck
 
 
 def _renamed(setting: Setting, lost: list[str], added: list[str]) -> dict[str, str]:

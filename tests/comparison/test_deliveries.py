@@ -272,3 +272,13 @@ def test_a_base_of_the_first_release_says_what_it_cannot_check(penguins):
     comparison = reportgen.compare(Path(__file__).parents[1] / "saved" / "version-1-classes.json", table)
     assert any("19 rows (5.5%) have a negative" in finding.message for finding in comparison.findings)
     assert "earlier release" in " ".join(comparison.data.limits)
+
+
+@pytest.mark.parametrize(("lettered", "is_retyped"), [(2, False), (90, True)])
+def test_ids_are_not_retyped_by_a_few_with_a_letter(tmp_path, lettered, is_retyped):
+    base, other = (month(number, 90) for number in (3, 4))
+    base["order_id"] = [f"{n}A" if place < lettered else str(n) for place, n in enumerate(base.order_id)]
+    for name, side in (("base", base), ("other", other)):
+        side.to_csv(tmp_path / f"{name}.csv", index=False)
+    findings = reportgen.compare(tmp_path / "base.csv", tmp_path / "other.csv").findings
+    assert any(finding.kind == "schema_change" for finding in findings) == is_retyped

@@ -140,6 +140,13 @@ def test_a_quiet_night_is_no_gap(rng):
     assert not found({"when": START + seconds[kept] * np.timedelta64(1, "s")}, "time_gap")
 
 
+def test_a_late_opening_is_no_gap(rng):
+    opens = np.where(np.arange(30) % 9 == 4, 13, 11)
+    day = rng.integers(0, 30, 6000)
+    hours = 24 * day + rng.uniform(opens[day], 23)
+    assert not found({"when": START + (hours * 3_600).astype(int) * np.timedelta64(1, "s")}, "time_gap")
+
+
 def test_sparse_early_years_are_no_gaps(rng):
     early = (np.repeat(np.arange(30) * 365, 4) + rng.integers(0, 40, 120)) * DAY
     late = rng.integers(30 * 365, 60 * 365, 20_000) * DAY

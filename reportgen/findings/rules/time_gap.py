@@ -140,12 +140,15 @@ def _around(values: np.ndarray, at: np.ndarray, direction: int) -> np.ndarray:
 
 def _quantile(sides: np.ndarray, share: float) -> np.ndarray:
     """Of each row, without its NaN. numpy's own goes through the rows one by one."""
-    places = (share * (np.isfinite(np.array(sides)).sum(axis=1) - 1)).astype(int)
+    places = (share * (np.isfinite(sides).sum(axis=1) - 1)).astype(int)
     return np.sort(sides)[np.arange(len(sides)), places]
 
 
 def _without_routine(line: Timeline, gaps: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """Nights, weekends and winters come round again, and are no gaps. Nor is a holiday that lengthens one."""
+    if line.span > _SEVERAL_DAYS * DAY:  # a late opening leaves a night that is only a little longer than the others
+        as_long = len(steps) - np.searchsorted(np.sort(steps), steps[gaps] / 2)
+        gaps = gaps[(steps[gaps] >= DAY) | (as_long < 0.4 * line.span / DAY) | (as_long > 1.5 * line.span / DAY)]
     for cycle in (DAY, 7 * DAY, YEAR):
         apart = np.diff(line.times[gaps]) / cycle
         if len(apart) and (np.abs(apart - 1) < 0.15).sum() >= 0.4 * line.span / cycle:

@@ -171,6 +171,8 @@ def outcomes(folder, spec):
         for group, damage, spoilt in damaged(rows, time, amount, label) if place < PLANTED else ():
             for gate, found in alarms(folder, spoilt).items():
                 yield gate, group, (is_caught := bool(found.keys() - clean[gate].keys()))
+                if not clean[gate]:
+                    yield gate, f"{group}, in a delivery that passed", is_caught
                 if not is_caught:
                     print(f"{name}, {gate}, missed: {damage}", flush=True)
 

@@ -102,8 +102,8 @@ def _share_of(rows: int, table: Table) -> str:
 
 
 def _is_id(column: Column) -> bool:
-    """Not a name or an address, which may be shared or unknown."""
-    return column.role == "key" and (not column.typing.personal or names_key(column.name))
+    """Not a name or an address, which may be shared or unknown, nor what only looks like an id in a short table."""
+    return column.role == "key" and (names_key(column.name) or (not column.typing.personal and column.count >= PROOF))
 
 
 def _row_count(table: Table) -> _Line:
@@ -120,7 +120,7 @@ def _repeats(table: Table, columns: list[Column]) -> Iterator[_Line]:
     found, rows = grain(table), table.stored_rows
     if found and set(key := found.columns) <= set(columns):
         names = names_of(key)
-        if not found.repeats and all(_is_id(column) and (names_key(column.name) or rows >= PROOF) for column in key):
+        if not found.repeats and all(map(_is_id, key)):
             yield _Line("rules", "This key tells its rows apart.", f"unique = [{_toml(names)}]", names)
             return
         reason = f"Rows that repeat this key: {_share_of(found.repeats, table)}."

@@ -16,6 +16,7 @@ _MOST_WORDS = 0.2  # of the distinct cells
 _GLANCE = 200  # distinct cells that decide whether the others are worth reading
 _MOST_SPLIT = 5_000
 _LONG = 12  # digits, from which a spreadsheet shows a number with an exponent
+_FEWEST_PADDED = 3  # codes with a leading zero show a width; fewer are somebody's habit
 _MOST_LOST = 3  # zeros
 _NEARLY_ALL = 0.9
 _RECURS, _SOMETIMES = 0.3, 0.1  # of the later items of lists also start one
@@ -69,8 +70,8 @@ def short_codes(column: Column, widths: Sequence[int]) -> tuple[MatchingCells, i
     text, counts = _text(codes["value"]), codes["count"]
     lengths = text.str.len_chars()
     if not widths:
-        widths = lengths.filter(text.str.contains(r"^0\d")).unique().to_list()
-        if len(widths) != 1:
+        padded = lengths.filter(text.str.contains(r"^0\d"))
+        if len(widths := padded.unique().to_list()) != 1 or len(padded) < _FEWEST_PADDED:
             return None
     full = lengths.is_in(widths)
     if not full.any():

@@ -239,3 +239,19 @@ def test_lists_as_programs_write_them():
     assert one(clean() | {"tags": printed}, "multi_value")[1]["count"]["rows"] == 500
     fenced = [",a,", ",a,b,", ",b,c,", ",b,a,c,", ",c,"] * 100
     assert one(clean() | {"tags": fenced}, "multi_value")[1]["count"]["rows"] == 300
+
+
+@pytest.mark.parametrize(("loads", "action"), [(1, "check"), (2, "drop_rows")])
+def test_two_of_one_product_in_an_order_are_no_copies(loads, action):
+    rng = np.random.default_rng(0)
+    order, product = np.sort(rng.integers(0, 1500, 3000)), rng.integers(0, 60, 3000)
+    lines = frame({"order_id": order + 7000, "product_id": product + 100, "price": product * 0.75 + 4})
+    findings = found(pl.concat([lines] * loads), "duplicate_rows")
+    assert {fix.action for finding in findings for fix in finding.fixes} <= {action}
+    assert findings or loads == 1
+
+
+def test_one_code_with_a_leading_zero_sets_no_width(tmp_path):
+    codes = np.random.default_rng(0).integers(100, 3000, 500).astype(str).astype(object)
+    codes[3] = "0412"
+    assert not found(saved(tmp_path, flight_no=codes), "damaged_identifier")

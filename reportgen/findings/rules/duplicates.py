@@ -90,9 +90,9 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
     if repeats <= error:
         return
     count = Scope(table.stored_rows).count(repeats)
-    verdict = (
-        "copies" if found and not ids and _proves_copies(table, found.columns) else _judged(table, columns, repeats)
-    )
+    key = found.columns if found and not ids else []
+    is_proven = key and _proves_copies(table, key) and not _are_single_items(table, key, repeats)
+    verdict = "copies" if is_proven else _judged(table, columns, repeats)
     if not verdict or (verdict == "perhaps chance" and count.share < (_MATTERS if is_study(table) else _DISTORTS)):
         return
     if verdict != "copies" and repeats <= _FEW and count.share < _MATTERS and not table.options.target:
@@ -106,7 +106,7 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
         count=count,
         error=error,
         verdict=verdict,
-        key=names_of(found.columns) if found and verdict == "copies" else [],
+        key=names_of(key) if is_proven else [],
         apart_from=names_of(ids),
         condition=repeating([column.exact_key for column in columns] if ids else _row_keys(table)),
         severity=severity,
@@ -122,6 +122,21 @@ def _proves_copies(table: Table, key: list[Column]) -> bool:
         or (is_grid and all(2 * column.distinct <= table.stored_rows for column in key))
         or any(names_key(c.name) for c in key)
         or _is_series(key)
+    )
+
+
+def _are_single_items(table: Table, key: list[Column], repeats: int) -> bool:
+    """Where a line has no quantity or other value of its own, two of one product in an order are two equal rows."""
+    chance = math.prod(tie_chance(column.sizes, column.missing) for column in key)
+    if table.options.key or len(key) < 2 or repeats > _BEYOND_CHANCE * expected_pairs(table.stored_rows, chance):
+        return False
+    frame = table.sample.frame
+    parts = [[column.exact_key for column in key if column is not left_out] for left_out in key]
+    sizes = [frame.n_unique(part) for part in parts]
+    return all(
+        any(frame.n_unique([*part, column.exact_key]) == size for part, size in zip(parts, sizes, strict=True))
+        for column in table.columns.values()
+        if column not in key
     )
 
 

@@ -36,10 +36,10 @@ _FEW_HOLES = 0.1  # of the entities lack some times
 def layout(table: Table) -> dict[str, Any]:
     """The fields of `Dataset` that say so."""
     found, who, times = grain(table), entity(table), time_columns(table)
-    key = found.columns if found else []
+    key, repeats = (found.columns, max(found.repeats - found.error, 0)) if found else ([], 0)
     event = headline_event(table)
     said = key if found and _says_what_rows_are(table, key) else []
-    sentences = [_one_row_per(table, found) if found and said else _unkeyed(table, key)]
+    sentences = [_one_row_per(table, found) if found and said else _unkeyed(table, key, repeats)]
     if who and who not in said:
         sentences.append(f"Rows recur for each {quoted(who.name)}: {who.distinct:,} different, {_each(who)}.")
     if times and not set(times) <= set(said) and (period := _period(table)):
@@ -67,17 +67,18 @@ def _says_what_rows_are(table: Table, key: list[Column]) -> bool:
     return len(key) > 1 or not only_numbers_rows(key[0])
 
 
-def _unkeyed(table: Table, key: list[Column]) -> str:
+def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
     if counts := counting_column(table):
         return f"One row per combination of {names(names_of(crossed_columns(table, counts)), 6)}."
     is_dated = (line := timeline(table)) and not is_roster(table) and line.columns[0].dtype == pl.Datetime
     noun = "respondent" if is_answered(table) else "event" if is_dated else "case"
     if key and key[0] not in time_columns(table):
-        return f"One row per {noun}, told apart only by {quoted(key[0].name)}."
+        but = f"; {plural(repeats, 'row repeats', 'rows repeat')} one" if repeats else ""
+        return f"One row per {noun}, told apart only by {quoted(key[0].name)}{but}."
     first = next(iter(table.columns.values()))
     if first.dtype == pl.String and _MOSTLY * table.rows <= first.distinct < table.rows and not first.distinct_error:
-        repeats = plural(first.count - first.distinct, "row repeats", "rows repeat")
-        return f"Mostly one row per {quoted(first.name)}, but {repeats} one."
+        some = plural(first.count - first.distinct, "row repeats", "rows repeat")
+        return f"Mostly one row per {quoted(first.name)}, but {some} one."
     may_have_one = table.stored_rows < _FEW_ROWS and first.distinct == table.stored_rows  # too few to tell
     return f"One row per {noun}{'' if may_have_one else ', with no id of its own'}."
 

@@ -15,6 +15,7 @@ from reportgen.structure.grain import grain
 from reportgen.structure.outcomes import FEW_VALUES
 from reportgen.structure.timeline import time_columns
 from reportgen.table.caching import once_per_table
+from reportgen.table.cell_forms import matching, pattern_of
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import label
@@ -25,6 +26,7 @@ _FEWEST_EVENTS = 10  # rows
 _QUESTION = 8  # words, from which a name is a question, and its words say little of its answers
 _FEWEST_BEFORE_A_FLAG = 6  # columns
 _USUAL = 0.05  # of the rows; among several outcomes, a rarer one is not the story
+_OFTEN = 0.1  # of the rows
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
 
 
@@ -109,8 +111,13 @@ def headline_event(table: Table) -> MainEvent | None:
 def named_event(table: Table) -> MainEvent | None:
     """Such as churn, a cancelled order or an error in a log."""
     outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_STATES and 2 * c.count >= table.rows]
-    events = [event for column in outcomes if (event := event_of(column))]
+    events = [event for column in outcomes if (event := event_of(column)) and not _is_often_unknown(column)]
     return min(events, key=lambda event: not _names_event(event.column.name), default=None)
+
+
+def _is_often_unknown(column: Column) -> bool:
+    """Its rate would then follow where it was recorded."""
+    return matching(column, pattern_of("no answer")).rows >= _OFTEN * column.count
 
 
 def _last_flag(table: Table) -> MainEvent | None:

@@ -117,7 +117,8 @@ def _judge(
     if _CONVENTIONAL.isdisjoint(codes.tolist()):
         # -1 is one step from a scale that starts at 0, and ordinary beside values that are small themselves.
         stands_out = only_negatives and len(rest) > _FEW_VALUES and (gap > 1 or most > 20)
-        suspected, certain = repeats and (far or stands_out), False
+        are_refunds = names_money(name) and counts.max() < 5 and np.isin(-codes, rest).all()
+        suspected, certain = repeats and (far or stands_out) and not are_refunds, False
     else:
         piled_up = counts.max() >= 5 and counts.max() >= 5 * np.median(weights[:10] if below else weights[-10:])
         suspected = far or (

@@ -91,7 +91,9 @@ def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[
     subject = set(words(by.name)) - word_list("structure", "unit column") - word_list("structure", "currency column")
     if sharing := [number for number in open_ones if subject & set(words(number.name))]:
         return sharing
-    if of == "currencies" and (money := [number for number in open_ones if number.role == "money"]):
+    # Beside a currency, a bare total is money too.
+    money = [one for one in open_ones if one.role == "money" or words(one.name) in (("total",), ("subtotal",))]
+    if of == "currencies" and money:
         return _unconverted(table, by, money)
     if bare := [number for number in open_ones if _is_bare_value(number)]:
         return bare

@@ -19,6 +19,7 @@ from reportgen.table.column import Column
 from reportgen.table.guard import placeholders
 
 _COARSE_STEP = 0.05  # degrees: coordinates on such a grid are left as they are
+_FEWEST_COPIED = 3  # values
 _AXES = ("latitude", "longitude")
 
 
@@ -43,6 +44,8 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
             continue
         if column.dtype != pl.Boolean and any(source.private or source.is_blurred for source in sources):
             column.hide("it is derived from a private column")
+        elif any(_is_copied(column, columns[other]) for other in personal if other not in plan.options.show):
+            column.hide("it mostly holds the values of a private column")
         elif column.dtype == pl.String:
             any_single = about_people or any(source.withheld for source in sources)
             column.withhold(placeholders(telling_labels(name, column._counts, any_single)))
@@ -62,6 +65,15 @@ def withhold_alike(namesakes: Collection[Column], named: set[str]) -> None:
     if any(column.is_blurred for column in namesakes):
         for column in namesakes:
             column.is_blurred = column.dtype == pl.Float64
+
+
+def _is_copied(column: Column, private: Column) -> bool:
+    """Most values of each are among the other's. Codes in digits overlap by chance."""
+    fewest, most = sorted((column.distinct, private.distinct))
+    if not column.dtype == private.dtype == pl.String or fewest < _FEWEST_COPIED or most > 2 * fewest:
+        return False
+    values = column._counts["value"]
+    return 2 * (values.is_in(private._counts["value"].implode()) & values.str.contains(r"\p{L}")).sum() > most
 
 
 def _withhold_blanked(column: Column, plan: Plan) -> None:

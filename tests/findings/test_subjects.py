@@ -250,3 +250,29 @@ def test_open_ends_stand_beside_the_ranges_that_they_bound(rng, steps):
 def test_a_serial_number_that_restarts_is_no_measure(rng):
     report = reportgen.profile(pl.DataFrame({"S No": np.arange(600) % 75 + 1, "x": rng.normal(size=600)}))
     assert report.variables["S No"].stats is None
+
+
+def test_a_total_beside_a_currency_is_not_added_up(rng):
+    currency = rng.choice(["EUR", "USD"], 900)
+    amounts = {name: rng.lognormal(4, 2, 900).round(2) for name in ("Amount Paid", "Total")}
+    report = reportgen.profile(pl.DataFrame({"Currency": currency} | amounts))
+    assert report.variables["Total"].portions
+    assert "concentration" not in {finding.kind for finding in report.findings}
+
+
+def test_refunds_of_round_sums_are_no_codes(rng):
+    amount = np.r_[rng.choice([25, 50, 100, 200, 250, 500, 1000], 700), rng.lognormal(4, 1, 60).round(2), -200, -1000]
+    assert not of_type({"amount": amount}, "KeptCode")
+
+
+def test_an_outcome_that_one_source_does_not_record_has_no_rate(rng):
+    agency = rng.choice(["north", "south", "east"], 900)
+    status = rng.choice(["cancelled", "active"], 900, p=[0.7, 0.3])
+    assert "cancelled" in opening({"agency": agency, "status": status})
+    assert "cancelled" not in opening({"agency": agency, "status": np.where(agency == "east", "Unavailable", status)})
+
+
+def test_a_copy_of_people_s_names_is_private_under_any_header(rng):
+    people = rng.choice([f"{first} {last}" for first in ("Zofi", "Odalys") for last in ("Quill", "Brandl", "Oak")], 90)
+    report = reportgen.profile(pl.DataFrame({"customer_name": people, "filed_as": people}))
+    assert "Brandl" not in report.to_json()

@@ -28,6 +28,7 @@ from reportgen.wording import percent, quoted
 _FEW_ROWS, _FEW_ENTITIES = 0.1, 0.2  # of them hold half
 _FEWEST = 20  # rows or entities that have any of the amount
 _MOST_NAMED = 5
+_ABOUT_HALF = 0.53
 
 
 class Top(NamedTuple):
@@ -62,12 +63,12 @@ class Concentrated(Evidence, kw_only=True):
         name, sentences = quoted(self.column.name), []
         if top := self.top_rows:
             verb = agree(top.number, "holds", "hold")
-            headline = f"{wording.plural(top.number, 'row')} of {top.out_of:,} {verb}"
+            headline = f"{wording.plural(top.number, 'row')} of {top.out_of:,} {verb} {_half(top)}"
             sentences.append(f"{self.count} {verb} {percent(top.share)} of the total of {name}.")
         if self.entity and (top := self.top_entities):
             leaders = f", led by {with_shares(self.leaders)}" if self.leaders else ""
             verb = agree(top.number, "accounts", "account")
-            headline = f"{top.number:,} of {top.out_of:,} in {short_name(self.entity)} {verb} for"
+            headline = f"{top.number:,} of {top.out_of:,} in {short_name(self.entity)} {verb} for {_half(top)}"
             sentences.insert(
                 0,
                 f"{top.number:,} of the {top.out_of:,} values of {quoted(self.entity.name)} "
@@ -78,7 +79,7 @@ class Concentrated(Evidence, kw_only=True):
         if others := [item.column.name for item in items[1:]]:
             sentences.append(f"{wording.names(others, 3)} {agree(others, 'is', 'are')} concentrated too.")
         return Words(
-            headline=f"{headline} half of {short_name(self.column)}",
+            headline=f"{headline} of {short_name(self.column)}",
             message=" ".join(sentences),
             why=f"Totals, averages and trends mostly tell the story of those few. The mean of {name} is "
             f"{self.column.spell(self.mean)} and its median {self.column.spell(self.median)}.",
@@ -124,6 +125,10 @@ def concentrated_amounts(table: Table) -> Iterator[Concentrated]:
             consequence=0.8 - top.number / top.out_of if column is main else 0.3 + 0.2 * (1 - column.commonest_share),
             draw=partial(_curve, column, entities if top_entities else rows, who if top_entities else None),
         )
+
+
+def _half(top: Top) -> str:
+    return "half" if top.share < _ABOUT_HALF else percent(top.share)
 
 
 def _top(amounts: ValueCounts, few: float) -> Top | None:

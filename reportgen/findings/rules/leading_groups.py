@@ -57,7 +57,8 @@ class LeadingGroups(Evidence, kw_only=True):
     @property
     def can_lead(self) -> bool:
         """One of a few labels is often the commonest by far, which its card shows."""
-        return self.grouping.distinct >= _MANY or sum(self.leaders.values()) >= _OUTWEIGHS * self.of_rows
+        times = sum(self.leaders.values()) / self.of_rows if self.amount else 1
+        return times >= (1 if self.grouping.distinct >= _MANY else _OUTWEIGHS)
 
     def words(self, items: Sequence[Self]) -> Words:
         whole = (

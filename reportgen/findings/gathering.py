@@ -9,10 +9,10 @@ _MOST_EXPLAINED = 6
 
 
 def say_where_faults_gather(told: list[Told], table: Table) -> None:
-    """Of each finding's leading item. Its own columns explain nothing."""
+    """Of each finding's leading item. The finding's own columns explain nothing."""
     for finding, (lead, *_) in [each for each in told if each.finding.kind in _OF_ROWS][:_MOST_EXPLAINED]:
         condition = lead.rows()
         if condition is None or getattr(lead, "found_where", None) or not table.sample.can_try(condition):
             continue
-        if where := gathering(table, condition, [table.columns[name] for name in lead.names]):
+        if where := gathering(table, condition, [table.columns[name] for name in finding.columns]):
             finding.message += f" They are chiefly where {where}{table.sample.scope.aside}."

@@ -1,7 +1,7 @@
 """Who or what recurs in the rows."""
 
 from reportgen.meaning.keys import names_person_key
-from reportgen.parse.names import names_key
+from reportgen.parse.names import NUMBERINGS, names_key, words
 from reportgen.structure.grain import grain
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.timeline import time_columns
@@ -30,6 +30,7 @@ def entity(table: Table) -> Column | None:
         for column in table.columns.values()
         if column.role in ("key", "label") and column not in indicators and column.name != table.options.target
         if column.count >= max(_RECURS * column.distinct, _FILLED * table.rows) and column.distinct > 1
+        if not _numbers_lines(column)
     ]
     in_key = [column for column in recurring if column in key]
     if in_key and times and set(times) <= set(key):
@@ -43,6 +44,12 @@ def entity(table: Table) -> Column | None:
         if candidates:
             return max(candidates, key=lambda column: (column in ids, column.distinct))
     return None
+
+
+def _numbers_lines(column: Column) -> bool:
+    """Line 1 recurs in every order, and is nobody."""
+    parts = words(column.name)
+    return len(parts) > 1 and parts[-2] in ("line", "row", "page", "seq") and parts[-1] in NUMBERINGS
 
 
 def _names_people(column: Column) -> bool:

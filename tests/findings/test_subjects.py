@@ -276,3 +276,8 @@ def test_a_copy_of_people_s_names_is_private_under_any_header(rng):
     people = rng.choice([f"{first} {last}" for first in ("Zofi", "Odalys") for last in ("Quill", "Brandl", "Oak")], 90)
     report = reportgen.profile(pl.DataFrame({"customer_name": people, "filed_as": people}))
     assert "Brandl" not in report.to_json()
+
+
+def test_a_line_number_is_no_entity(rng):
+    columns = {"line number": np.arange(600) % 37 + 1, "amount": rng.lognormal(4, 1, 600).round(2)}
+    assert reportgen.profile(pl.DataFrame(columns)).dataset.entity is None

@@ -18,12 +18,21 @@ def is_study(table: Table) -> bool:
     """Whether the links between its columns are what the table is for, unlike in orders, logs, panels and listings."""
     if table.options.target:
         return True
-    has_subject = entity(table) or headline_measure(table) or named_event(table) or is_answered(table)
     if (line := timeline(table)) and line.columns[0].is_date and len(line.times) < line.counts.sum():
         return False  # several rows to a date are records of events
     if len(table.columns) <= _FEW_COLUMNS and not entity(table):
         return True
-    return not has_subject and len(table.measures) >= len(table.columns) / 2
+    return not _has_subject(table) and len(table.measures) >= len(table.columns) / 2
+
+
+def lists_traits(table: Table) -> bool:
+    """Its rows are neither named nor dated, as a register's are, so how their labels go together is all it can tell."""
+    is_named = any(column.role in ("key", "text") for column in table.columns.values())
+    return not (is_named or time_columns(table) or _has_subject(table))
+
+
+def _has_subject(table: Table) -> bool:
+    return bool(entity(table) or headline_measure(table) or named_event(table) or is_answered(table))
 
 
 def is_small_study(table: Table) -> bool:

@@ -281,3 +281,10 @@ def test_a_copy_of_people_s_names_is_private_under_any_header(rng):
 def test_a_line_number_is_no_entity(rng):
     columns = {"line number": np.arange(600) % 37 + 1, "amount": rng.lognormal(4, 1, 600).round(2)}
     assert reportgen.profile(pl.DataFrame(columns)).dataset.entity is None
+
+
+def test_linked_categories_are_news_among_traits_but_not_in_a_register(rng):
+    traits = {name: rng.choice(["red", "green", "blue"], 900) for name in "abcdef"}
+    traits["b"] = np.where(rng.random(900) < 0.7, traits["a"], traits["b"])
+    assert of_type(traits, "LinkedCategories")
+    assert not of_type(traits | {"order_id": np.arange(900) + 5000}, "LinkedCategories")

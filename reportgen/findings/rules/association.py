@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analyse.pair_charts import SMALLEST_GROUP, boxes, scatter, shares
 from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import headline_event, headline_measure
-from reportgen.facts.purpose import is_study
+from reportgen.facts.purpose import is_study, lists_traits
 from reportgen.facts.trial_rows import independent_rows, picked, usual
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import agree, short_name, stated
@@ -207,7 +207,7 @@ class LinkedCategories(Evidence, kw_only=True):
 
 @rule(LinkedCategories)
 def linked_categories(table: Table) -> Iterator[LinkedCategories]:
-    if not is_study(table):
+    if not (is_study(table) or lists_traits(table)):
         return
     columns, measure = table.pairs.categorical, table.pairs.cramers_v
     strength = np.nan_to_num(measure.values) * _usable(table, LinkedCategories, columns, columns, measure)

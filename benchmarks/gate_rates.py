@@ -27,7 +27,7 @@ GAPS = ["", "NA", "NULL", "NaN"]
 def periods(path, time, period):
     """The latest whole ones. Cells stay as written, but for the time, which is put in one format."""
     table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    table[time] = pd.to_datetime(table[time], format="mixed", utc=True).dt.tz_localize(None)
+    table[time] = pd.to_datetime(table[time], format="mixed", utc=True, errors="coerce").dt.tz_localize(None)
     return [rows for _, rows in table.groupby(table[time].dt.to_period(period))][1:-1][-HISTORY - 1 :]
 
 

@@ -101,7 +101,8 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
         return
     before, after = base.variable.stats, other.variable.stats
     if drift.drifted and isinstance(before, NumberStats) and isinstance(after, NumberStats):
-        shift.unit_change = unit_change(before, after, is_later=setting.is_next_period)
+        is_count = base.meaning.role == "count"
+        shift.unit_change = unit_change(before, after, is_later=setting.is_next_period, is_count=is_count)
     if (base.variable.type in CATEGORICAL or base.kind == TEXT) and other.variable.type != "continuous":
         shift.new_levels, shift.vanished_levels = only_in(other, base), only_in(base, other)
         if not (base.has_all_levels and other.has_all_levels):

@@ -24,7 +24,7 @@ _GROWTH = 2.5  # counts, and anything from one period to the next, often change 
 _UNNAMED_FROM = 20  # hardly anything but a unit changes values this much
 
 
-def unit_change(base: NumberStats, other: NumberStats, *, is_later: bool) -> str | None:
+def unit_change(base: NumberStats, other: NumberStats, *, is_later: bool, is_count: bool) -> str | None:
     """A phrase to follow "its values are"."""
     before, after = (np.array([s.p5, s.q1, s.median, s.q3, s.p95]) for s in (base, other))
     if len(set(before)) < 3 or len(set(after)) < 3 or max(np.abs(before).max(), np.abs(after).max()) > 1e150:
@@ -51,8 +51,10 @@ def unit_change(base: NumberStats, other: NumberStats, *, is_later: bool) -> str
     # Powers of ten are by far the commonest changes, so they get the benefit of the doubt.
     if power > 1 and off_power < min(2 * tolerance + 0.05, off_unit + tolerance, 0.4):
         return f"about {wording.number(power)} times {direction}"
-    are_counts = not any(number % 1 for stats in (base, other) for number in (stats.min, stats.max))
-    if off_unit < min(tolerance, 0.05) and not ((are_counts or is_later) and size < _GROWTH):
+    if is_count:
+        return None  # things are counted in ones or thousands, and never in inches
+    are_whole = not any(number % 1 for stats in (base, other) for number in (stats.min, stats.max))
+    if off_unit < min(tolerance, 0.05) and not ((are_whole or is_later) and size < _GROWTH):
         first, second = units if factor > 1 else units[::-1]
         return f"about {wording.number(exact)} times {direction}, as from {first} to {second}"
     return f"about {wording.number(size, 2)} times {direction}" if size >= _UNNAMED_FROM else None

@@ -74,8 +74,10 @@ def volume(setting: Setting) -> Iterator[Volume]:
     found = partial(Volume, **setting.named, columns=successive.time, periods=spelt, severity="medium", consequence=0.9)
     length = periods[1].length / periods[0].length if periods else 1.0
     if periods and length < _SHORT and _is_surprising(setting, other.rows, base.rows):
-        is_whole_part = length <= _PART and _is_calendar_unit(periods[1])
-        is_fault = _is_calendar_unit(periods[0]) and not is_whole_part and setting.is_next_period
+        is_whole_part = length <= _PART and _is_calendar_unit(periods[1].length)
+        # A base with idle ends, such as a season, shows its period by how much later the next one starts.
+        is_periodic = _is_calendar_unit(periods[0].length) or _is_calendar_unit(periods[1].start - periods[0].start)
+        is_fault = is_periodic and not is_whole_part and setting.is_next_period
         severity: Severity = "medium" if is_fault else "low"
         yield found(of="period", found=periods[1].length, expected=periods[0].length, severity=severity)
     expected = base.rows * length
@@ -91,8 +93,8 @@ def volume(setting: Setting) -> Iterator[Volume]:
             yield found(of="entities", columns=[entity], found=after, expected=before)
 
 
-def _is_calendar_unit(period: Period) -> bool:
-    return any(_FILLS * days <= period.length / DAY <= 1.02 * days for days in _CALENDAR_DAYS)
+def _is_calendar_unit(seconds: float) -> bool:
+    return any(_FILLS * days <= seconds / DAY <= 1.02 * days for days in _CALENDAR_DAYS)
 
 
 def _spelt(period: Period) -> str:

@@ -210,6 +210,22 @@ def test_counts_that_grow_have_not_changed_their_unit(seed):
     assert not reportgen.compare(base, (base * 1.609).round()).data.variables[0].unit_change
 
 
+@pytest.mark.parametrize(("factor", "how"), [(2.54, None), (1000, "about 1,000 times larger")])
+def test_a_count_can_change_its_unit_by_a_power_of_ten_alone(factor, how):
+    base = pd.DataFrame({"num_reviews": np.random.default_rng(0).gamma(4, 300, 3000).round()})
+    assert reportgen.compare(base, (base * factor).round()).data.variables[0].unit_change == how
+
+
+def test_a_season_cut_short_is_a_fault_though_the_base_fills_no_year():
+    def season(year, last):
+        days = pd.date_range(f"{year}-02-01", f"{year}-{last}").repeat(2)
+        return pd.DataFrame({"played": days, "crowd": np.random.default_rng(year).normal(900, 90, len(days))})
+
+    assert serious(season(2022, "11-30"), season(2023, "11-30")) == []
+    [finding] = serious(season(2022, "11-30"), season(2023, "05-31"))
+    assert "only 40% as much time" in finding.headline  # 120 days of 303
+
+
 def test_codes_that_shift_have_no_median():
     random, codes = np.random.default_rng(0), [101, 205, 317, 420, 555]
     base, other = (

@@ -118,7 +118,11 @@ def is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
         return False  # one of them is a category, and the others are its flags
     if equation.result.type == "discrete" and size > 2 and not (agreement.exact or equation.is_plain):
         return False
-    spread = np.abs(result - percentile(result, 0.5))[holds].mean()
+    deviations = np.abs(result - percentile(result, 0.5))[holds]
+    spread = deviations.mean()
+    if equation.form == "sum" and size > 3 and not equation.is_plain:
+        # Large weights blow up rounding, until it hides any miss in all rows but those of a long tail.
+        spread = min(spread, 2 * percentile(deviations[deviations > 0], 0.5))
     blur = missed.size[holds].mean() / spread
     is_round = equation.is_plain and (equation.form != "sum" or not equation.constant or equation.is_fixed_total)
     if not blur <= (0.12 if is_round else 0.05 if size == 2 and distinct >= 20 else 0.015):

@@ -8,6 +8,8 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import reportgen
 from reportgen import pipeline
+from reportgen.facts.equation_fit import is_real
+from reportgen.facts.equations import Equation
 from reportgen.options import gather
 from reportgen.progress import silent
 
@@ -250,3 +252,15 @@ def test_the_rows_that_break_a_formula_can_be_selected(rng, compute):
     with pipeline.scanned(table, gather({}), silent) as scanned:
         [told] = [told for told in pipeline.analyse(scanned).told if told.finding.kind == "formula"]
         assert scanned.select(told.rows()).tolist() == [3, 50, 77]
+
+
+def test_large_weights_on_rounded_rates_make_no_formula(rng):
+    people = rng.lognormal(15.5, 2, 1500).round()
+    first, second = ((people * rng.lognormal(mean, 1, 1500)).round() for mean in (-4, -5))
+    counts = {"both": first + second, "first": first, "second": second}
+    rates = {f"{name} rate": (100 * count / people).round(2) for name, count in counts.items()}
+    with pipeline.scanned(frame(counts | rates), gather({}), silent) as table:
+        columns = list(table.columns.values())
+        values = table.sample.matrix(columns).T
+        assert is_real(Equation("sum", columns[0], columns[1:3], [1, 1], 0), values[:3], 6)
+        assert not is_real(Equation("sum", columns[0], columns[1:], [1, 1, 3e6, -3e6, -3e6], 0), values, 6)

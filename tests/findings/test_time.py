@@ -181,6 +181,17 @@ def test_routine_pauses_are_no_gaps(times):
     assert not found({"when": times}, "time_gap")
 
 
+def test_a_summer_break_is_no_gap_though_it_is_longer_in_some_years():
+    def fixtures(year, first):
+        return [year * 365 + day for day in range(0, 365, 7) if not first <= day < 220]
+
+    days = [day for year in range(20) for day in fixtures(year, 150 if year % 4 == 2 else 185 - year % 3 * 7)]
+    days = np.array([day for day in days if day % 365 > 28])  # a winter break, which hides the shorter summers
+    assert not found({"when": START + days.repeat(9) * DAY}, "time_gap")
+    lost = (days > 10 * 365 + 40) & (days < 10 * 365 + 140)
+    assert only({"when": START + days[~lost].repeat(9) * DAY}, "time_gap").evidence["items"][0]["gaps"] == 1
+
+
 def test_an_outage_shows_among_routine_pauses():
     days = DAYS[(DAYS % 7 < 5) & ((DAYS < 350) | (DAYS >= 378))]
     assert only({"when": START + days * DAY}, "time_gap").evidence["items"][0]["gaps"] == 1

@@ -141,6 +141,12 @@ def test_a_running_total_is_told_from_a_flow_and_from_steady_growth(rng):
     assert only(columns, "running_total").columns == ["seen"]
 
 
+def test_a_running_total_that_never_stands_still_starts_from_nothing(rng):
+    _, columns = panel()
+    doses = (rng.poisson(30, (20, 40)) * np.arange(1, 41)).cumsum(axis=1).ravel()
+    assert only(columns | {"doses": doses, "people": doses + 90_000}, "running_total").columns == ["doses"]
+
+
 def test_a_lower_bound_above_its_upper_one(rng):
     low, high = rng.uniform(10, 50, 300), rng.uniform(50, 90, 300)
     low[:4], high[:4] = 48, [41, 43, 45, 47]

@@ -91,6 +91,14 @@ def test_many_zeros_below_a_high_minimum():
     assert (item["count"]["rows"], item["least_other"], finding.fixes[0].action) == (85, 21, "check")
 
 
+@pytest.mark.parametrize(("name", "doubted"), [("price", [[12]]), ("income", [])])
+def test_a_few_zeros_among_skewed_prices_are_doubted(name, doubted):
+    values = np.random.default_rng(5).lognormal(13, 0.6, 500).round(-2)
+    values[:12] = 0
+    findings = found(clean() | {name: values}, "disguised_missing")
+    assert [[item["count"]["rows"] for item in each.evidence["items"]] for each in findings] == doubted
+
+
 def trips(rng, rows=2000):
     distance = rng.lognormal(0.5, 0.9, rows).round(1)
     return {"distance": distance, "fare": (3 + 2.5 * distance * rng.lognormal(0, 0.1, rows)).round(2)}

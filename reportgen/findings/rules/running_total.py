@@ -17,14 +17,15 @@ from reportgen.wording import names, percent, quoted
 
 _CORRECTIONS = 0.02  # falls for each rise
 _STALLS, _MOST_STALLS = 0.02, 0.95  # of the steps; a population that keeps growing never stands still
+_FROM_NOTHING = 50  # times as large in the end, as no population grows
 _FEWEST_RISES, _FEWEST_SIZES = 30, 5  # an age or a counter of periods rises by one size of step
 
 
 class RunningTotal(Evidence, kw_only=True):
     kind = "running_total"
     raised_when = (
-        "In a series or a panel, a whole number rises by uneven steps or stands still, and falls at most "
-        f"{percent(_CORRECTIONS)} as often as it rises. Medium."
+        f"A whole number in a series rises unevenly, at times stands still (or grows {_FROM_NOTHING}-fold), and falls "
+        f"at most {percent(_CORRECTIONS)} as often as it rises. Medium."
     )
 
     column: Column
@@ -54,9 +55,17 @@ def running_totals(table: Table) -> Iterator[RunningTotal]:
     order = np.lexsort((line.seconds, *series))
     follows = ~np.diff(np.array(series)[:, order]).any(axis=0) & np.isfinite(line.seconds[order][1:])
     for column in [column for column in table.measures if column.is_whole and not column.meaning.is_position]:
-        steps = np.diff(rows.numbers(column)[order])[follows]
+        values = rows.numbers(column)[order]
+        steps = np.diff(values)[follows]
         rises, falls, stalls = steps[steps > 0], np.sum(steps < 0), np.sum(steps == 0)
         if len(rises) < _FEWEST_RISES or falls > _CORRECTIONS * len(rises) or len(np.unique(rises)) < _FEWEST_SIZES:
             continue
-        if _STALLS <= stalls / (stalls + len(rises)) <= _MOST_STALLS:
+        stalled = stalls / (stalls + len(rises))
+        if stalled <= _MOST_STALLS and (stalled >= _STALLS or _starts_from_nothing(column, values, follows)):
             yield RunningTotal(column=column, within=who.name if who else None, severity="medium", consequence=0.8)
+
+
+def _starts_from_nothing(column: Column, values: np.ndarray, follows: np.ndarray) -> bool:
+    starts = np.flatnonzero(np.append(True, ~follows))
+    first, last = (np.nansum(extreme.reduceat(values, starts)) for extreme in (np.fmin, np.fmax))
+    return column.role != "money" and bool(last >= _FROM_NOTHING * first)  # inflation multiplies money

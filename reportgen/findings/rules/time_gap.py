@@ -153,4 +153,16 @@ def _without_routine(line: Timeline, gaps: np.ndarray, steps: np.ndarray) -> np.
         apart = np.diff(line.times[gaps]) / cycle
         if len(apart) and (np.abs(apart - 1) < 0.15).sum() >= 0.4 * line.span / cycle:
             gaps = gaps[steps[gaps] > 2 * percentile(steps[gaps], 0.5)]
-    return gaps
+    return gaps[~_is_off_season(line, gaps, steps)]
+
+
+def _is_off_season(line: Timeline, gaps: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Most years nearby have a break at that date, a third as long or more, whether or not it stood out."""
+    dates = line.times[gaps] + steps[gaps] / 2 + YEAR * np.array([[-3], [-2], [-1], [1], [2], [3]])
+    at = np.searchsorted(line.times, dates) - 1
+    is_covered = (at >= 0) & (at < len(steps))
+    rests = steps.take(at, mode="clip")
+    beside = steps.take(at[..., None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1), mode="clip")
+    # In a year with few rows any wait is long, and that is no season.
+    alike = is_covered & (3 * rests >= steps[gaps]) & (rests > _STANDS_OUT * np.quantile(beside, 0.9, axis=-1))
+    return np.asarray(alike.sum(axis=0) >= np.maximum(0.6 * is_covered.sum(axis=0), 2))

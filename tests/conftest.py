@@ -7,6 +7,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+NO_SHARED_DATA = "the shared test data is not beside this checkout"  # the one skip that no installation can mend
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +15,7 @@ def shared():
     """Other people's data and reference values, kept beside the checkout."""
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
-        pytest.skip("the shared test data is not beside this checkout")
+        pytest.skip(NO_SHARED_DATA)
     return folder
 
 
@@ -32,7 +33,7 @@ def no_part_of_a_report_fails(caplog):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="Fail a test that would skip, as CI does.")
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that skips for lack of a tool, as CI does.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -46,6 +47,6 @@ def pytest_make_collect_report(collector):
 
 
 def _skip_as_failure(report, config):
-    if report.skipped and config.getoption("--no-skips"):
+    if report.skipped and config.getoption("--no-skips") and NO_SHARED_DATA not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", f"Would skip: {report.longrepr}"
     return report

@@ -162,7 +162,7 @@ def _is_off_season(line: Timeline, gaps: np.ndarray, steps: np.ndarray) -> np.nd
     at = np.searchsorted(line.times, dates) - 1
     is_covered = (at >= 0) & (at < len(steps))
     rests = steps.take(at, mode="clip")
-    beside = steps.take(at[..., None] + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1), mode="clip")
+    beside = np.hstack([_around(steps, at.ravel(), direction) for direction in (-1, 1)])
     # In a year with few rows any wait is long, and that is no season.
-    alike = is_covered & (3 * rests >= steps[gaps]) & (rests > _STANDS_OUT * np.quantile(beside, 0.9, axis=-1))
+    alike = is_covered & (3 * rests >= steps[gaps]) & (rests > _STANDS_OUT * _quantile(beside, 0.9).reshape(at.shape))
     return np.asarray(alike.sum(axis=0) >= np.maximum(0.6 * is_covered.sum(axis=0), 2))

@@ -1,5 +1,6 @@
 """What a table is about: the number to compare, the amount to add up, and the outcome whose rate matters."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import polars as pl
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import Equation
-from reportgen.lexicon import word_list
+from reportgen.lexicon import has_word
 from reportgen.parse.names import NUMBERINGS, names_dimension, words
 from reportgen.report.events import is_yes
 from reportgen.structure.grain import grain
@@ -28,6 +29,7 @@ _FEWEST_BEFORE_A_FLAG = 6  # columns
 _USUAL = 0.05  # of the rows; among several outcomes, a rarer one is not the story
 _OFTEN = 0.1  # of the rows
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
+_is = partial(has_word, "headline")
 
 
 class MainEvent(NamedTuple):
@@ -148,10 +150,6 @@ def event_of(column: Column) -> MainEvent | None:
     if is_outcome and column.distinct <= _MOST_OUTCOMES and column.dtype == pl.String and len(common) >= 2:
         return MainEvent(column, common[1 if column.commonest_share > 2 / 3 else 0])
     return None
-
-
-def _is(parts: tuple[str, ...] | list[str], *kinds_of_word: str) -> bool:
-    return any(not word_list("headline", kind).isdisjoint(parts) for kind in kinds_of_word)
 
 
 def is_adjustment(column: Column) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from reportgen.meaning.telling_labels import is_slip
 from reportgen.parse.names import fold
 from reportgen.table.cell_forms import pattern_of
 from reportgen.table.column import Column
@@ -96,19 +97,9 @@ def _near_misses(rows: dict[str, int]) -> Iterator[tuple[str, str]]:
     words = [key for key in rows if len(key) >= 4 and key.isalpha()]
     for rare in words:
         for usual in words:
-            if rows[usual] >= 10 * rows[rare] and rare[0] == usual[0] and _is_slip(rare, usual):
+            if rows[usual] >= 10 * rows[rare] and is_slip(rare, usual):
                 yield rare, usual
                 break
-
-
-def _is_slip(rare: str, usual: str) -> bool:
-    if abs(len(rare) - len(usual)) > 1 or len(usual) < 5:
-        return False
-    at = next((at for at, (left, right) in enumerate(zip(rare, usual, strict=False)) if left != right), None)
-    if at is None:  # one more letter at the end makes another word, or another grade
-        return False
-    swapped = rare[:at] + rare[at : at + 2][::-1] + rare[at + 2 :]
-    return usual == swapped or rare[at + 1 :] == usual[at:] or rare[at:] == usual[at + 1 :]
 
 
 def _case_matters(group: Spellings) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from reportgen.facts.conditions import best_condition
+from reportgen.lexicon import has_word
 from reportgen.parse.names import words
 from reportgen.stats.linear import percentile
 from reportgen.stats.pvalues import binomial_p, convincing
@@ -91,7 +92,7 @@ def _verdict(column: Column, every: ValueCounts, near: float) -> Verdict | None:
     compact = one_sd_below >= 0.64 * median  # zero lies nearly three standard deviations below the middle
     if column.meaning.zero == "impossible" and share <= 0.6:
         return "false" if compact else "doubtful"
-    is_price = "price" in words(column.name) and column.role == "money"
+    is_price = column.role == "money" and has_word("roles", words(column.name), "price")
     if is_price and share <= RARE and others.rows >= _FEWEST_ROWS and others.at(0.001)[0] >= median / 10:
         return "doubtful"  # prices are skewed, but where none is cheap, none is likely to be free
     if near > _THIN or others.rows < 30 or others.low < 3 * others.resolution or not compact:

@@ -1,7 +1,9 @@
 """From evidence to ranked findings: precedence, silencing, and one finding for the items that belong together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,8 @@ from reportgen.options import Options
 from reportgen.report.findings import LONGEST_HEADLINE, SEVERITIES, Finding, Fix
 from reportgen.report.saved import as_saved
 from reportgen.table.journal import Journal
+
+_NAME_LENGTHS = (24, 21, 18, 15)
 
 
 class Told(NamedTuple):
@@ -59,7 +63,7 @@ def _finding(items: list[Evidence]) -> Finding:
         kind=lead.kind,
         severity=lead.severity,
         columns=list(dict.fromkeys(name for item in items for name in item.names)),
-        headline=wording.shorten(words.headline, LONGEST_HEADLINE),
+        headline=_fitted(words.headline),
         message=words.message,
         why=words.why,
         advice=words.advice,
@@ -68,6 +72,20 @@ def _finding(items: list[Evidence]) -> Finding:
         chart=lead.chart(items),
         consequence=lead.consequence,
     )
+
+
+def _fitted(headline: str) -> str:
+    """Names give way first, and then whole words at the end, so that no figure or date is cut."""
+    for length in _NAME_LENGTHS:
+        if len(headline) > LONGEST_HEADLINE:
+            headline = re.sub("(?<=“)[^“”]+(?=”)", partial(_shortened, length), headline)
+    if len(headline) <= LONGEST_HEADLINE:
+        return headline
+    return headline[: LONGEST_HEADLINE - 1].rpartition(" ")[0] + " …"
+
+
+def _shortened(length: int, name: re.Match[str]) -> str:
+    return wording.shorten(name[0], length)
 
 
 def _distinct(fixes: list[Fix]) -> list[Fix]:

@@ -1,5 +1,6 @@
 """Word lists. Each topic is a text file beside this one: a `[name]` line, then words, with `#` for comments."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -20,3 +21,8 @@ def sections(topic: str) -> dict[str, list[str]]:
 @cache
 def word_list(topic: str, name: str) -> frozenset[str]:
     return frozenset(" ".join(sections(topic)[name]).split())
+
+
+def has_word(topic: str, parts: Iterable[str], *names: str) -> bool:
+    """Whether one of the parts is in one of the lists."""
+    return any(part in word_list(topic, name) for part in parts for name in names)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from reportgen.lexicon import word_list
+from reportgen.lexicon import has_word, word_list
 from reportgen.meaning.looks import EMAIL, LOOKS, MARKED, RANDOM_KEY, SECRET, is_personal
 from reportgen.meaning.people import holds_names, is_full_name
 from reportgen.parse.names import NUMBERINGS, PEOPLE, last_word, names_code, names_measure, words
@@ -151,7 +151,7 @@ def _sample(counts: pl.DataFrame) -> list[str]:
 
 
 def _mentions(name: str, kind_of_word: str) -> bool:
-    return not word_list("personal", kind_of_word).isdisjoint(words(name))
+    return has_word("personal", words(name), kind_of_word)
 
 
 def announced(name: str) -> list[str]:

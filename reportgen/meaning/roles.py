@@ -1,13 +1,13 @@
 """The part that a column plays, decided once. Its values decide where they can, and its name where they cannot."""
 
 import math
-from collections.abc import Collection
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
-from reportgen.lexicon import word_list
+from reportgen.lexicon import has_word
 from reportgen.options import CATEGORICAL, NUMERIC, VariableType
 from reportgen.parse.names import COUNTS, NUMBERINGS, names_money, words
 from reportgen.stats.value_counts import are_whole
@@ -22,6 +22,7 @@ _OLDEST = 122  # years that anyone has lived
 _EARLIEST_YEAR, _LATEST_YEAR = 1500, 2200
 _LONGEST_UNNAMED_SPAN = 150  # years; a wider run of such numbers is more often a measure
 _MANY_VALUES, _WIDE = 50, 100  # values, and times between the low ones and the highest
+_has = partial(has_word, "roles")
 _ROLE_OF_TYPE: dict[str, Role] = {
     "datetime": "date", "identifier": "key", "text": "text", "nested": "text", "constant": "nothing", "empty": "nothing"
 }  # fmt: skip
@@ -68,10 +69,6 @@ def meaning_of(name: str, kind: VariableType, values: np.ndarray, unit: str | No
     return Meaning(
         role, low, high, zero, is_relative or _has(parts, "signed"), _leaning(parts), _is_additive(parts, role, values)
     )
-
-
-def _has(parts: Collection[str], kind_of_word: str) -> bool:
-    return not word_list("roles", kind_of_word).isdisjoint(parts)
 
 
 def _is_additive(parts: tuple[str, ...], role: Role, values: np.ndarray) -> bool:

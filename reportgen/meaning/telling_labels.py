@@ -14,10 +14,11 @@ from reportgen.parse.names import fold, words
 FEW_ROWS = 10  # a summary of fewer comes close to showing them
 _MOST_EXAMINED = 3_000  # labels of several words; beyond that, none that a single row holds is named
 _MOST_RESPELT = 60  # among more labels, two real ones may well differ by a letter
+_SHORTEST_MISSPELT = 5  # letters
 _PHRASE = 3  # words
 _UNSPACED_PHRASE = "[\u0e00-\u0e7f\u3040-\u9fff]{8}"
 _WORDY = f"[ @=]|{_UNSPACED_PHRASE}"
-_BOUND = r"\s*(?:[<>≤≥]=?\s*[\d.,]{1,7}|[\d.,]{1,7}\s*\+)\s*"
+BOUND = r"\s*(?:[<>≤≥]=?\s*[\d.,]{1,7}|[\d.,]{1,7}\s*\+)\s*"
 _SHORT_REMARK = r"[^\d@]{1,24}"
 _REPEATS = 3  # a remark among numbers that occurs less often may be about one person
 
@@ -58,7 +59,7 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool) -> pl.Se
 
 def is_telling_cell(cell: str, rows: int) -> bool:
     """Of text among numbers or dates: all but limits such as "<5" and short remarks that recur and name nobody."""
-    if re.fullmatch(_BOUND, cell):
+    if re.fullmatch(BOUND, cell):
         return False
     is_remark = re.fullmatch(_SHORT_REMARK, cell) and not any(word.istitle() for word in cell.split()[1:])
     return rows < _REPEATS or not is_remark or holds_names("name", [cell])
@@ -106,13 +107,13 @@ def _is_near(rare: str, usual: Sequence[str]) -> bool:
         return False
     if len(rare) == 1:
         return any(len(word) > 1 and word[0] == rare for word in usual)
-    return any(_is_slip(rare, word) for word in usual if len(word) >= 5 and word[0] == rare[0])
+    return any(is_slip(rare, word) for word in usual)
 
 
-def _is_slip(rare: str, usual: str) -> bool:
-    """Letters swapped, or one dropped or added. One more at the end makes another word, or another grade."""
-    shorter, longer = sorted((rare, usual), key=len)
-    if len(shorter) == len(longer):
-        return sorted(rare) == sorted(usual)
-    without_one = {longer[:at] + longer[at + 1 :] for at in range(len(longer))}
-    return shorter in without_one and not longer.startswith(shorter)
+def is_slip(rare: str, usual: str) -> bool:
+    """Two letters swapped, or one dropped or added. At either end, that makes another word or another grade."""
+    if abs(len(rare) - len(usual)) > 1 or len(usual) < _SHORTEST_MISSPELT:
+        return False
+    at = next((at for at, (left, right) in enumerate(zip(rare, usual, strict=False)) if left != right), 0)
+    swapped = rare[:at] + rare[at : at + 2][::-1] + rare[at + 2 :]
+    return at > 0 and (usual == swapped or rare[at + 1 :] == usual[at:] or rare[at:] == usual[at + 1 :])

@@ -1,1 +1,1 @@
-"""What the table is as a whole: its time axis and its places."""
+"""What the table is as a whole: its grain, entities and time axis, and what must not be pooled."""

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.lexicon import word_list
+from reportgen.lexicon import has_word, word_list
 from reportgen.parse.names import fold, words
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
@@ -53,7 +53,7 @@ def mixtures(table: Table) -> list[Mixture]:
 
 
 def _has(name: str, kind_of_word: str) -> bool:
-    return not word_list("structure", kind_of_word).isdisjoint(words(name))
+    return has_word("structure", words(name), kind_of_word)
 
 
 def _kind_of_unit(by: Column) -> Literal["units", "currencies"] | None:
@@ -100,9 +100,8 @@ def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[
     order = list(table.columns.values())
     place = order.index(by)
     nearest = [number for number in order[max(place - 1, 0) : place + 2] if number in open_ones]
-    return (nearest or [number for number in open_ones if words(number.name) in (("price",), ("quantity",), ("qty",))])[
-        :1
-    ]
+    per_unit = [one for one in open_ones if " ".join(words(one.name)) in word_list("structure", "in a unit")]
+    return (nearest or per_unit)[:1]
 
 
 def _unconverted(table: Table, by: Column, amounts: list[Column]) -> list[Column]:

@@ -152,3 +152,14 @@ def test_a_lower_bound_above_its_upper_one(rng):
     low[:4], high[:4] = 48, [41, 43, 45, 47]
     message = only({"depth_min": low, "depth_max": high}, "implausible_values").message
     assert message.startswith("“depth_min” is above “depth_max” in 4 rows")
+
+
+def test_a_long_headline_loses_letters_of_its_names_and_no_figure(rng):
+    day = np.arange(4_000) % 140
+    is_late = rng.random(4_000) < np.where((day // 7) == 9, 0.7, 0.1)
+    state = np.where(is_late, "Delivery to the door was delayed", "On schedule")
+    columns = {"date": START + day * DAY, "Present consignment delivery status": state}
+    headline = only(columns, "trend").headline
+    assert len(headline) <= 110
+    assert "2021-03-08" in headline  # the tenth Monday
+    assert "…" not in re.sub("“.*?”", "", headline)

@@ -47,8 +47,9 @@ class ChangingRate(Evidence, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         earlier, later = (f"{percent(level.value)} in {level.when}" for level in (self.earlier, self.later))
         rate = sentence_case(event_in(self.column, self.label, brief=True).rate)
+        low, high = sorted((self.earlier, self.later))
         return Words(
-            headline=f"{rate} moves from {earlier} to {later}",
+            headline=f"{rate} reaches {percent(high.value)} in {high.when}, against a low of {percent(low.value)}",
             message=f"The share of rows in which {quoted(self.column.name)} is {quoted(self.label)} changes over "
             f"time: at its extremes it is {earlier} and {later}{self.scope.aside}.",
             why="The overall rate mixes unlike periods. The latest outcomes may also not be known yet.",

@@ -12,13 +12,13 @@ from reportgen.findings.evidence import Words
 from reportgen.findings.in_column import InColumn, places
 from reportgen.findings.phrases import MOST_TOLD, as_option, itemised, short_name
 from reportgen.findings.registry import rule
+from reportgen.meaning.telling_labels import BOUND
 from reportgen.parse.names import names_code
 from reportgen.table.cell_forms import words_among_numbers
 from reportgen.table.guard import placeholders
 from reportgen.table.table import Table
 from reportgen.wording import percent
 
-_BOUND = r"\s*(?:[<>≤≥]=?\s*[\d.,]{1,7}|[\d.,]{1,7}\s*\+)\s*"
 _BIASING = 0.05  # of the rows
 _MANY_NUMBERS = 0.4  # of the filled cells
 
@@ -68,7 +68,7 @@ def unreadable_cells(table: Table) -> Iterator[Unreadable]:
     for column in table.columns.values():
         if cells := column.cells.unreadable:
             count = table.source_scope.count(sum(cells.values()))
-            bounds = sum(rows for cell, rows in cells.items() if re.fullmatch(_BOUND, cell))
+            bounds = sum(rows for cell, rows in cells.items() if re.fullmatch(BOUND, cell))
             withheld = set(placeholders(cells).values())
             shown = Counter({cell: rows for cell, rows in cells.items() if cell not in withheld})
             yield Unreadable(

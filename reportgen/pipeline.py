@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from reportgen.analyse.weighted import weighted_variables, weights_used
 from reportgen.errors import InputError
 from reportgen.findings.gathering import say_where_faults_gather
 from reportgen.findings.kinds import check_silenced
+from reportgen.findings.proportion import severity_in
 from reportgen.findings.registry import run_rules
 from reportgen.findings.remarks import remarks
 from reportgen.findings.telling import Told, tell
@@ -148,7 +150,7 @@ def analyse_before_gate(table: Table) -> Analysis:
     with journal.attempt("The remarks on variables"):
         for name, some in remarks(table).items():
             table.variables[name].remarks = some
-    told = tell(found, options, journal)
+    told = tell(found, options, journal, partial(severity_in, table))
     with journal.attempt("The search for what faults have in common"), np.errstate(all="ignore"):
         say_where_faults_gather(told, table)
     if audited:

@@ -9,6 +9,9 @@ import polars as pl
 
 from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import MainEvent, headline_event, headline_measure
+from reportgen.facts.purpose import is_aggregated
+from reportgen.lexicon import has_word
+from reportgen.parse.names import last_word, words
 from reportgen.report import profile
 from reportgen.report.events import Event, sentence_case
 from reportgen.stats.value_counts import are_evenly_spaced
@@ -20,7 +23,7 @@ from reportgen.structure.time_axis import DAY, is_roster
 from reportgen.structure.timeline import time_columns, timeline
 from reportgen.structure.totals import total_rows
 from reportgen.structure.weights import is_answered, undeclared_weights
-from reportgen.table.cell_forms import words_among_numbers
+from reportgen.table.cell_forms import words_among_values
 from reportgen.table.column import Column, names_of
 from reportgen.table.table import Table
 from reportgen.wording import listing, names, number, percent, plural, quoted
@@ -29,6 +32,8 @@ _GRID = 0.25  # of all combinations have a row, for the others to be holes
 _SEVERAL = 1.05  # rows for each id, on average
 _FEW_THINGS, _MOST_DIMENSIONS = 6, 3
 _FEW_ROWS = 20
+_MOST_STATES = 15
+_LONGEST_FIXED = 30  # characters
 _MOSTLY = 0.8
 _FEW_HOLES = 0.1  # of the entities lack some times
 
@@ -44,10 +49,14 @@ def layout(table: Table) -> dict[str, Any]:
         sentences.append(f"Rows recur for each {quoted(who.name)}: {who.distinct:,} different, {_each(who)}.")
     if times and not set(times) <= set(said) and (period := _period(table)):
         sentences.append(f"The rows cover {period}, by {names(names_of(times))}.")
-    sentences += _dimensions(table, [*key, *times, who, event and event.column])
+    state = event.column if event else next((c for c in table.categorical if _tells_state(table, c)), None)
+    sentences += _dimensions(table, [*key, *times, who, state])
     subject = event.column if event else None if total_rows(table) else headline_measure(table)
     if event and not (table.options.target or table.sampling_weight or undeclared_weights(table)):
         sentences.append(_outcomes(event))
+    elif state and not (table.options.target or is_answered(table)):
+        sentences.append(_shares(state))
+    sentences += _throughout(table)
     return {
         "description": " ".join(sentences),
         "grain": found and profile.Grain(columns=names_of(key), repeats=found.repeats, repeats_error=found.error),
@@ -92,7 +101,7 @@ def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:
         if (column.type == "nominal" or column.role == "key") and not column.meaning.restates_time
         if _FEW_THINGS <= column.distinct <= column.count / 3 and 2 * column.count >= table.rows
         if column.distinct not in sizes and column not in dependence(table).spare and not column.distinct_error
-        if not words_among_numbers(column)
+        if not words_among_values(column) and not column.typing.personal
     ]
     if not things or is_answered(table) or counting_column(table):
         return []
@@ -112,6 +121,29 @@ def _outcomes(event: MainEvent) -> str:
             sentence_case(Event(column.name, event.label, [*sizes]).stated(percent(sizes[event.label] / column.count)))
             + "."
         )
+    return _shares(column)
+
+
+def _tells_state(table: Table, column: Column) -> bool:
+    is_named = has_word("headline", words(column.name)[-1:], "outcome") or last_word(column.name) == "status"
+    is_about_a_person = has_word("headline", words(column.name), "standing")
+    fits = column.dtype == pl.String and column.distinct <= _MOST_STATES and column.count >= _MOSTLY * table.rows
+    return is_named and fits and not is_about_a_person and not column.withheld and not is_aggregated(table)
+
+
+def _throughout(table: Table) -> list[str]:
+    """Labels that never vary say which part of a larger whole the rows are."""
+    fixed = [
+        f"{quoted(column.name)} is {quoted(column.labels()[0])}"
+        for column in table.columns.values()
+        if column.type == "constant" and column.dtype == pl.String and not (column.private or column.withheld)
+        if not column.missing and column.text_stats.max_length <= _LONGEST_FIXED
+    ]
+    return [f"Throughout, {listing(fixed[:_MOST_DIMENSIONS])}."] if fixed and table.rows >= _FEW_ROWS else []
+
+
+def _shares(column: Column) -> str:
+    sizes = dict(zip(column.labels(), column.levels["count"], strict=True))
     shares = [f"{quoted(level)} in {percent(rows / column.count)}" for level, rows in Counter(sizes).most_common()]
     return f"{quoted(column.name)} is {listing(shares)}."
 

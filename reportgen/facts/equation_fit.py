@@ -120,8 +120,8 @@ def is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
         return False
     deviations = np.abs(result - percentile(result, 0.5))[holds]
     spread = deviations.mean()
-    if equation.form == "sum" and size > 3 and not equation.is_plain:
-        # Large weights blow up rounding, until it hides any miss in all rows but those of a long tail.
+    if equation.form == "sum" and (size == 2 or (size > 3 and not equation.is_plain)):
+        # Rounding, which large weights blow up, can hide any miss in all rows but those of a long tail or a code.
         spread = min(spread, 2 * percentile(deviations[deviations > 0], 0.5))
     blur = missed.size[holds].mean() / spread
     is_round = equation.is_plain and (equation.form != "sum" or not equation.constant or equation.is_fixed_total)

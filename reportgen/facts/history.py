@@ -38,6 +38,7 @@ _EVENTS_PER_PERIOD = 5
 _MINOR_PART = 0.1  # of a total
 _STRAY, _LEAD_IN = 0.02, 0.15  # of the rows, in that much of the time
 _ABRUPT = 0.1  # of the rows come in as long a time again, which growth from nothing does not bring
+_FILLED_ALIKE = 0.6  # of the share of rows with a value, at another time
 _WHOLE = 0.9  # of a period, from which it is not cut short
 
 
@@ -142,6 +143,14 @@ class History(Struct, eq=False, dict=True):
     @cached_property
     def _rows_before(self) -> np.ndarray:
         return np.append(0, np.cumsum(self.line.counts))
+
+    def is_recorded_alike(self, first: Series, last: Series) -> bool:
+        """A mean also moves when rows that used to be left blank are filled in."""
+        if self.design != "events" or first.statistic != "mean":
+            return True
+        rows, start = self.rows_in(first.unit), first.unit.number(self.line.times[0])
+        fewer, more = sorted(side.rows.sum() / rows[side.periods - start].sum() for side in (first, last))
+        return bool(fewer >= _FILLED_ALIKE * more)
 
     def main_statistic(self, measure: Column) -> Statistic:
         """Where some rows are totals, others may overlap too, and no sum is safe."""

@@ -75,8 +75,11 @@ def _shift(past: History, series: Series, tried: int) -> LevelStep | None:
     if series.measure and series.statistic == "mean" and not past.is_main(series.measure):
         # Any step up from nearly nothing is a large factor.
         matters = matters and abs(after.level - before.level) >= LARGE_DIFFERENCE * past.spreads[series.measure]
-    if is_coverage or not matters or _is_seasonal(series, before, after):
+    if is_coverage or not matters or _is_seasonal(series, before, after) or not past.is_recorded_alike(before, after):
         return None
+    earlier = (series.values[: max(at - width, 0)] - before.level) / jump
+    if len(after.values) < width and np.count_nonzero(earlier > _ABRUPT) > 1:
+        return None  # it has been there before and come back, and nothing shows that it stays this time
     return LevelStep(series, at, before, after)
 
 

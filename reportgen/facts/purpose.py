@@ -27,8 +27,11 @@ def is_study(table: Table) -> bool:
 
 def lists_traits(table: Table) -> bool:
     """Its rows are neither named nor dated, as a register's are, so how their labels go together is all it can tell."""
-    is_named = any(column.role in ("key", "text") for column in table.columns.values())
-    return not (is_named or time_columns(table) or _has_subject(table))
+    return not (names_its_rows(table) or time_columns(table) or _has_subject(table))
+
+
+def names_its_rows(table: Table) -> bool:
+    return any(column.role in ("key", "text") for column in table.columns.values())
 
 
 def _has_subject(table: Table) -> bool:

@@ -34,6 +34,7 @@ class Subject(NamedTuple):
     indicators_in: str = ""
     among: pl.Expr = pl.col(ROW).is_not_null()
     only: str = ""  # says which rows those are
+    unit: str = ""  # the one that is described, where the column mixes several
 
 
 def subjects(table: Table) -> Iterator[Subject]:
@@ -57,6 +58,10 @@ def _subjects(table: Table) -> Iterator[Subject]:
         if of in ("indicators", "flows") and not by.private:
             indicator = _likeliest_indicator(table, number, by)
             yield Subject(number, None, indicator, by.name, by.expr == indicator, f"for {quoted(indicator)}")
+            return
+        if by.commonest_share > 1 / 2 and is_named(number) and not (by.private or by.withheld or event):
+            [unit] = by.labels(1)
+            yield Subject(number, None, "", by.name, by.expr == unit, f"in {quoted(unit)}", unit)
             return
     measure = headline_measure(table) or (None if event else _unnamed_measure(table))
     if not measure or measure is counting_column(table):

@@ -28,7 +28,7 @@ _MOST_CODES = 4
 _BATTERY = 3  # columns
 _PILE = 3  # times the count of any neighbour
 _STRAY = 0.01  # of the zeros
-_LONE = 2  # times the range of the other values
+_LONE, _REMOTE = 2, 1_000  # times the range of the other values
 _NEIGHBOURS = 10
 _MOST_OF_A_YEAR = 300 * DAY
 # What spreadsheets, databases and clocks write when they have no date.
@@ -155,9 +155,11 @@ def _codes(table: Table, column: Column) -> tuple[int, int]:
 
 def _is_lone_pile(column: Column, high: bool) -> bool:
     """One value on many rows, far beyond all others, is no limit that they run into. A flat fee may be real."""
-    if len(column.values) < 2 * _NEIGHBOURS or column.role == "money" or column.recounted:
+    if len(column.values) < _NEIGHBOURS / 2 or column.role == "money" or column.recounted:
         return False
     lone, nearest, farthest = column.values[[-1, -2, 0] if high else [0, 1, -1]]
+    if abs(lone - nearest) >= _REMOTE * abs(nearest - farthest) and lone:
+        return bool(column.weights[-1 if high else 0] >= _NEIGHBOURS)
     is_far = abs(lone - nearest) >= _LONE * abs(nearest - farthest)
     return bool(is_far) and _is_piled(ValueCounts(column.values, column.weights), high)
 

@@ -77,6 +77,8 @@ def _trend(table: Table, past: History, series: Series, tried: int) -> Trend | N
     first, last = _ends(series)
     if first.periods[-1] >= last.periods[0] or (last.level - first.level) * rising <= 0:
         return None
+    if not past.is_recorded_alike(first, last):
+        return None
     is_clock = abs(correlation(elapsed.astype(float), standardised(series.values))) > 0.99999  # such as an age
     if is_clock or not is_large(past, first, last, 0.5 if series.measure and series.measure is past.headline else 1):
         return None

@@ -83,7 +83,18 @@ def false_zeros(table: Table, values: dict[Column, ValueCounts]) -> dict[Column,
             alike = along or column.meaning.zero == "impossible"
             if alike and column not in real and column.meaning.zero != "usual" and zero.mean() <= 0.6:
                 verdicts[column] = "false"
-    return {column: verdicts[column] for column in apart if column in verdicts}
+    # Gifts and transfers among sales, or prices that were not given. Nominal prices lie near them, so no gap shows.
+    free = [c for c, every in values.items() if _is_price(c) and _is_often_zero(every) and c not in apart]
+    verdicts |= {column: "doubtful" for column in free if not _means_none(table, column, free)}
+    return {column: verdicts[column] for column in values if column in verdicts}
+
+
+def _is_price(column: Column) -> bool:
+    return column.role == "money" and has_word("roles", words(column.name), "price")
+
+
+def _is_often_zero(every: ValueCounts) -> bool:
+    return len(every) > _FEWEST_LEVELS and every.low == 0 and RARE < every.counts[0] / every.rows <= 1 / 2
 
 
 def _verdict(column: Column, every: ValueCounts, near: float) -> Verdict | None:
@@ -92,9 +103,10 @@ def _verdict(column: Column, every: ValueCounts, near: float) -> Verdict | None:
     compact = one_sd_below >= 0.64 * median  # zero lies nearly three standard deviations below the middle
     if column.meaning.zero == "impossible" and share <= 0.6:
         return "false" if compact else "doubtful"
-    is_price = column.role == "money" and has_word("roles", words(column.name), "price")
-    if is_price and share <= RARE and others.rows >= _FEWEST_ROWS and others.at(0.001)[0] >= median / 10:
+    if _is_price(column) and share <= RARE and others.rows >= _FEWEST_ROWS and others.at(0.001)[0] >= median / 10:
         return "doubtful"  # prices are skewed, but where none is cheap, none is likely to be free
+    if _is_price(column) and _is_often_zero(every):
+        return "doubtful"
     if near > _THIN or others.rows < 30 or others.low < 3 * others.resolution or not compact:
         return None
     if share <= RARE and near <= _CLEAR:

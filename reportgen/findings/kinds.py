@@ -14,7 +14,7 @@ FAMILIES = {
         "suspect_cells",
     ),
     "Shapes": ("concentration", "outliers", "skew", "capped", "heaping", "multimodal", "rare_levels"),
-    "Time": ("coverage_change", "level_shift", "partial_period", "time_gap", "trend"),
+    "Time": ("coverage_change", "level_shift", "partial_period", "time_gap", "trend", "elapsed_time"),
     "Relationships": ("formula", "redundant", "collinearity", "reversal", "interaction", "nonlinear", "association"),
     "With a target": (
         "leakage", "imbalance", "driver", "informative_missing", "confounding", "pure_segment", "weak_segment",

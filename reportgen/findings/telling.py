@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.findings.evidence import Evidence
-from reportgen.options import Options
+from reportgen.options import Options, Severity
 from reportgen.report.findings import LONGEST_HEADLINE, SEVERITIES, Finding, Fix
 from reportgen.report.saved import as_saved
 from reportgen.table.journal import Journal
@@ -28,26 +29,31 @@ class Told(NamedTuple):
         return pl.any_horizontal(conditions) if conditions else None
 
 
-def tell(found: Sequence[Evidence], options: Options, journal: Journal) -> list[Told]:
-    """Most important first."""
+def tell(
+    found: Sequence[Evidence],
+    options: Options,
+    journal: Journal,
+    severity: Callable[[Evidence], Severity] = attrgetter("severity"),
+) -> list[Told]:
+    """Most important first. An item keeps its own severity, by which a comparison judges it."""
     by_kind: dict[str, list[Evidence]] = defaultdict(list)
     for item in found:
         by_kind[item.kind].append(item)
     together: dict[tuple[type, Hashable], list[Evidence]] = defaultdict(list)
-    for item in sorted(found, key=_rank):
+    for item in sorted(found, key=lambda item: _rank(severity(item), item)):
         rivals = (rival for kind in item.yields_to for rival in by_kind[kind] if type(rival) is not type(item))
         if not _is_silenced(item, options) and not any(rival.covers(item) for rival in rivals):
             together[type(item), item.topic].append(item)
     told = []
     for items in together.values():
         with journal.attempt(f"A finding of the kind {items[0].kind}"), np.errstate(all="ignore"):
-            told.append(Told(as_saved(_finding(items)), items))
+            told.append(Told(as_saved(_finding(items, severity(items[0]))), items))
     return told
 
 
-def _rank(item: Evidence) -> tuple[int, float]:
+def _rank(severity: Severity, item: Evidence) -> tuple[int, float]:
     """Rounding keeps the order the same for any split into batches. Ties stay as their rule gave them."""
-    return SEVERITIES.index(item.severity), -round(item.consequence, 9)
+    return SEVERITIES.index(severity), -round(item.consequence, 9)
 
 
 def _is_silenced(item: Evidence, options: Options) -> bool:
@@ -56,12 +62,12 @@ def _is_silenced(item: Evidence, options: Options) -> bool:
     )
 
 
-def _finding(items: list[Evidence]) -> Finding:
+def _finding(items: list[Evidence], severity: Severity) -> Finding:
     lead = items[0]
     words = lead.words(items)
     return Finding(
         kind=lead.kind,
-        severity=lead.severity,
+        severity=severity,
         columns=list(dict.fromkeys(name for item in items for name in item.names)),
         headline=_fitted(words.headline),
         message=words.message,

@@ -27,6 +27,7 @@ Verdict = tuple[Literal["identifier", "nominal"], str]  # a type and its reason
 FEW_LEVELS = 31
 _SMOOTH = 0.35  # of a step: about 0.9 between random numbers
 _MANY_CODES, _DENSE = 100, 3  # values, and how far they may run for each
+_SELDOM_REPEATED = 0.8  # values for each row
 _GATHERED = 0.25  # of the range holds the middle half of the rows; evenly used ids need 0.5
 _SPIKE = 10  # times the rows of the neighbouring values
 STEPS = word_list("keys", "steps")
@@ -100,6 +101,9 @@ def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Ver
     if names_code(name) or noun.endswith(("fips", "zip")) or (noun in _NUMBERED and noun != last_word(name)):
         unique = len(values) == present >= 10
         return ("identifier", "its name marks these numbers as codes, and every one is different") if unique else _CODES
+    is_reference = (numbered and not noun.endswith("s")) or last_word(name) in word_list("keys", "references")
+    if is_reference and len(values) >= max(_MANY_CODES, present / 2) and noun not in STEPS:
+        return "identifier", "its name and its many values suggest that it numbers things"
     if noun in STEPS and name != "X":  # R calls its row numbers X
         return None
     if mentions_measure(name):
@@ -137,6 +141,10 @@ def _serial_numbers(noun: str, is_unnamed: bool, values: pl.Series, present: int
         # Measurements packed this closely would have produced a dozen ties by chance.
         if not years and present**2 / (2 * span) >= 12 and span < 20 * present:
             return "every value is different although they lie close together, like serial numbers"
+    q1, q3 = values[distinct // 4], values[3 * distinct // 4]
+    is_run = distinct >= max(_MANY_CODES, _SELDOM_REPEATED * present) and q1 >= 1e7 and 0.002 < q3 / q1 - 1 < 0.2
+    if is_run and (values % 10 == 0).sum() < 0.2 * distinct and not _grows_smoothly(values.to_numpy()):
+        return "its values are long numbers from one narrow range"
     long = least >= (1e8 if distinct >= 50 else 1e9) and len(f"{least:.0f}") == len(f"{most:.0f}")
     if long and _grows_smoothly(values.to_numpy()):
         return None

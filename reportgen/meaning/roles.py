@@ -72,7 +72,7 @@ def meaning_of(name: str, kind: VariableType, values: np.ndarray, unit: str | No
 
 
 def _is_additive(parts: tuple[str, ...], role: Role, values: np.ndarray) -> bool:
-    if role not in ("money", "count", "measure") or _has(parts, "not additive"):
+    if role not in ("money", "count", "measure") or _has(parts, "not additive", "price"):
         return False
     # Whole numbers that start near zero and run over orders of magnitude are counts of something.
     spread_widely = len(values) >= _MANY_VALUES and values[-1] >= _WIDE * max(values[len(values) // 20], 1)
@@ -106,12 +106,14 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "share"
     if whole and any(word in COUNTS or word in NUMBERINGS for word in parts):
         return "count"
-    return "money" if names_money(name.casefold().replace("total", "")) or _has(parts, "money") else "measure"
+    is_money = names_money(name.casefold().replace("total", "")) or names_money(unit or "") or _has(parts, "money")
+    return "money" if is_money else "measure"
 
 
 def _holds_years(parts: tuple[str, ...], kind: VariableType, values: np.ndarray, whole: bool) -> bool:
     low, high = values[len(values) // 10], values[len(values) * 8 // 10]  # codes such as 9999 stand at the top
-    if _has(parts[-1:], "year") and _EARLIEST_YEAR <= values[len(values) // 2] <= high <= _LATEST_YEAR:
+    is_named = _has(parts[-1:], "year", "dated by year") or parts[:2] in (("what", "year"), ("which", "year"))
+    if is_named and _EARLIEST_YEAR <= values[len(values) // 2] <= high <= _LATEST_YEAR:
         return True
     if low >= _EARLIEST_YEAR and high <= _LATEST_YEAR:
         named = _has(parts, "year") or "year" in "".join(parts) or "date" in parts or parts in (("time",), ("season",))

@@ -20,6 +20,7 @@ _UNSPACED_PHRASE = "[\u0e00-\u0e7f\u3040-\u9fff]{8}"
 _WORDY = f"[ @=]|{_UNSPACED_PHRASE}"
 BOUND = r"\s*(?:[<>≤≥]=?\s*[\d.,]{1,7}|[\d.,]{1,7}\s*\+)\s*"
 _SHORT_REMARK = r"[^\d@]{1,24}"
+_QUALIFIED_NUMBER = r"[^\d@]{0,16}\d{1,3}[^\d@]{0,16}"  # such as "10 or more years"
 _REPEATS = 3  # a remark among numbers that occurs less often may be about one person
 
 
@@ -61,6 +62,8 @@ def is_telling_cell(cell: str, rows: int) -> bool:
     """Of text among numbers or dates: all but limits such as "<5" and short remarks that recur and name nobody."""
     if re.fullmatch(BOUND, cell):
         return False
+    if rows >= FEW_ROWS and re.fullmatch(_QUALIFIED_NUMBER, cell) and not is_personal(cell):
+        return not cell.islower()
     is_remark = re.fullmatch(_SHORT_REMARK, cell) and not any(word.istitle() for word in cell.split()[1:])
     return rows < _REPEATS or not is_remark or holds_names("name", [cell])
 

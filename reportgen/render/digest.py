@@ -9,8 +9,8 @@ from reportgen.report.findings import Finding
 
 # What the data show.
 _PATTERNS = (
-    "answers", "association", "clusters", "concentration", "confounding", "driver", "interaction", "level_shift",
-    "multimodal", "nonlinear", "trend",
+    "answers", "association", "clusters", "concentration", "confounding", "driver", "elapsed_time", "interaction",
+    "level_shift", "multimodal", "nonlinear", "trend",
 )  # fmt: skip
 # What an analysis must allow for, although no value is at fault. Any other kind counts against the data.
 _CAUTIONS = (

@@ -1,5 +1,6 @@
 """Who or what recurs in the rows."""
 
+from reportgen.lexicon import has_word
 from reportgen.meaning.keys import names_person_key
 from reportgen.parse.names import NUMBERINGS, names_key, words
 from reportgen.structure.grain import grain
@@ -30,7 +31,7 @@ def entity(table: Table) -> Column | None:
         for column in table.columns.values()
         if column.role in ("key", "label") and column not in indicators and column.name != table.options.target
         if column.count >= max(_RECURS * column.distinct, _FILLED * table.rows) and column.distinct > 1
-        if not _numbers_lines(column)
+        if not _numbers_lines(column) and (column in key or not has_word("keys", words(column.name), "kinds"))
     ]
     in_key = [column for column in recurring if column in key]
     if in_key and times and set(times) <= set(key):

@@ -26,6 +26,7 @@ _MOST_CANDIDATES, _MOST_NAMED = 18, 12  # columns, and labels or dates among the
 _MOST_CONFIRMED = 3
 _MOST_MISSING = 0.1  # of the rows, in a column of a key
 _NEARLY_UNIQUE = 0.9  # of an id's values, where nothing better tells rows apart
+_ALL_BUT_UNIQUE = 0.98  # of a column's values; any other column would tell its few namesakes apart
 _MOST_COPIES = 0.7  # of the rows; beyond that, equal rows are what a table of a few categories looks like
 _MOST_STEPS = 20  # possible times for each row; finer timestamps differ by chance
 _MOST_LABELS = 300  # an id of fewer things usually has a name beside it, which reads better
@@ -126,6 +127,7 @@ def _candidates(table: Table, unique: set[Column]) -> Iterator[Sequence[Column]]
         column
         for column in table.columns.values()
         if column.distinct > 1 and column.missing <= _MOST_MISSING * table.rows and column not in unique
+        if names_key(column.name) or column.distinct < _ALL_BUT_UNIQUE * column.count
         if times != [column] and column.role != "nothing" and column.name != table.options.target
     ]
     keys = [column for column in usable if column.role == "key"]

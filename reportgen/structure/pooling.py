@@ -18,6 +18,7 @@ _OTHER_SCALE = 10  # times between the typical values of two indicators
 _ALIKE = 0.3  # of the spread between the labels' scales is left in the ratio of two numbers
 _PHRASE = 4  # words, in a label that describes what is measured
 _MOST_FLOWS = 6
+_LONGEST_FLAG = 5  # characters
 _FEWEST_ROWS = 3  # for a label's typical value
 
 
@@ -33,13 +34,13 @@ def mixtures(table: Table) -> list[Mixture]:
     labels = [c for c in table.categorical if c.dtype == pl.String and 2 <= c.distinct <= _MOST_LABELS]
     numbers = [column for column in table.numeric if not column.meaning.is_position and column.distinct > 2]
     found: dict[Column, Mixture] = {}
+    money = next((number for number in numbers if number.role == "money"), None)
     for by in labels:
         if of := _kind_of_unit(by):
             for number in _governed(table, by, numbers, of):
                 found.setdefault(number, Mixture(number, by, of))
-        if _names_flows(by):
-            unsigned = [number for number in numbers if number.role == "money" and number.values[0] >= 0]
-            found |= {number: Mixture(number, by, "flows") for number in unsigned[:1] if number not in found}
+        if money and money.values[0] >= 0 and _names_flows(by):  # else its sign tells them apart
+            found.setdefault(money, Mixture(money, by, "flows"))
     values = [number for number in numbers if _is_bare_value(number)] or numbers[: len(numbers) == 1]
     for number in values:
         # An indicator fixes its unit, and says more.
@@ -105,7 +106,7 @@ def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[
 
 
 def _unconverted(table: Table, by: Column, amounts: list[Column]) -> list[Column]:
-    """Where one amount differs by orders of magnitude between currencies, those that do not follow it are converted."""
+    """Beside an amount that differs by orders of magnitude between currencies, one that stays level is converted."""
     spreads = {amount: np.ptp(scales) if (scales := _scales(table, by, amount)).size else 0 for amount in amounts}
     local = max(amounts, key=spreads.__getitem__)
     if spreads[local] < np.log(_OTHER_SCALE):
@@ -113,7 +114,7 @@ def _unconverted(table: Table, by: Column, amounts: list[Column]) -> list[Column
     return [
         amount
         for amount in amounts
-        if amount is local or _scales_alike(table, Mixture(local, by, "currencies"), amount)
+        if spreads[amount] >= np.log(_OTHER_SCALE) or _scales_alike(table, Mixture(local, by, "currencies"), amount)
     ]
 
 
@@ -129,6 +130,8 @@ def _is_indicator(table: Table, by: Column, number: Column) -> bool:
         return False
     subject = [word for word in words(by.name) if word not in ("name", "code", "id", "label")] or words(by.name)
     is_named = bool(subject) and subject[-1] in word_list("structure", "indicator")
+    if len(subject) > 1 and by.distinct == 2 and by.text_stats.max_length <= _LONGEST_FLAG:
+        return False  # an "urban indicator" is a yes or no
     if is_named and _is_bare_value(number):
         return True
     hinted = is_named or (bool(subject) and subject[-1] in word_list("structure", "perhaps indicator"))

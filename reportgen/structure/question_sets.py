@@ -75,10 +75,9 @@ def question_of(table: Table) -> dict[Column, int]:
 
 def is_survey(table: Table) -> bool:
     """Other tables have a few flags or ratings of one stem too."""
-    return (
-        len(question_of(table)) >= _ASKED * len(table.columns)
-        or sum("?" in name and " " in name for name in table.columns) >= _FEWEST_QUESTIONS
-    )
+    is_form = words(next(iter(table.columns))) == ("timestamp",)  # as online forms export their answers
+    questions = sum("?" in name and " " in name for name in table.columns)
+    return len(question_of(table)) >= _ASKED * len(table.columns) or questions >= (2 if is_form else _FEWEST_QUESTIONS)
 
 
 def _runs(table: Table, fits: Callable[[Column], bool]) -> Iterator[list[Column]]:

@@ -1,5 +1,6 @@
 """Which columns date the rows: a date, or a year with its month, day and hour."""
 
+import math
 import re
 from itertools import pairwise
 
@@ -21,6 +22,7 @@ YEAR = 365.2425 * DAY
 MONTH = YEAR / 12
 FEWEST_TIMES = 5  # for anything to be said about change
 
+_ENOUGH_TIMES, _COARSE = 150, 8  # times, and how many times fewer a date of batches has
 _RANGES = {"month": (1, 12), "quarter": (1, 4), "day": (1, 31), "hour": (0, 24)}
 _SPLIT_YEAR = re.compile(r"\D{0,3}((?:1[89]|20)\d\d) ?[-/–] ?(?:\d\d){1,2}")  # a season or fiscal year: 2019/20
 
@@ -33,7 +35,10 @@ def axis_parts(table: Table) -> dict[str, Column]:
     if table.options.time:
         return _chosen(table, table.columns[table.options.time], axes)
     axes = [axis for axis in axes if _dates_rows(axis) and 2 * next(iter(axis.values())).count >= table.rows]
-    return max(axes, key=lambda axis: _merit(axis, table.rows), default={})
+    merits = [_merit(axis, table.rows) for axis in axes]
+    best = [axis for axis, merit in zip(axes, merits, strict=True) if merit == max(merits)]
+    # The first, unless it only dates the batches in which the rows came.
+    return next((axis for axis in best if _COARSE * _times(axis) >= max(map(_times, best))), {})
 
 
 def as_seconds(parts: dict[str, Column]) -> pl.Expr:
@@ -183,12 +188,15 @@ def _dates_rows(axis: dict[str, Column]) -> bool:
     return is_named and varies and word_list("time", "of the subject").isdisjoint(named)
 
 
+def _times(axis: dict[str, Column]) -> int:
+    """Enough are as good as more, so that a timestamp does not beat a day."""
+    return min(math.prod(column.distinct for column in axis.values()), _ENOUGH_TIMES)
+
+
 def _merit(axis: dict[str, Column], rows: int) -> tuple[object, ...]:
-    """Of equals, the first in the table wins."""
     first = next(iter(axis.values()))
-    times = np.prod([column.distinct for column in axis.values()])
     return (
-        times >= FEWEST_TIMES,
+        _times(axis) >= FEWEST_TIMES,
         first.count >= 0.7 * rows,
         word_list("time", "secondary").isdisjoint(words(first.name)),
         round(first.count / rows, 1),

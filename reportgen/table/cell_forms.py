@@ -18,7 +18,7 @@ _MOST_SPLIT = 5_000
 _LONG = 12  # digits, from which a spreadsheet shows a number with an exponent
 _FEWEST_PADDED = 3  # codes with a leading zero show a width; fewer are somebody's habit
 _MOST_LOST = 3  # zeros
-_NEARLY_ALL = 0.9
+_MOSTLY, _NEARLY_ALL = 0.7, 0.9
 _RECURS, _SOMETIMES = 0.3, 0.1  # of the later items of lists also start one
 _LONG_LIST = 6  # items; more than the parts of an address
 _LONGEST_ITEM = 30  # characters, on average; clauses of prose are longer
@@ -146,6 +146,33 @@ def _among(column: Column, values: pl.Series) -> pl.Expr:
     elif column.withheld:
         values = values.replace(column._placeholders)
     return column.expr.is_in(values.implode())
+
+
+def words_among_values(column: Column) -> int:
+    return words_among_numbers(column) or words_among_dates(column)
+
+
+def words_among_dates(column: Column) -> int:
+    """Rows with one of a few remarks among many dates."""
+    if column.dtype != pl.String or column.distinct < _FEWEST_NUMBERS or not _is_mostly(column, pattern_of("date")):
+        return 0
+    is_word = ~column._counts["value"].str.contains(r"\d")
+    return _chosen(column, is_word).rows
+
+
+def with_units(column: Column) -> MatchingCells | None:
+    """Where most cells are a number, many with a unit."""
+    units = "|".join(sections("cells")["unit"])
+    number = r"(?i)^[~<>]? ?\d[\d.,]*(?: ?(?:-|–|to) ?\d[\d.,]*)?"
+    unit = rf"(?: ?(?:{units})\b\.?)"
+    if column.dtype != pl.String or column.distinct < _FEWEST_NUMBERS or not _is_mostly(column, f"{number}{unit}?$"):
+        return None
+    return matching(column, f"{number}{unit}$")
+
+
+def _is_mostly(column: Column, pattern: str) -> bool:
+    some = _some(column, _GLANCE)
+    return some.str.contains(r"\d").sum() > len(some) / 2 and some.str.contains(pattern).sum() >= _MOSTLY * len(some)
 
 
 def words_among_numbers(column: Column) -> int:

@@ -172,7 +172,8 @@ class _Redactor:
             changed = {name: self.passed(value, is_data or name in _DATA) for name, value in fields.items()}
             return msgspec.structs.replace(node, **changed)
         if isinstance(node, dict):
-            return {self.passed(key, is_data): self.passed(value, is_data) for key, value in node.items()}
+            own = {"type": node["type"]} if node.keys() == {"type", "items"} else {}  # the name of a class of evidence
+            return {self.passed(key, is_data): self.passed(value, is_data) for key, value in node.items()} | own
         if isinstance(node, list | tuple):
             return type(node)(self.passed(child, is_data) for child in node)
         return node

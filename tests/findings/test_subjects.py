@@ -268,8 +268,10 @@ def test_refunds_of_round_sums_are_no_codes(rng):
 def test_an_outcome_that_one_source_does_not_record_has_no_rate(rng):
     agency = rng.choice(["north", "south", "east"], 900)
     status = rng.choice(["cancelled", "active"], 900, p=[0.7, 0.3])
-    assert "cancelled" in opening({"agency": agency, "status": status})
-    assert "cancelled" not in opening({"agency": agency, "status": np.where(agency == "east", "Unavailable", status)})
+    assert "have “status” “cancelled”" in opening({"agency": agency, "status": status})
+    partly = {"agency": agency, "status": np.where(agency == "east", "Unavailable", status)}
+    assert reportgen.profile(pl.DataFrame(partly)).data.dataset.subject is None
+    assert "“Unavailable” in" in opening(partly)
 
 
 def test_a_copy_of_people_s_names_is_private_under_any_header(rng):

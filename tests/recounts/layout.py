@@ -15,3 +15,9 @@ def AggregateRows(item, frame):
 def Constant(item, frame):
     values = frame[item.column.name].dropna()
     yield item.count, values == values.mode()[0]
+
+
+def UnlabelledAmount(item, frame):
+    amounts, is_blank = frame[item.amount.name], frame[item.column.name].isna()
+    assert abs(item.share - amounts[is_blank].sum() / amounts.sum()) < 1e-9
+    yield item.count, is_blank

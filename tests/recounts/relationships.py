@@ -135,7 +135,7 @@ def LeadingGroups(item, frame):
 
 def HeadlineDifference(item, frame):
     rows = _having(frame, item.measure, item.grouping)
-    rows = rows[rows[item.indicators_in] == item.indicator] if item.indicator else rows
+    rows = rows[rows[item.indicators_in] == (item.indicator or item.unit)] if item.indicators_in else rows
     for name, labels in item.totals.items():
         rows = rows[~rows[name].isin(labels)]
     cells = _labels(rows[item.measure.name]) == item.event if item.event else rows[item.measure.name]

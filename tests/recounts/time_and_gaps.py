@@ -113,3 +113,14 @@ def Spikes(item, frame):
         values = days[item.measure.name].agg(statistic) if item.measure else days.size()
         assert [values[peak.when] for peak in item.peaks] == pytest.approx([peak.value for peak in item.peaks])
     yield item.scope, frame
+
+
+def StillOpen(item, frame):
+    yield item.scope, frame
+
+
+def Elapsed(item, frame):
+    waits = (frame[item.end.name] - frame[item.start.name]).dropna()
+    if not item.scope.sampled:
+        assert item.median == pytest.approx(waits.median().total_seconds(), abs=86_400)
+    yield item.scope, waits

@@ -70,7 +70,12 @@ def Infinite(item, frame):
 
 def NumbersAmongText(item, frame):
     cells = frame[item.column.name]
-    yield item.count, cells.notna() & pd.to_numeric(cells, errors="coerce").isna()
+    read = pd.to_datetime(cells, "coerce", format="mixed") if item.of == "dates" else pd.to_numeric(cells, "coerce")
+    yield item.count, cells.notna() & read.isna()
+
+
+def UnitsInCells(item, frame):
+    yield item.count, frame[item.column.name].str.fullmatch(r"[~<>]? ?\d[-\d., ]*[A-Za-z][\w/. ]*", na=False)
 
 
 def LongTail(item, frame):

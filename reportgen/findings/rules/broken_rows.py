@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from reportgen.facts.equation_search import formulas
 from reportgen.facts.subgroups import gathering
 from reportgen.facts.suspects import screened, screened_dates, spans, within
 from reportgen.findings.charts import marked_scatter
@@ -19,6 +20,7 @@ from reportgen.report.findings import Fix
 from reportgen.scan.sampling import ROW
 from reportgen.stats.moments import safe_scale
 from reportgen.stats.ranks import code_ranks
+from reportgen.stats.selection import together
 from reportgen.structure.bounds import bounds
 from reportgen.table.column import Column, ValueRange
 from reportgen.table.scope import Count
@@ -209,8 +211,12 @@ def _closest_pairs(table: Table) -> list[tuple[int, int]]:
     if len(table.pairs.numeric) < 2 or len(table.sample) < _FEWEST_ROWS:
         return []
     spearman = table.pairs.spearman
-    varied = np.array([column.distinct >= _FEWEST_ROWS for column in table.pairs.numeric])
-    strength = np.where(np.outer(varied, varied) & (spearman.rows >= _FEWEST_ROWS), np.abs(spearman.values), 0)
+    numbers = table.pairs.numeric
+    varied = np.array([c.distinct >= _FEWEST_ROWS and c.role not in ("latitude", "longitude") for c in numbers])
+    # A total leaves one of its parts behind wherever another is large, and the formula vouches for those rows.
+    computed = together([equation.columns for equation, _ in formulas(table) if len(equation.terms) > 1], numbers)
+    usable = np.outer(varied, varied) & ~computed & (spearman.rows >= _FEWEST_ROWS)
+    strength = np.where(usable, np.abs(spearman.values), 0)
     strength = np.nan_to_num(strength).round(9)
     np.fill_diagonal(strength, 0)
     closest = {(min(pair), max(pair)) for pair in enumerate(strength.argmax(axis=1).tolist())}

@@ -57,7 +57,7 @@ class PileUp(Evidence, kw_only=True):
 def piled_up_at_a_limit(table: Table) -> Iterator[PileUp]:
     for column, one in screened(table).items():
         for pile in one.piles:
-            is_full_marks = pile.high in (1, 10) and one.rest.low >= 0
+            is_full_marks = pile.high in (1, 5, 7, 10) and one.rest.low >= 0
             if is_full_marks or (pile.high == 100 and column.role == "share"):
                 continue  # the natural end of a share or a score
             count, is_ceiling = table.scope.having(column.count, "a value").count(pile.rows), pile.low > one.rest.high

@@ -32,7 +32,7 @@ _EXPECTED = 10  # rows of the rarer answer, in a period that is compared
 class ChangingRate(Evidence, kw_only=True):
     kind = "trend"
     raised_when = f"The odds of the table's yes or no outcome are {_ODDS} times as high in one period as in another."
-    yields_to = ("leakage",)
+    yields_to = ("leakage", "partial_period")
 
     column: Column
     time: list[Column]
@@ -47,9 +47,9 @@ class ChangingRate(Evidence, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         earlier, later = (f"{percent(level.value)} in {level.when}" for level in (self.earlier, self.later))
         rate = sentence_case(event_in(self.column, self.label, brief=True).rate)
-        low, high = sorted((self.earlier, self.later))
+        high = max(self.earlier, self.later)
         return Words(
-            headline=f"{rate} reaches {percent(high.value)} in {high.when}, against a low of {percent(low.value)}",
+            headline=f"{rate} peaks at {percent(high.value)} in {high.when}",
             message=f"The share of rows in which {quoted(self.column.name)} is {quoted(self.label)} changes over "
             f"time: at its extremes it is {earlier} and {later}{self.scope.aside}.",
             why="The overall rate mixes unlike periods. The latest outcomes may also not be known yet.",
@@ -72,6 +72,8 @@ def rates_that_change(table: Table) -> Iterator[ChangingRate]:
     if kept.sum() < 3:
         return
     periods, rows, hits = periods[kept], rows[kept], hits[kept]
+    if not hits[0] or not hits[-1]:
+        return  # the label was not in use then
     rates, odds = hits / rows, (hits + 1) / (rows - hits + 1)
     chi2 = rows @ np.square(rates - hits.sum() / rows.sum()) / (overall * (1 - overall))
     dated = np.flatnonzero(np.isfinite(past.line.seconds))

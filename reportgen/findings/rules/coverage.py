@@ -124,6 +124,7 @@ class LabelCoverage(Evidence, kw_only=True):
         f"A label that holds {percent(_COMMON)} of the rows of its time is absent before or after it. Medium where it "
         "holds three times that."
     )
+    yields_to = ("partial_period", "inconsistent_labels")
 
     column: Column
     time: list[Column]

@@ -18,6 +18,7 @@ from reportgen.stats.pvalues import convincing
 from reportgen.stats.ranks import ranks
 from reportgen.stats.series import repetition
 from reportgen.structure.periods import DAYS, HOURS, MONTHS, Unit
+from reportgen.structure.timeline import DAY
 from reportgen.table.table import Table
 from reportgen.wording import listing, percent, quoted
 
@@ -28,6 +29,8 @@ _RELATIVE_SWING = 0.3  # of the mean of an amount
 _SURGE = 10  # times the mean; such periods would drown the pattern in all others
 _TIE = 0.1  # of the swing, between two phases that are about equally high
 _SHUT = 0.02  # of the peak
+_SHUT_FOR_THE_WEEKEND = 0.5  # of the quietest working day
+_UNTIMED = 0.3  # of the rows, which is more than a reading every six hours gives
 _REPEATS = 0.1  # of the variation between days, months or hours
 
 
@@ -53,7 +56,7 @@ class Seasonality(OverTime, kw_only=True):
     kind = "trend"
     raised_when = (
         f"A daily, weekly or yearly pattern moves a mean by {_SWING} standard deviations, or an amount or the number "
-        f"of rows by {percent(_RELATIVE_SWING)}."
+        f"of rows by {percent(_RELATIVE_SWING)}. Few rows at weekends do not count."
     )
 
     cycle: str
@@ -100,12 +103,14 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
             continue
         if cycle.unit is HOURS and np.unique(past.periods(HOURS) % 24)[[0, -1]].tolist() == [1, 12]:
             continue  # a twelve-hour clock that has lost its AM and PM
+        if cycle.unit is HOURS and line.counts[line.times % DAY == 0].sum() > _UNTIMED * line.counts.sum():
+            continue  # dates without a time of day, which pass for midnight
         for place, measure in enumerate(subjects):
             if measure in shifted and periods < _TURNS_BESIDE_SHIFT * length:
                 continue
             series = past.series(measure, unit=cycle.unit)
             means = _pattern(past, series if measure else _counted(series), length, len(subjects))
-            if means is None:
+            if means is None or (measure is None and cycle.unit is DAYS and _are_office_hours(means)):
                 continue
             zone = line.columns[0].cells.zone if cycle.unit is HOURS else None
             peak, trough = (
@@ -122,6 +127,11 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
                 consequence=(0.5 + 0.15 * _depth(means) if past.is_main(measure) else 0.3) - place / 200,
                 draw=partial(_chart, cycle, series, means),
             )
+
+
+def _are_office_hours(rows: np.ndarray) -> bool:
+    """Nobody needs telling that little is filed at the weekend."""
+    return bool(np.nan_to_num(rows[5:]).max() < _SHUT_FOR_THE_WEEKEND * np.nanmin(rows[:5]))
 
 
 def _depth(means: np.ndarray) -> float:

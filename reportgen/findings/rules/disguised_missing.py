@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.facts.equation_search import formulas
+from reportgen.facts.headlines import headline_measure
 from reportgen.facts.suspects import Screened, screened, screened_dates, screened_scales, spans, within
 from reportgen.facts.zeros import CLOSE, RARE, contradiction
 from reportgen.findings.charts import marked_histogram
@@ -16,6 +17,7 @@ from reportgen.findings.evidence import Words, fix
 from reportgen.findings.in_column import InColumn, missing_option, places
 from reportgen.findings.phrases import itemised, short_name, short_names
 from reportgen.findings.registry import rule
+from reportgen.options import Severity
 from reportgen.parse.missing import as_numbers
 from reportgen.report.charts import Distribution
 from reportgen.report.findings import Fix
@@ -145,7 +147,7 @@ class FalseZeros(_Coded, kw_only=True):
     raised_when = (
         "Zeros lie far below the other values, which thin out well before zero, and no other column says that there "
         f"is nothing to measure. High from {percent(_MATTERS)} of rows; low where zero could be real, as in over "
-        f"{percent(RARE)} of rows unless the name or other such columns bear it out."
+        f"{percent(RARE)} of rows unless the name or other such columns bear it out, but medium in the main measure."
     )
 
     least_other: float
@@ -175,6 +177,8 @@ def zeros_for_missing(table: Table) -> Iterator[FalseZeros]:
     for column, one in screened(table).items():
         if one.zeros:
             count, is_sure = table.scope.count(table.stats(column).zeros), one.zeros == "false"
+            matters = count.share >= _MATTERS
+            doubtful: Severity = "medium" if matters and column is headline_measure(table) else "low"
             yield FalseZeros(
                 column=column,
                 count=count,
@@ -183,7 +187,7 @@ def zeros_for_missing(table: Table) -> Iterator[FalseZeros]:
                 is_sure=is_sure,
                 mean_with=one.every.mean,
                 mean_without=one.recorded.mean,
-                severity="low" if not is_sure else "high" if count.share >= _MATTERS else "medium",
+                severity=doubtful if not is_sure else "high" if matters else "medium",
                 consequence=0.7 + 0.3 * count.share,
                 draw=partial(_marked_zeros, one),
             )

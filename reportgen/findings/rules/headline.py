@@ -25,6 +25,7 @@ from reportgen.wording import label, percent, quoted, shorten
 _STRONG = 0.1  # of the variation in ranks
 _SMALLEST_SHARE = 0.02  # of the rows
 _FEW_VALUES = 12  # the median of so few hardly moves
+_VISIBLE = 0.1  # of the span of the middle half, between the groups that are large enough to tell
 _MOST_BARS = 10
 
 Statistic = Literal["median", "mean", "rate"]
@@ -50,6 +51,7 @@ class HeadlineDifference(Evidence, kw_only=True):
     cuts: list[float] | None  # between the bands of a number
     statistic: Statistic
     indicator: str  # the one that is described, where the measure mixes several
+    unit: str  # likewise
     indicators_in: str  # the column that names them
     totals: dict[str, list[str]]  # labels whose rows are left out, by column
     event: str  # the level whose rate is given
@@ -171,7 +173,8 @@ def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDiffe
         labels = _band_labels(grouping, cuts)
         levels = [Level(labels[band], *rest) for band, *rest in large.sort("group").rows()]
     values = [level.value for level in levels]
-    if len(levels) < 2 or not 0 < max(values) - min(values) < np.inf:
+    spread = 0 if subject.event else np.ptp(np.quantile(kept[measure.key], (0.25, 0.75))) if kept.height else 0
+    if len(levels) < 2 or not _VISIBLE * spread < max(values) - min(values) < np.inf:
         return None
     scope, doubles = table.fullest.scope, subject.event and max(values) >= 2 * min(values)
     return HeadlineDifference(
@@ -180,6 +183,7 @@ def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDiffe
         cuts=None if cuts is None else cuts.tolist(),
         statistic=statistic,
         indicator=subject.indicator,
+        unit=subject.unit,
         indicators_in=subject.indicators_in,
         totals={part.column.name: part.labels for part in totals.parts} if (totals := total_rows(table)) else {},
         event=subject.event.label if subject.event else "",

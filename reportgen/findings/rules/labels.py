@@ -28,10 +28,14 @@ class Respelled(InColumn, kw_only=True):
         f"label drops, adds or swaps a letter of a common one. High from {percent(_MANY)} of rows; low for under "
         f"{percent(_SOME)} among more than {FEW_LABELS} labels."
     )
+    yields_to = ("mixed_types",)
 
     spellings: list[dict[str, int]]  # of each label, with their rows; the usual one first
 
     def covers(self, other: Evidence) -> bool:
+        if other.kind == "coverage_change":  # one spelling gives way to another
+            is_own = other.names[0] == self.column.name
+            return is_own and any(getattr(other, "label", "") in group for group in self.spellings)
         return super().covers(other) and (other.kind != "concentration" or self.count.share >= _SOME)
 
     def words(self, items: Sequence[Self]) -> Words:
@@ -43,7 +47,9 @@ class Respelled(InColumn, kw_only=True):
         )
 
     def clause(self) -> str:
-        example = [f"{quoted(_visible_spaces(label))} ({rows:,})" for label, rows in self.spellings[0].items()]
+        # Long labels are shortened in the middle, which may be where they differ.
+        shown = next((g for g in self.spellings if len({*map(quoted, g)}) == len(g)), self.spellings[0])
+        example = [f"{quoted(_visible_spaces(label))} ({rows:,})" for label, rows in shown.items()]
         return (
             f"{self.name} spells {plural(len(self.spellings), 'label')} in several ways"
             f"{agree(self.spellings, ':', ', such as')} {wording.listing(example, 3)}"

@@ -9,7 +9,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
 from reportgen.facts.dependence import dependence, is_wordy
-from reportgen.facts.headlines import headline_event, main_amount
+from reportgen.facts.headlines import headline_event, headline_measure, main_amount
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.facts.subjects import Subject, subjects
 from reportgen.findings.evidence import Evidence, Words
@@ -20,6 +20,7 @@ from reportgen.structure.counting import counting_column
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.totals import total_rows
 from reportgen.structure.weights import is_answered
+from reportgen.table.cell_forms import words_among_values
 from reportgen.table.column import Column
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table
@@ -41,7 +42,7 @@ class LeadingGroups(Evidence, kw_only=True):
         f"or of the main amount; or one holds {percent(_ALONE[1])}, or {percent(_ALONE[0])} among hundreds. "
         f"Medium where {percent(_STARK)} of the labels hold half of an amount."
     )
-    yields_to = ("concentration", "disguised_missing", "inconsistent_labels", "redundant")
+    yields_to = ("concentration", "disguised_missing", "inconsistent_labels", "redundant", "aggregate_rows")
 
     grouping: Column
     amount: Column | None  # in place of rows
@@ -120,7 +121,8 @@ def _leading(table: Table, summed: Subject | None) -> Iterator[LeadingGroups]:
     event, rows = headline_event(table), table.fullest
     named = [c for c in table.categorical if c.type == "nominal" and c.count >= _FILLED * table.rows]
     told = {*dependence(table).spare, *(mixture.by for mixture in mixtures(table)), event and event.column}
-    named = [column for column in named if column not in told]
+    named = [column for column in named if column not in told and not words_among_values(column)]
+    is_main = summed and headline_measure(table) in (None, summed.column)
     for place, column in enumerate(named[:_MOST_TRIED]):
         sums = sizes = column.levels["count"].to_numpy()
         if summed:
@@ -138,7 +140,7 @@ def _leading(table: Table, summed: Subject | None) -> Iterator[LeadingGroups]:
         telling = (
             is_wordy(column) / 2 + min(held[most - 1], 1.2 - held[most - 1]) - 2 * most / column.distinct - place / 20
         )
-        is_stark = summed and most <= _STARK * column.distinct and is_wordy(column) and held[most - 1] >= 1 / 2
+        is_stark = is_main and most <= _STARK * column.distinct and is_wordy(column) and held[most - 1] >= 1 / 2
         yield LeadingGroups(
             grouping=column,
             amount=summed.column if summed else None,

@@ -150,6 +150,8 @@ def _reading(table: Table, column: Column, leaning: Condition | None) -> tuple[R
     lacks_zero = is_amount and column.values[0] > 0  # so a gap may be how it writes zero
     is_one_sided = leaning and (leaning.hits >= 0.8 * leaning.rows or leaning.other_hits <= 0.01 * leaning.other_rows)
     is_marked = bool(column.cells.unreadable)  # someone wrote why there is no number, such as "suppressed"
+    if column is headline_measure(table) and not (past and past.design == "readings"):
+        return "none", 0  # made-up values would become part of the result
     if lacks_zero or is_one_sided or is_marked or _goes_with_a_name(table, column):
         return "none", 0
     if past and past.design != "events":

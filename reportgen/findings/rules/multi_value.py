@@ -1,20 +1,26 @@
-"""Lists inside cells."""
+"""Lists inside cells, or spread over numbered columns."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Self
 
 import polars as pl
 
-from reportgen.findings.evidence import Words, fix
+from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.in_column import InCells
-from reportgen.findings.phrases import itemised, short_name
+from reportgen.findings.phrases import itemised, short_name, short_names
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
+from reportgen.structure.question_sets import question_of
 from reportgen.table.cell_forms import lists
+from reportgen.table.column import Column
 from reportgen.table.table import Table
-from reportgen.wording import percent, quoted
+from reportgen.wording import names, percent, quoted
 
 _SOME, _MANY = 0.02, 0.2  # of the rows
+_SHORTER = 0.8  # of the items in the first slot, at most, are in the second
+_FEWEST_LABELS = 8
 
 
 class Lists(InCells, kw_only=True):
@@ -25,6 +31,9 @@ class Lists(InCells, kw_only=True):
     )
 
     separator: str
+
+    def covers(self, other: Evidence) -> bool:
+        return False
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
@@ -56,3 +65,58 @@ def lists_in_cells(table: Table) -> Iterator[Lists]:
                     severity="medium" if count.share >= _MANY else "low",
                     consequence=0.45 + 0.2 * count.share,
                 )
+
+
+class ListInColumns(Evidence, kw_only=True):
+    kind = "multi_value"
+    raised_when = (
+        "Columns of labels differ only by a number in their names, share labels and are ever emptier. Medium where "
+        f"the later ones hold {percent(_MANY)} of the items."
+    )
+
+    columns: list[Column]
+
+    def covers(self, other: Evidence) -> bool:
+        return bool(other.names) and _stem(other.names[0]) == _stem(self.names[0])
+
+    @property
+    def in_first(self) -> float:
+        return self.columns[0].count / sum(column.count for column in self.columns)
+
+    def words(self, items: Sequence[Self]) -> Words:
+        return Words(
+            headline=f"{short_names(self.columns)} are one list, spread over columns",
+            message=f"{itemised(items, ListInColumns.clause, 2)}.",
+            why="A count or a filter on one of the columns misses the items in the others, and an empty cell only "
+            "means that the list is shorter.",
+            advice="Stack the columns into one row for each item before you count.",
+        )
+
+    def clause(self) -> str:
+        return (
+            f"{names(self.names, 2)} are slots of one list, and the first holds {percent(self.in_first)} of its items"
+        )
+
+    def fixes(self) -> list[Fix]:
+        return [fix("transform", *self.columns, how="stack into rows")]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[\W_]*\d+\W*$", "", name)
+
+
+@rule(ListInColumns)
+def lists_in_columns(table: Table) -> Iterator[ListInColumns]:
+    by_stem = defaultdict(list)
+    for column in table.columns.values():
+        if column.dtype == pl.String and column.type in ("nominal", "identifier") and column not in question_of(table):
+            by_stem[_stem(column.name)].append(column)
+    for first, *later in by_stem.values():
+        sizes = [column.count for column in (first, *later)]
+        if later and sizes == sorted(sizes, reverse=True) and sizes[1] < _SHORTER * sizes[0]:
+            second = table.sample.frame[later[0].key].drop_nulls()
+            is_alike = first.private == later[0].private and first.distinct >= _FEWEST_LABELS
+            if is_alike and second.is_in(table.sample.frame[first.key].implode()).sum() > len(second) / 2:
+                item = ListInColumns(columns=[first, *later], severity="low", consequence=0.62)
+                item.severity = "medium" if item.in_first <= 1 - _MANY else "low"
+                yield item

@@ -17,7 +17,7 @@ from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.scope import Count, Scope
 from reportgen.table.table import Table
-from reportgen.wording import names, percent, quoted
+from reportgen.wording import percent, quoted
 
 _COPIES = ("copy", "near", "order")
 _MOST_CONFIRMED = 30  # each costs a pass over the rows
@@ -51,7 +51,7 @@ class Dependency(Evidence, kw_only=True):
         return "copy" if self.how in _COPIES else (self.how, self.is_broken_match)
 
     def words(self, items: Sequence[Self]) -> Words:
-        source, followers = quoted(self.source.name), names([item.follower.name for item in items])
+        source = quoted(self.source.name)
         headline = f"{short_name(self.follower)} follows from {short_name(self.source)}"
         if self.is_broken_match:
             headline = f"{short_name(self.source)} and {short_name(self.follower)} match, but for a few exceptions"
@@ -66,7 +66,8 @@ class Dependency(Evidence, kw_only=True):
         else:
             headline = f"{short_name(self.follower)} says the same as {short_name(self.source)}"
             why = "The same information counts twice in a model or a distance, and its effects cannot be told apart."
-            advice = f"In a model, use either {source} or {followers}, unless the differences are what you study."
+            choice = f"either {source} or {quoted(self.follower.name)}" if len(items) == 1 else "one of each pair"
+            advice = f"In a model, use {choice}, unless the differences are what you study."
             if self.count and self.count.rows:
                 advice = "Find out what the rows that differ mean before you use one column in place of the other."
         return Words(headline=headline, message=f"{itemised(items, Dependency.clause)}.", why=why, advice=advice)

@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.facts.confounders import confounded
 from reportgen.facts.dependence import dependence
+from reportgen.facts.purpose import keeps_records
 from reportgen.facts.slopes import (
     Slopes,
     Studied,
@@ -20,6 +21,7 @@ from reportgen.facts.slopes import (
     within_products,
     worth,
 )
+from reportgen.facts.subjects import subjects
 from reportgen.facts.trial_rows import picked
 from reportgen.findings.adjusted import SIMPSON, AdjustedEffect
 from reportgen.findings.evidence import Evidence, Words
@@ -30,6 +32,7 @@ from reportgen.stats.selection import strongest
 from reportgen.structure.entities import is_panel
 from reportgen.structure.outcomes import input_first, response
 from reportgen.structure.weights import is_answered
+from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import fixed, listing, percent, quoted
 
@@ -90,9 +93,10 @@ def reversed_correlations(table: Table) -> Iterator[Reversal]:
     by_grouping: dict[int, list[Slopes]] = {}
     for group, i, j in strongest(np.array(promise), _MOST_CONFIRMED):
         x, y = (series(table, column) for column in input_first(table, numbers[i], numbers[j]))
-        if (fitted := fit(table, x, y, groupings[group], picked(table), _SMALLEST_GROUP)) and _turns(
-            table, fitted, tried
-        ):
+        if not _is_of_interest(table, x.column, y.column):
+            continue
+        fitted = fit(table, x, y, groupings[group], picked(table), _SMALLEST_GROUP)
+        if fitted and _turns(table, fitted, tried):
             by_grouping.setdefault(group, []).append(fitted)
     for fitted in max(by_grouping.values(), key=lambda found: sum(map(_strength, found)), default=[]):
         yield Reversal(
@@ -103,6 +107,11 @@ def reversed_correlations(table: Table) -> Iterator[Reversal]:
             consequence=0.7 + _strength(fitted) / 20,
             draw=partial(slope_chart, fitted, [], pooled=True),
         )
+
+
+def _is_of_interest(table: Table, *columns: Column) -> bool:
+    """Records are kept for their subject, and nobody was about to compare their other columns."""
+    return not keeps_records(table) or any(subject.column in columns for subject in subjects(table))
 
 
 def _correlations(products: np.ndarray) -> np.ndarray:
@@ -145,9 +154,12 @@ def reversed_gaps(table: Table) -> list[ReversedGap]:
         (x, y)
         for x, y in permutations(groupings[: _FEW_COMPARISONS + 3], 2)
         if x.distinct == 2
+        and _is_of_interest(table, y)
         and (response(table, y) > 0 if y.is_numeric else y.distinct == 2)
         and (response(table, x), groupings.index(x)) < (response(table, y), groupings.index(y))
     ]
+    if keeps_records(table):  # their numbers are mostly results, and to hold a result fixed makes a false reversal
+        groupings = [column for column in groupings if column.is_categorical]
     if (tried := len(compared) * (len(groupings) - 2)) > _FEW_COMPARISONS:
         return []
     found = [

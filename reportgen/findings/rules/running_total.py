@@ -16,6 +16,7 @@ from reportgen.table.table import Table
 from reportgen.wording import names, percent, quoted
 
 _CORRECTIONS = 0.02  # falls for each rise
+_UNDONE = 0.5  # of all that it rose by
 _STALLS, _MOST_STALLS = 0.02, 0.95  # of the steps; a population that keeps growing never stands still
 _FROM_NOTHING = 50  # times as large in the end, as no population grows
 _FEWEST_RISES, _FEWEST_SIZES = 30, 5  # an age or a counter of periods rises by one size of step
@@ -60,6 +61,8 @@ def running_totals(table: Table) -> Iterator[RunningTotal]:
         rises, falls, stalls = steps[steps > 0], np.sum(steps < 0), np.sum(steps == 0)
         if len(rises) < _FEWEST_RISES or falls > _CORRECTIONS * len(rises) or len(np.unique(rises)) < _FEWEST_SIZES:
             continue
+        if -steps[steps < 0].sum() > _UNDONE * rises.sum():
+            continue  # it wraps round, as an angle or a day of the year does
         stalled = stalls / (stalls + len(rises))
         if stalled <= _MOST_STALLS and (stalled >= _STALLS or _starts_from_nothing(column, values, follows)):
             yield RunningTotal(column=column, within=who.name if who else None, severity="medium", consequence=0.8)

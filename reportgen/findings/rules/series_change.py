@@ -77,7 +77,7 @@ def change_within_series(table: Table) -> Iterator[SeriesChange]:
     past, key = history(table), grain(table)
     if not past or not key or past.design != "panel" or not past.source.complete:
         return
-    subject = next((subject for subject in subjects(table) if not subject.event), None)
+    subject = next((subject for subject in subjects(table) if not (subject.event or subject.unit)), None)
     measure = subject.column if subject else next((mixture.number for mixture in mixtures(table)), None)
     if not measure or measure.values[0] < 0 or (is_amount(table, measure) and measure in table.measures):
         return

@@ -10,7 +10,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed
 from reportgen.facts.headlines import headline_measure
-from reportgen.facts.purpose import is_study, keeps_records
+from reportgen.facts.purpose import is_study, keeps_records, names_its_rows
 from reportgen.facts.subgroups import gathering
 from reportgen.facts.suspects import Screened, screened, spans, within
 from reportgen.findings.charts import marked_histogram
@@ -45,8 +45,8 @@ class LongTail(Evidence, kw_only=True):
     raised_when = (
         "Skewness reaches the threshold `skew` and four standard errors. It comes with the simplest transformation "
         "that helps. Medium for the target. Places, times, ranks and columns that are mostly zero are exempt. "
-        f"In a working table, only its main number or a skewness of {_EXTREME}; in dated or recurring records, only "
-        f"the main number, where its mean is {_PULLED} times its median."
+        f"In a working table, only its main number, or without ids a skewness of {_EXTREME}; in dated or "
+        f"recurring records, only the main number, where its mean is {_PULLED} times its median."
     )
     yields_to = (*_EXPLAINED_BY, "constant")
 
@@ -103,7 +103,7 @@ def skewed_columns(table: Table) -> Iterator[LongTail]:
             matters = is_central and rest.mean >= _PULLED * abs(stats.median)
         else:
             is_pulled = is_central and abs(rest.mean - stats.median) >= _NOTICED * abs(stats.median)
-            matters = is_study(table) or is_pulled or abs(skewness) >= _EXTREME
+            matters = is_study(table) or is_pulled or (abs(skewness) >= _EXTREME and not names_its_rows(table))
         if not matters:
             continue
         transform = best_transform(rest) if place < _MOST_TRANSFORMED else None

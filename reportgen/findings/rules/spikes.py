@@ -141,5 +141,6 @@ def _standing_out(past: History, series: Series) -> np.ndarray:
     at = np.flatnonzero(is_high & is_many & (middle > 0))
     at = at[np.argsort(-values[at], kind="stable")]
     is_peak = len(at) and 2 * values[at[0]] >= values[is_many].max() and len(at) <= len(values) / 5
-    matters = len(at) <= _MOST_NAMED or values[at[:_MOST_NAMED]].sum() >= _SHARE * np.abs(values).sum()
+    is_alone = len(at) <= _MOST_NAMED and (series.measure or values[at].sum() >= _SHARE / 2 * values.sum())
+    matters = is_alone or values[at[:_MOST_NAMED]].sum() >= _SHARE * np.abs(values).sum()
     return at if is_peak and matters else at[:0]

@@ -7,6 +7,7 @@ import polars as pl
 
 from reportgen.facts.cell_votes import MAJORITY, each_once
 from reportgen.facts.doubts import Reason, doubts
+from reportgen.facts.purpose import is_study
 from reportgen.findings.evidence import Words
 from reportgen.findings.in_column import InColumn
 from reportgen.findings.named_cells import REASONS, named_cells
@@ -74,9 +75,10 @@ class SuspectCells(InColumn, kw_only=True):
 
 @rule(SuspectCells)
 def suspect_cells(table: Table) -> list[SuspectCells]:
-    """Gaps, odd codes and mere misfits alone are left to --cells."""
+    """Gaps, odd codes and mere misfits alone are left to --cells, as are a cell or two in a working table."""
     found = list(_by_column(table))
-    return found if any(set(item.reasons) - {*_HARMLESS, "mismatch"} for item in found) else []
+    wrong = sum(cells for item in found for why, cells in item.reasons.items() if why not in (*_HARMLESS, "mismatch"))
+    return found if wrong >= (1 if is_study(table) else _FEWEST) else []
 
 
 def _by_column(table: Table) -> Iterator[SuspectCells]:

@@ -25,6 +25,7 @@ _STANDS_OUT = 3  # times a long wait nearby
 _EXPECTED_ROWS = 15
 _SHORTEST = 0.005  # of the span, unless the times are evenly spaced
 _SERIOUS = 0.05
+_PAUSE = 0.02  # of the span
 _SEVERAL_DAYS = 5
 
 
@@ -77,8 +78,9 @@ def gaps_in_time(table: Table) -> Iterator[TimeGap]:
             line.times, [line.times[gaps] - steps[gaps], line.times[gaps + 1] + steps[gaps]]
         )
         lost = min(share, float((before[stops] - before[starts]).sum() / 2 / before[-1]))
-        if lost < _SERIOUS and steps[longest] < DAY and not _is_even(steps, usual_step):
-            return  # a quiet night or minute
+        is_pause = steps[longest] < (DAY if lost < _SERIOUS else _PAUSE * line.span)
+        if is_pause and not _is_even(steps, usual_step):
+            return  # a quiet night, or the time between bursts
         yield TimeGap(
             time=line.columns,
             after=line.label(line.times[longest]),
@@ -124,11 +126,12 @@ def _surprising(line: Timeline, steps: np.ndarray, usual_step: float) -> np.ndar
 
 
 def _rows_on_other_days(line: Timeline, at: np.ndarray) -> np.ndarray:
-    """In the same hours, for steps of under a day: a quiet night is no gap."""
+    """In the same hours of other days, or the same days of other weeks: a quiet night or weekend is no gap."""
     starts, stops = line.times[at], line.times[at + 1]
-    before, offsets = np.append(0, np.cumsum(line.counts)), DAY * np.array([[-2], [-1], [1], [2]])
-    first, last = np.searchsorted(line.times, [starts + offsets, stops + offsets])
-    is_judged = (stops - starts < DAY) & (line.span > _SEVERAL_DAYS * DAY)
+    cycle = np.where(stops - starts < DAY, DAY, 7 * DAY)
+    before, offsets = np.append(0, np.cumsum(line.counts)), cycle * np.array([[-2], [-1], [1], [2]])
+    first, last = np.searchsorted(line.times, starts + offsets, "right"), np.searchsorted(line.times, stops + offsets)
+    is_judged = (stops - starts < cycle) & (line.span > _SEVERAL_DAYS * cycle)
     return np.where(is_judged, np.median(before[last] - before[first], axis=0), np.inf)
 
 

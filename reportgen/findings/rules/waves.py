@@ -20,7 +20,7 @@ from reportgen.stats.series import persistence
 from reportgen.structure.periods import DAYS
 from reportgen.table.table import Table
 
-_RATIO = 1.5
+_RATIO, _RATIO_OF_ROWS = 1.5, 2
 _STRETCHES = 8
 _FEWEST_PERIODS = 26
 _SMOOTH = 0.7  # the autocorrelation of the periods' ranks, which noise in that many hardly ever reaches
@@ -31,8 +31,8 @@ _STEADY_PANEL = 0.75  # of its most rows in a period, at the least
 class Wave(OverTime, kw_only=True):
     kind = "trend"
     raised_when = (
-        f"Without a trend, a jump or a yearly pattern, the main amount or the number of rows is {_RATIO} times as high "
-        "in one long stretch as in another."
+        f"Without a trend, a jump or a yearly pattern, the main amount is {_RATIO} times as high in one long stretch "
+        f"as in another, or the number of rows {_RATIO_OF_ROWS} times."
     )
     yields_to = ("trend", "level_shift", "concentration")
 
@@ -70,7 +70,8 @@ def long_waves(table: Table) -> Iterator[Wave]:
             width = max(width // season, 1) * season
         sums = np.convolve(standardised(series.values), np.ones(width), "valid").round(9)
         high, low = (series.part(slice(at, at + width)) for at in (sums.argmax(), sums.argmin()))
-        if high.level >= _RATIO * low.level > 0 and min(high.rows.sum(), low.rows.sum()) >= series.fewest_rows:
+        ratio = _RATIO if measure else _RATIO_OF_ROWS
+        if high.level >= ratio * low.level > 0 and min(high.rows.sum(), low.rows.sum()) >= series.fewest_rows:
             yield Wave(
                 **described(past, series),
                 high=PeriodLevel.of(high),

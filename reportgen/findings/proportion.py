@@ -1,0 +1,29 @@
+"""How much a fault matters in a table that is kept to be read: a few odd cells in a side column change nothing."""
+
+from reportgen.facts.headlines import headline_event, headline_measure, main_amount
+from reportgen.facts.purpose import is_study
+from reportgen.findings.evidence import Evidence
+from reportgen.options import Severity
+from reportgen.structure.grain import grain
+from reportgen.structure.timeline import time_columns
+from reportgen.table.caching import once_per_table
+from reportgen.table.table import Table
+
+_OF_CELLS = ("implausible_values", "outliers", "mixed_types", "disguised_missing", "damaged_identifier")
+_HANDFUL, _FEW = 0.001, 0.01  # of the rows
+
+
+def severity_in(table: Table, item: Evidence) -> Severity:
+    count = getattr(item, "count", None)
+    if item.kind not in _OF_CELLS or not count or is_study(table) or _main_columns(table).issuperset(item.names):
+        return item.severity
+    if count.share < _HANDFUL:
+        return "low"
+    return "medium" if item.severity == "high" and count.share < _FEW else item.severity
+
+
+@once_per_table
+def _main_columns(table: Table) -> set[str]:
+    event, key = headline_event(table), grain(table)
+    columns = [headline_measure(table), main_amount(table), event and event.column, *time_columns(table)]
+    return {column.name for column in (*columns, *(key.columns if key else ())) if column}

@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from reportgen.facts.dependence import dependence
+from reportgen.facts.dependence import dependence, holds_links
 from reportgen.facts.headlines import MainEvent, headline_event, headline_measure
 from reportgen.facts.purpose import is_aggregated
 from reportgen.lexicon import has_word
 from reportgen.parse.names import last_word, words
 from reportgen.report import profile
-from reportgen.report.events import Event, sentence_case
+from reportgen.report.events import Event, is_yes, sentence_case
 from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.counting import counting_column, crossed_columns
 from reportgen.structure.entities import entity, is_panel
@@ -85,7 +85,7 @@ def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
         but = f"; {plural(repeats, 'row repeats', 'rows repeat')} one" if repeats else ""
         return f"One row per {noun}, told apart only by {quoted(key[0].name)}{but}."
     first = next(iter(table.columns.values()))
-    if first.dtype == pl.String and _MOSTLY * table.rows <= first.distinct < table.rows and not first.distinct_error:
+    if first.dtype == pl.String and _MOSTLY * table.rows <= first.distinct < first.count and not first.distinct_error:
         some = plural(first.count - first.distinct, "row repeats", "rows repeat")
         return f"Mostly one row per {quoted(first.name)}, but {some} one."
     may_have_one = table.stored_rows < _FEW_ROWS and first.distinct == table.stored_rows  # too few to tell
@@ -101,7 +101,7 @@ def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:
         if (column.type == "nominal" or column.role == "key") and not column.meaning.restates_time
         if _FEW_THINGS <= column.distinct <= column.count / 3 and 2 * column.count >= table.rows
         if column.distinct not in sizes and column not in dependence(table).spare and not column.distinct_error
-        if not words_among_values(column) and not column.typing.personal
+        if not words_among_values(column) and not column.typing.personal and not holds_links(column)
     ]
     if not things or is_answered(table) or counting_column(table):
         return []
@@ -134,12 +134,19 @@ def _tells_state(table: Table, column: Column) -> bool:
 def _throughout(table: Table) -> list[str]:
     """Labels that never vary say which part of a larger whole the rows are."""
     fixed = [
-        f"{quoted(column.name)} is {quoted(column.labels()[0])}"
-        for column in table.columns.values()
-        if column.type == "constant" and column.dtype == pl.String and not (column.private or column.withheld)
-        if not column.missing and column.text_stats.max_length <= _LONGEST_FIXED
+        f"{quoted(column.name)} is {quoted(column.labels()[0].removesuffix(' 00:00:00'))}"
+        for column in sorted(table.columns.values(), key=lambda column: column.dtype == pl.String)
+        if column.type == "constant" and not (column.private or column.withheld or column.missing)
+        if column not in time_columns(table) and _names_a_part(column)
     ]
     return [f"Throughout, {listing(fixed[:_MOST_DIMENSIONS])}."] if fixed and table.rows >= _FEW_ROWS else []
+
+
+def _names_a_part(column: Column) -> bool:
+    if column.dtype != pl.String:
+        return column.role == "year" or (column.dtype == pl.Datetime and not column.reading.clock)
+    [text] = column.labels()
+    return len(text) <= _LONGEST_FIXED and not is_yes(text) and text.lower() not in ("no", "n", "false")
 
 
 def _shares(column: Column) -> str:

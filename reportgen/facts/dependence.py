@@ -90,9 +90,15 @@ def dependence(table: Table) -> Dependence:
 
 def is_wordy(column: Column) -> bool:
     """Its labels are words, and no codes or links."""
-    return column.dtype == pl.String and any(
-        re.search(r"^[^/]*(?:[a-z]{3}|[A-Z]{5})", name) for name in column.labels(3)
-    )
+    if column.dtype != pl.String or holds_links(column):
+        return False
+    return any(re.search(r"[a-z]{3}|[A-Z]{5}|[^\W\x00-\u024f]{2}", name) for name in column.labels(3))
+
+
+def holds_links(column: Column) -> bool:
+    """Web addresses and paths of files, which stand for something that they do not name."""
+    is_text = column.dtype == pl.String and column.is_categorical
+    return is_text and any(re.fullmatch(r"https?://\S+|\S*/\S+\.\w{3,4}", name) for name in column.labels(3))
 
 
 def confirmed(table: Table, link: ColumnLink) -> tuple[Scope, Count | None]:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from reportgen.facts.dependence import dependence
+from reportgen.facts.dependence import dependence, holds_links
 from reportgen.facts.headlines import (
     headline_event,
     is_adjustment,
     is_amount,
 )
 from reportgen.facts.purpose import is_aggregated
-from reportgen.facts.subjects import Subject, entity_names
+from reportgen.facts.subjects import Subject, entity_names, is_restatement
 from reportgen.facts.trial_rows import picked
 from reportgen.parse.names import words
 from reportgen.stats.linear import percentile
@@ -60,7 +60,7 @@ def candidate_categories(table: Table, subject: Subject, known: set[Column]) -> 
     is_lumpy = measure.distinct > MANY_LEVELS and measure.commonest_share > TIED  # one row can set a small mean
     most = min(MANY_LEVELS if is_lumpy else _MOST_LEVELS, len(table.sample) / 2)
     ids = [] if measure.about_people else [column for column in table.columns.values() if column.role == "key"]
-    labels = [column for column in table.categorical if column.role == "label"]
+    labels = [column for column in table.categorical if column.role == "label" and not holds_links(column)]
     filled = [column for column in labels + ids if column.missing <= column.count and column.distinct <= most]
     return [column for column in filled if column not in skipped][:_MOST_TRIED]
 
@@ -78,6 +78,7 @@ def candidate_numbers(table: Table, subject: Subject, known: set[Column]) -> lis
         is_part = (is_adjustment(column) or column.role == "share") and not measure.meaning.signed
         follows_size = is_size and (is_amount(table, column) or is_part)
         is_money = column.role == "money" or "total" in _stems(column)
+        follows_size |= is_size and is_restatement(table, column, measure)
         return follows_size or (is_money and measure.role == "money") or bool(_stems(column) & _stems(measure))
 
     positions = ("clock",) if time_columns(table) else ("clock", "year")  # change over time has its own findings

@@ -107,6 +107,7 @@ class _Search:
         for equation in familiar_formulas(self.table, [self.columns[place] for place in free], self.values[free, :500]):
             known = [found.equation for found in self.found]
             follows = any({*equation.columns} <= {*group} for group in connected(each.columns for each in known))
+            follows |= any(len(each.terms) > 1 and {*each.columns} < {*equation.columns} for each in known)
             if not follows and all(equation.result is not each.result for each in known):
                 self._accept(equation)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.facts.conditions import Condition, best_condition
 from reportgen.facts.lifespans import lifespans
+from reportgen.facts.purpose import is_study
 from reportgen.stats.pvalues import chi2_p, convincing
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
@@ -63,9 +64,14 @@ def gap_sets(table: Table) -> list[GapSet]:
             else:
                 chosen = np.mean([table.sample.missing(column) for column in columns[:20]], axis=0) > 0.5
                 condition = best_condition(table, chosen, columns, _LEANS if lack_all >= threshold else _EXPLAINS)
-        is_told = condition and (condition.is_plain or condition.strength >= _EXPLAINS)
+        is_told = condition and (_is_a_story(table, condition) or condition.strength >= _EXPLAINS)
         found.append(GapSet(columns, lack_all, condition if is_told else None))
     return found + [GapSet([column], column.missing, None) for column in lacking[_MOST_GROUPED:]]
+
+
+def _is_a_story(table: Table, leaning: Condition) -> bool:
+    """In records, a mere leaning towards the ends of some number only reflects a kind of row."""
+    return leaning.is_plain and (is_study(table) or not leaning.column.is_numeric or leaning.column.meaning.is_position)
 
 
 def _groups(lacks: np.ndarray, rows: np.ndarray) -> list[list[int]]:

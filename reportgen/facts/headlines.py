@@ -28,6 +28,7 @@ _QUESTION = 8  # words, from which a name is a question, and its words say littl
 _FEWEST_BEFORE_A_FLAG = 6  # columns
 _USUAL = 0.05  # of the rows; among several outcomes, a rarer one is not the story
 _OFTEN = 0.1  # of the rows
+_FLAT = 0.45  # of the range holds the middle half: 0.5 of even values, and 0.3 of a bell
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
 _is = partial(has_word, "headline")
 
@@ -74,7 +75,13 @@ def headline_measure(table: Table) -> Column | None:
     ranked = ranked_measures(table)
     best = next(iter(ranked), None)
     is_alone = len(ranked) == 1 and best and best.distinct > FEW_VALUES and best.meaning.leaning != "input"
-    return best if best and (is_alone or is_named(best)) else None
+    return best if best and ((is_alone and _thins_out(table, best)) or is_named(best)) else None
+
+
+def _thins_out(table: Table, column: Column) -> bool:
+    """Measurements do so towards their ends, where codes such as districts fill their range evenly."""
+    stats = table.stats(column)
+    return not column.is_whole or stats.q3 - stats.q1 < _FLAT * (stats.p99 - stats.p1)
 
 
 def main_amount(table: Table) -> Column | None:
@@ -171,7 +178,9 @@ def _by_name(column: Column) -> float:
     last = [word for word in parts if not _is([word], "unit")][-1:]
     if len(parts) >= _QUESTION or names_dimension(column.name):
         return 0.0
-    if _is(parts, "subject"):
+    if parts[:1] == ("time",):  # time spent is no spending
+        score = float(_is(last, "amount"))
+    elif _is(parts, "subject") or (column.role == "money" and not last):
         score = 2.0 if _is(last, "subject", "amount", "whole") else 1.5
     elif _is(last, "opinion") or (_is(parts, "whole") and len(parts) == 1):
         score = 1.7

@@ -17,7 +17,7 @@ from reportgen.stats.groups import group_sums, variance_explained
 from reportgen.stats.linear import NEGLIGIBLE
 from reportgen.structure.entities import entity, is_panel
 from reportgen.structure.periods import DAYS, HOURS, UNITS, WEEKS, YEARS, Unit
-from reportgen.structure.time_axis import MONTH, is_roster
+from reportgen.structure.time_axis import MONTH, is_register, is_roster
 from reportgen.structure.timeline import Timeline, timeline
 from reportgen.structure.totals import total_rows
 from reportgen.structure.weights import is_answered
@@ -144,6 +144,11 @@ class History(Struct, eq=False, dict=True):
     def _rows_before(self) -> np.ndarray:
         return np.append(0, np.cumsum(self.line.counts))
 
+    @property
+    def is_one_day(self) -> bool:
+        """Events over a day or two, which follow the time of day."""
+        return self.design == "events" and DAYS.seconds / 2 < self.line.span < 2 * DAYS.seconds
+
     def is_recorded_alike(self, first: Series, last: Series) -> bool:
         """A mean also moves when rows that used to be left blank are filled in."""
         if self.design != "events" or first.statistic != "mean":
@@ -210,7 +215,7 @@ def history(table: Table) -> History | None:
         measures=measures,
         spreads=spreads,
         headline=headline_measure(table) if headline_measure(table) in measures else None,
-        amounts={measure for measure in measures if is_amount(table, measure)},
+        amounts={measure for measure in measures if is_amount(table, measure) and not is_register(table)},
         source=source,
         scale=table.rows / len(source),
         frame=frame,

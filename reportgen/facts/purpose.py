@@ -6,6 +6,7 @@ from reportgen.structure.grain import grain
 from reportgen.structure.keys import MOST_BROKEN
 from reportgen.structure.timeline import time_columns, timeline
 from reportgen.structure.weights import is_answered
+from reportgen.structure.wide_periods import period_columns
 from reportgen.table.caching import once_per_table
 from reportgen.table.table import Table
 
@@ -18,6 +19,8 @@ def is_study(table: Table) -> bool:
     """Whether the links between its columns are what the table is for, unlike in orders, logs, panels and listings."""
     if table.options.target:
         return True
+    if period_columns(table):
+        return False
     if (line := timeline(table)) and line.columns[0].is_date and len(line.times) < line.counts.sum():
         return False  # several rows to a date are records of events
     if len(table.columns) <= _FEW_COLUMNS and not entity(table):

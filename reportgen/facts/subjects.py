@@ -25,6 +25,7 @@ from reportgen.table.table import Table
 from reportgen.wording import quoted
 
 _FEW_MEASURES = 8
+_RESTATES = 0.97  # a rank correlation
 
 
 class Subject(NamedTuple):
@@ -44,8 +45,8 @@ def subjects(table: Table) -> Iterator[Subject]:
         if totals:
             only = f"{subject.only} that are not totals".lstrip()
             subject = subject._replace(among=subject.among & ~totals.condition, only=only)
-        if (one := screened(table).get(subject.column)) and one.codes and len(one.recorded):
-            only = f"{subject.only} without suspected codes".lstrip()
+        if (one := screened(table).get(subject.column)) and (one.codes or one.zeros) and len(one.recorded):
+            only = f"{subject.only} without {'suspected codes' if one.codes else 'zeros'}".lstrip()
             is_value = subject.column.expr.is_between(one.recorded.low, one.recorded.high)
             subject = subject._replace(among=subject.among & is_value, only=only)
         yield subject
@@ -86,7 +87,16 @@ def _unnamed_measure(table: Table) -> Column | None:
 def _results_beside(table: Table, first: Column) -> list[Column]:
     """Those that can be a loss, such as a profit beside sales."""
     signed = [column for column in ranked_measures(table) if column.meaning.signed and column.values[0] < 0]
-    return [] if first.meaning.signed else [column for column in signed if is_named(column) and column is not first]
+    signed = [column for column in signed if is_named(column) and not is_restatement(table, column, first)]
+    return [] if first.meaning.signed else signed
+
+
+def is_restatement(table: Table, column: Column, subject: Column) -> bool:
+    """It ranks the rows much as the subject does."""
+    numeric = table.pairs.numeric
+    if column not in numeric or subject not in numeric:
+        return False
+    return bool(table.pairs.spearman.values[numeric.index(column), numeric.index(subject)] >= _RESTATES)
 
 
 def _likeliest_indicator(table: Table, number: Column, by: Column) -> str:

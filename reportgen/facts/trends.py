@@ -53,7 +53,7 @@ class Trend(NamedTuple):
 @once_per_table
 def trends(table: Table) -> list[Trend]:
     """A jump is no trend, so a series that has one is judged on its longer side."""
-    if not (past := history(table)):
+    if not (past := history(table)) or past.is_one_day:
         return []
     every, found = without_episodes(table), []
     jumps = {(shift.series.measure, shift.series.statistic): shift.at for shift in level_shifts(table)}

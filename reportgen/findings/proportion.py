@@ -10,6 +10,7 @@ from reportgen.table.caching import once_per_table
 from reportgen.table.table import Table
 
 _OF_CELLS = ("implausible_values", "outliers", "mixed_types", "disguised_missing", "damaged_identifier")
+_LONE = 2  # rows
 _HANDFUL, _FEW = 0.001, 0.01  # of the rows
 
 
@@ -17,9 +18,10 @@ def severity_in(table: Table, item: Evidence) -> Severity:
     count = getattr(item, "count", None)
     if item.kind not in _OF_CELLS or not count or is_study(table) or _main_columns(table).issuperset(item.names):
         return item.severity
-    if count.share < _HANDFUL:
-        return "low"
-    return "medium" if item.severity == "high" and count.share < _FEW else item.severity
+    if count.share >= _FEW or item.severity == "low":
+        return item.severity
+    distorts = item.severity == "high" and count.rows > _LONE
+    return "medium" if distorts or count.share >= _HANDFUL else "low"
 
 
 @once_per_table

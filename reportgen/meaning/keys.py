@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from reportgen.lexicon import word_list
+from reportgen.lexicon import has_word, word_list
 from reportgen.parse.names import (
     KEYS,
     NUMBERINGS,
@@ -28,6 +28,7 @@ FEW_LEVELS = 31
 _SMOOTH = 0.35  # of a step: about 0.9 between random numbers
 _MANY_CODES, _DENSE = 100, 3  # values, and how far they may run for each
 _SELDOM_REPEATED = 0.8  # values for each row
+_LONG_CODE = 10_000
 _GATHERED = 0.25  # of the range holds the middle half of the rows; evenly used ids need 0.5
 _SPIKE = 10  # times the rows of the neighbouring values
 STEPS = word_list("keys", "steps")
@@ -101,8 +102,11 @@ def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Ver
     if names_code(name) or noun.endswith(("fips", "zip")) or (noun in _NUMBERED and noun != last_word(name)):
         unique = len(values) == present >= 10
         return ("identifier", "its name marks these numbers as codes, and every one is different") if unique else _CODES
-    is_reference = (numbered and not noun.endswith("s")) or last_word(name) in word_list("keys", "references")
-    if is_reference and len(values) >= max(_MANY_CODES, present / 2) and noun not in STEPS:
+    is_long = values[len(values) // 4] >= _LONG_CODE  # which a number of rooms or visits is not
+    is_reference = has_word("keys", parts[-1:], "references") or last_word(name).endswith("nummer")
+    is_reference |= numbered and (is_long or not noun.endswith("s"))
+    is_reference |= len(parts) == 1 and is_long and (noun in RECORDS or has_word("keys", parts, "documents"))
+    if is_reference and len(values) >= max(_MANY_CODES, present / 10) and noun not in STEPS:
         return "identifier", "its name and its many values suggest that it numbers things"
     if noun in STEPS and name != "X":  # R calls its row numbers X
         return None

@@ -87,7 +87,7 @@ def is_personal_header(name: str) -> bool:
 
 
 def _are_birth_dates(name: str, values: pl.Series) -> bool:
-    if not re.search(_BIRTH, " ".join(words(name))) or _mentions(name, "not a day"):
+    if not re.search(_BIRTH, " ".join(words(name))) or _mentions(name, "not a day") or last_word(name) in NUMBERINGS:
         return False
     middle = values[len(values) // 2]
     if isinstance(middle, str):

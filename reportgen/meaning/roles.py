@@ -21,6 +21,7 @@ Role = Literal[
 _OLDEST = 122  # years that anyone has lived
 _EARLIEST_YEAR, _LATEST_YEAR = 1500, 2200
 _LONGEST_UNNAMED_SPAN = 150  # years; a wider run of such numbers is more often a measure
+_FRACTIONS = 5
 _MANY_VALUES, _WIDE = 50, 100  # values, and times between the low ones and the highest
 _has = partial(has_word, "roles")
 _ROLE_OF_TYPE: dict[str, Role] = {
@@ -74,6 +75,8 @@ def meaning_of(name: str, kind: VariableType, values: np.ndarray, unit: str | No
 def _is_additive(parts: tuple[str, ...], role: Role, values: np.ndarray) -> bool:
     if role not in ("money", "count", "measure") or _has(parts, "not additive", "price"):
         return False
+    if values[0] < 0 and values[-1] - values[0] < _FRACTIONS and not are_whole(values):
+        return False  # a relative change, whatever it is a change of
     # Whole numbers that start near zero and run over orders of magnitude are counts of something.
     spread_widely = len(values) >= _MANY_VALUES and values[-1] >= _WIDE * max(values[len(values) // 20], 1)
     is_tally = spread_widely and values[len(values) // 20] >= 0 and are_whole(values)
@@ -107,7 +110,7 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
     if whole and any(word in COUNTS or word in NUMBERINGS for word in parts):
         return "count"
     is_money = names_money(name.casefold().replace("total", "")) or names_money(unit or "") or _has(parts, "money")
-    return "money" if is_money else "measure"
+    return "money" if is_money and parts[:1] != ("time",) else "measure"
 
 
 def _holds_years(parts: tuple[str, ...], kind: VariableType, values: np.ndarray, whole: bool) -> bool:

@@ -21,6 +21,7 @@ _WORDY = f"[ @=]|{_UNSPACED_PHRASE}"
 BOUND = r"\s*(?:[<>≤≥]=?\s*[\d.,]{1,7}|[\d.,]{1,7}\s*\+)\s*"
 _SHORT_REMARK = r"[^\d@]{1,24}"
 _QUALIFIED_NUMBER = r"[^\d@]{0,16}\d{1,3}[^\d@]{0,16}"  # such as "10 or more years"
+_PART_OF_A_YEAR = r"(?:\w{2,3}(?:-\w{2,3})? )?(?:19|20)\d\d(?:[-/]\d{2,4}| \w{2,3})?\*?"
 _REPEATS = 3  # a remark among numbers that occurs less often may be about one person
 
 
@@ -64,6 +65,8 @@ def is_telling_cell(cell: str, rows: int) -> bool:
         return False
     if rows >= FEW_ROWS and re.fullmatch(_QUALIFIED_NUMBER, cell) and not is_personal(cell):
         return not cell.islower()
+    if rows >= FEW_ROWS and re.fullmatch(_PART_OF_A_YEAR, cell):
+        return False
     is_remark = re.fullmatch(_SHORT_REMARK, cell) and not any(word.istitle() for word in cell.split()[1:])
     return rows < _REPEATS or not is_remark or holds_names("name", [cell])
 

@@ -59,9 +59,15 @@ def _has(name: str, kind_of_word: str) -> bool:
 
 def _kind_of_unit(by: Column) -> Literal["units", "currencies"] | None:
     labels = [fold(label) for label in by.labels(30)]
+    if (
+        _has(by.name, "currency column")
+        and sum(bool(re.search(r"\d\.\d", label)) for label in labels) > len(labels) / 2
+    ):
+        return None  # amounts, written with their currency
     if sum(label in word_list("structure", "currencies") for label in labels) >= _KNOWN * len(labels):
         return "currencies" if len(set(labels)) > 1 else None
-    if _has(by.name, "currency column") and not _has(by.name, "converted"):
+    are_amounts = sum(bool(re.search(r"\d\.\d", label)) for label in labels) > len(labels) / 2
+    if _has(by.name, "currency column") and not _has(by.name, "converted") and not are_amounts:
         return "currencies"
     return "units" if _has(by.name, "unit column") and _mention_units(labels) else None
 

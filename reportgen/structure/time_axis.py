@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.errors import InputError
-from reportgen.lexicon import word_list
+from reportgen.lexicon import has_word, word_list
 from reportgen.parse.calendar import read_date
 from reportgen.parse.names import words
 from reportgen.table.caching import once_per_table
@@ -23,6 +23,7 @@ MONTH = YEAR / 12
 FEWEST_TIMES = 5  # for anything to be said about change
 
 _ENOUGH_TIMES, _COARSE = 150, 8  # times, and how many times fewer a date of batches has
+_LONG_RUNNING, _LONG_TERM = 5 * YEAR, 6 * MONTH
 _RANGES = {"month": (1, 12), "quarter": (1, 4), "day": (1, 31), "hour": (0, 24)}
 _SPLIT_YEAR = re.compile(r"\D{0,3}((?:1[89]|20)\d\d) ?[-/–] ?(?:\d\d){1,2}")  # a season or fiscal year: 2019/20
 
@@ -66,7 +67,22 @@ def is_roster(table: Table) -> bool:
     dates = [column for column in table.columns.values() if column.role in ("date", "year")]
     has_staff = any(word_list("time", "of a roster").intersection(words(column.name)) for column in dates)
     is_bare_year = parts.keys() == {"year"} and not _event(parts["year"]) - {"model"}
-    return has_staff or is_bare_year or not named.isdisjoint(word_list("time", "of the subject"))
+    return has_staff or is_bare_year or is_register(table) or has_word("time", named, "of the subject")
+
+
+@once_per_table
+def is_register(table: Table) -> bool:
+    """Licences or contracts that began over many years and mostly still run. Their amounts are not of their start."""
+    start = axis_parts(table).get("date")
+    if not start or np.ptp(start.values) < _LONG_RUNNING:
+        return False
+    ends = [c for c in table.columns.values() if c.is_date and has_word("time", words(c.name), "lapsing")]
+    for end in ends:
+        terms = table.sample.numbers(end) - table.sample.numbers(start)
+        are_long = (terms >= _LONG_TERM).sum() > (terms < _LONG_TERM).sum()
+        if are_long and end.weights[end.values <= start.values[-1]].sum() < table.rows / 2:
+            return True
+    return False
 
 
 def _chosen(table: Table, column: Column, axes: list[dict[str, Column]]) -> dict[str, Column]:

@@ -164,7 +164,7 @@ def with_units(column: Column) -> MatchingCells | None:
     """Where most cells are a number, many with a unit."""
     units = "|".join(sections("cells")["unit"])
     number = r"(?i)^[~<>]? ?\d[\d.,]*(?: ?(?:-|–|to) ?\d[\d.,]*)?"
-    unit = rf"(?: ?(?:{units})\b\.?)"
+    unit = rf"(?: ?(?:{units})\b\.?(?:/\w+| ?\([^()]*\))?)"
     if column.dtype != pl.String or column.distinct < _FEWEST_NUMBERS or not _is_mostly(column, f"{number}{unit}?$"):
         return None
     return matching(column, f"{number}{unit}$")

@@ -134,7 +134,8 @@ def LeadingGroups(item, frame):
 
 
 def HeadlineDifference(item, frame):
-    rows = _having(frame, item.measure, item.grouping)
+    rows = _having(frame, item.measure)
+    rows = rows[rows[item.measure.name] != 0] if "zeros" in item.overall_scope.only else rows
     rows = rows[rows[item.indicators_in] == (item.indicator or item.unit)] if item.indicators_in else rows
     for name, labels in item.totals.items():
         rows = rows[~rows[name].isin(labels)]
@@ -147,4 +148,5 @@ def HeadlineDifference(item, frame):
         candidates = groups.loc[[level.label]] if level.label and item.cuts is None else groups
         assert np.isclose(candidates, level[1:]).all(axis=1).any()
         assert np.isclose(cells.agg(statistic), item.overall)
-    yield item.scope, rows
+    yield item.overall_scope, rows
+    yield item.scope, _having(rows, item.grouping)

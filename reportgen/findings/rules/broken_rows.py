@@ -62,6 +62,7 @@ class OffTheLine(_InPair, kw_only=True):
         f"{_FAR} standard deviations from their line and {_APART} times as far as any other. "
         f"Medium from {percent(_MATTERS)} of rows."
     )
+    yields_to = ("multi_value",)
 
     spearman: float
     positions: list[int]  # in the source, from 0

@@ -37,6 +37,7 @@ class Collinear(Evidence, kw_only=True):
         f"tied in ranks. Medium from {_GRAVE} times the threshold, "
         "but without a target low in a working table or a time series, and none in other dated or recurring records."
     )
+    yields_to = ("multi_value",)
 
     vif: dict[Column, float]  # from the highest down
     vif_after: dict[Column, float]  # of those that are kept

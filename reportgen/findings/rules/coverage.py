@@ -163,7 +163,7 @@ class LabelCoverage(Evidence, kw_only=True):
 @rule(LabelCoverage)
 def labels_entering_or_leaving(table: Table) -> Iterator[LabelCoverage]:
     past = history(table)
-    if not past or not past.counts_rows:
+    if not past or not past.counts_rows or past.is_one_day:
         return
     dated = np.isfinite(past.line.seconds)
     periods, period = np.unique(past.unit.number(past.line.seconds[dated]), return_inverse=True)

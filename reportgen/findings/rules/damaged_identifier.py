@@ -16,6 +16,7 @@ from reportgen.table.cell_forms import matching, pattern_of, rounded_codes, shor
 from reportgen.table.table import Table
 
 _MORE_THAN_SLIPS = 0.005  # of the codes
+_SHORT = 3  # such codes are commonly kept as numbers
 _EXPORT_AGAIN = "Export the column again from its source, as text."
 
 
@@ -48,7 +49,7 @@ class LostZeros(InCells, kw_only=True):
     kind = "damaged_identifier"
     raised_when = (
         "Some codes are shorter than a width that their name (ZIP, FIPS, ISBN and the like) or the leading zeros of "
-        "the others show. Medium."
+        f"the others show. Medium for codes of over {_SHORT} characters."
     )
 
     width: int
@@ -80,7 +81,7 @@ def lost_leading_zeros(table: Table) -> Iterator[LostZeros]:
                 count=count,
                 where=cells.where,
                 width=width,
-                severity="medium",
+                severity="medium" if width > _SHORT else "low",
                 consequence=0.6 + 0.2 * count.share,
             )
 

@@ -81,9 +81,10 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
     if table.options.target or table.sampling_weight or len(times) != 1 or not times[0].is_date:
         return
     computed = {column for equation, _ in formulas(table) for column in equation.terms}
-    ends = [c for c in table.columns.values() if c.is_date and c not in (*times, *computed) and _names_an_end(c)]
-    for end in ends:
-        waits = table.sample.numbers(end) - table.sample.numbers(times[0])
+    dates = [column for column in table.columns.values() if column.is_date]
+    for end in [column for column in dates if column not in (*times, *computed) and _names_an_end(column)]:
+        start = next((column for column in dates if _starts(column, end)), times[0])
+        waits = table.sample.numbers(end) - table.sample.numbers(start)
         if not (end.values % DAY).any():  # a date without a time is compared by its day
             waits = np.ceil(waits / DAY) * DAY
         known = waits[np.isfinite(waits)]
@@ -93,7 +94,7 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
         if longest_tenth > max(median, np.quantile(known, 0.1)) or median > 0:
             grouping, medians = _by_group(table, waits)
             yield Elapsed(
-                start=times[0],
+                start=start,
                 end=end,
                 median=median,
                 longest_tenth=longest_tenth,
@@ -109,6 +110,12 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
 def _names_an_end(column: Column) -> bool:
     parts = words(column.name)
     return has_word("time", parts, "ending") and not has_word("time", parts, "planned")
+
+
+def _starts(column: Column, end: Column) -> bool:
+    """Their names differ only in that word."""
+    own = set(words(column.name)) - set(words(end.name))
+    return len(own) == 1 and has_word("time", own, "starting")
 
 
 def _by_group(table: Table, waits: np.ndarray) -> tuple[Column | None, dict[str, float]]:

@@ -41,7 +41,7 @@ class Computed(Evidence, kw_only=True):
         "ratio, percentage, logarithm or power of others, or the time between two dates. Low for the transformation "
         "of one column, and between dates or places."
     )
-    yields_to = ("leakage",)
+    yields_to = ("leakage", "multi_value")
 
     equation: Equation
     text: str

@@ -26,6 +26,7 @@ _STRONG = 0.1  # of the variation in ranks
 _SMALLEST_SHARE = 0.02  # of the rows
 _FEW_VALUES = 12  # the median of so few hardly moves
 _VISIBLE = 0.1  # of the span of the middle half, between the groups that are large enough to tell
+_NEARLY_ALL = 0.9  # of the rows; the groups are then those of the whole
 _MOST_BARS = 10
 
 Statistic = Literal["median", "mean", "rate"]
@@ -56,6 +57,7 @@ class HeadlineDifference(Evidence, kw_only=True):
     totals: dict[str, list[str]]  # labels whose rows are left out, by column
     event: str  # the level whose rate is given
     overall: float
+    overall_scope: Scope
     levels: list[Level]  # those large enough to compare: bands in their order, and labels from the highest down
     smaller: int  # levels that are left out
     explained: float
@@ -87,7 +89,7 @@ class HeadlineDifference(Evidence, kw_only=True):
             stated = event_in(self.measure, self.event).stated(overall)
         else:
             subject, stated = f"the {self.statistic} {name}", f"{self._subject} is {overall}"
-        message = f"{sentence_case(stated)}{self.scope.aside}. That {self.clause()}."
+        message = f"{sentence_case(stated)}{self.overall_scope.aside}. That {self.clause()}."
         if others := [item.clause() for item in items[1:]]:
             message += f" It also {'; '.join(others)}."
         by = next((item.grouping.name for item in items if item.grouping.is_categorical), None)
@@ -105,7 +107,8 @@ class HeadlineDifference(Evidence, kw_only=True):
     def clause(self) -> str:
         first, last = (self._spell(end.value) + self._where(end) for end in self.ends)
         among = f", among its {len(self.levels)} largest groups" if self.smaller and self.cuts is None else ""
-        return f"{self.verb} {quoted(self.grouping.name)}, from {first} to {last}{among}"
+        aside = "" if self.scope.rows >= _NEARLY_ALL * self.overall_scope.rows else self.scope.aside
+        return f"{self.verb} {quoted(self.grouping.name)}, from {first} to {last}{among}{aside}"
 
     def _where(self, level: Level) -> str:
         return f" ({level.label})" if self.cuts is not None else f" for {quoted(level.label)}" if level.label else ""
@@ -152,13 +155,13 @@ def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDiffe
     cells = subject.event.happens if subject.event else measure.expr
     statistic = "rate" if subject.event else statistic
     summary = (cells.median() if statistic == "median" else cells.mean()).alias("summary")
-    present = (
+    has_measure, has_group = (
         column.expr.is_finite() if column.is_numeric else column.expr.is_not_null() for column in (measure, grouping)
     )
     group = grouping.expr if cuts is None else pl.lit(pl.Series(cuts)).search_sorted(grouping.expr, "left")
-    kept = (
-        table.fullest.frame.lazy().filter(*present, subject.among).select(group.alias("group"), measure.key).collect()
-    )
+    rows = table.fullest.frame.lazy().filter(has_measure, subject.among)
+    measured = rows.select(pl.when(has_group).then(group).alias("group"), measure.key).collect()
+    kept = measured.drop_nulls("group")
     groups = kept.group_by("group").agg(summary, pl.len())
     least = max(SMALLEST_GROUP, min(_SMALLEST_SHARE, 1 / max(groups.height, 1)) * kept.height)
     if is_panel(table) and grouping in entity_names(table):  # a short series has few rows, but they are all there is
@@ -187,11 +190,12 @@ def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDiffe
         indicators_in=subject.indicators_in,
         totals={part.column.name: part.labels for part in totals.parts} if (totals := total_rows(table)) else {},
         event=subject.event.label if subject.event else "",
-        overall=kept.select(summary).item(),
+        overall=measured.select(summary).item(),
+        overall_scope=scope.narrowed(measured.height, subject.only or "that have a value"),
         levels=levels,
         smaller=groups.height - len(levels),
         explained=driver.explained,
-        scope=scope.narrowed(kept.height, subject.only) if subject.only else scope.having(kept.height),
+        scope=scope.narrowed(kept.height, f"{subject.only} that have these values".lstrip()),
         severity="medium" if driver.explained >= _STRONG or doubles else "low",
         consequence=0.85 if subject.event else 0.7 + driver.explained / 8,
     )

@@ -49,7 +49,7 @@ class Gaps(Evidence, kw_only=True):
         f"twice that share. Imputing is advised only for a measurement that lacks under {percent(_MOST_LOST)}, where "
         "nothing suggests that a gap means none."
     )
-    yields_to = ("leakage",)
+    yields_to = ("leakage", "multi_value")
 
     column: Column
     count: Count

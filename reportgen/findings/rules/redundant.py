@@ -30,7 +30,7 @@ class Dependency(Evidence, kw_only=True):
         "columns match one to one but for a few rows, a number is the code of a label, or a category explains "
         f"{percent(EXPLAINED)} of it. What else follows from another column is a remark on the variable's card."
     )
-    yields_to = ("leakage",)
+    yields_to = ("leakage", "multi_value")
 
     how: Relation
     source: Column

@@ -8,6 +8,7 @@ from reportgen.facts.purpose import is_study
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_names
 from reportgen.findings.registry import rule
+from reportgen.options import Severity
 from reportgen.report.findings import Fix
 from reportgen.structure.question_sets import question_of
 from reportgen.table.column import Column
@@ -137,4 +138,6 @@ def personal_columns(table: Table) -> Iterator[PersonalData]:
     for column in table.columns.values():
         if holds := column.typing.personal:
             shown = bool(table.options.sample_rows) or table.options.label == column.name
-            yield PersonalData(column=column, holds=holds, shown=shown, severity="medium", consequence=0.45)
+            is_public = holds in ("street addresses", "exact places") and not column.about_people  # of shops or works
+            severity: Severity = "low" if is_public else "medium"
+            yield PersonalData(column=column, holds=holds, shown=shown, severity=severity, consequence=0.45)

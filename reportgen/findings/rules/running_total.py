@@ -16,6 +16,7 @@ from reportgen.table.table import Table
 from reportgen.wording import names, percent, quoted
 
 _CORRECTIONS = 0.02  # falls for each rise
+_HABIT = 4  # columns
 _UNDONE = 0.5  # of all that it rose by
 _STALLS, _MOST_STALLS = 0.02, 0.95  # of the steps; a population that keeps growing never stands still
 _FROM_NOTHING = 50  # times as large in the end, as no population grows
@@ -55,6 +56,7 @@ def running_totals(table: Table) -> Iterator[RunningTotal]:
     series = [rows.codes(column) for column in key.columns if column not in line.columns] or [np.zeros(len(rows))]
     order = np.lexsort((line.seconds, *series))
     follows = ~np.diff(np.array(series)[:, order]).any(axis=0) & np.isfinite(line.seconds[order][1:])
+    rising = []
     for column in [column for column in table.measures if column.is_whole and not column.meaning.is_position]:
         values = rows.numbers(column)[order]
         steps = np.diff(values)[follows]
@@ -64,8 +66,13 @@ def running_totals(table: Table) -> Iterator[RunningTotal]:
         if -steps[steps < 0].sum() > _UNDONE * rises.sum():
             continue  # it wraps round, as an angle or a day of the year does
         stalled = stalls / (stalls + len(rises))
-        if stalled <= _MOST_STALLS and (stalled >= _STALLS or _starts_from_nothing(column, values, follows)):
-            yield RunningTotal(column=column, within=who.name if who else None, severity="medium", consequence=0.8)
+        if stalled <= _MOST_STALLS:
+            is_sure = stalled >= _STALLS or _starts_from_nothing(column, values, follows)
+            rising += [(column, is_sure)]
+    # Among several running totals, one that never pauses is one too.
+    is_habit = sum(is_sure for _, is_sure in rising) >= _HABIT
+    for column in [column for column, is_sure in rising if is_sure or is_habit]:
+        yield RunningTotal(column=column, within=who.name if who else None, severity="medium", consequence=0.8)
 
 
 def _starts_from_nothing(column: Column, values: np.ndarray, follows: np.ndarray) -> bool:

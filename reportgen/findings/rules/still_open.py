@@ -60,10 +60,8 @@ def unfinished_cases(table: Table) -> Iterator[StillOpen]:
     past = history(table)
     if not past or past.design != "events":
         return
-    for column, labels in labels_like(table, "pending").items():
-        if column.distinct > _MOST_STATES:
-            continue
-        is_open, time = column.expr.is_in([*labels]), pl.col(TIME)
+    for column, labels in _open_states(table).items():
+        is_open, time = column.expr.is_in(labels), pl.col(TIME)
         start = time.quantile(1 - _LATEST, "lower")
         since, rows, waiting, earlier = (
             past.frame.drop_nulls(column.key)
@@ -81,7 +79,7 @@ def unfinished_cases(table: Table) -> Iterator[StillOpen]:
             yield StillOpen(
                 column=column,
                 time=past.line.columns,
-                labels=[*labels],
+                labels=labels,
                 since=past.line.label(since),
                 latest=waiting / rows,
                 earlier=earlier,
@@ -89,3 +87,11 @@ def unfinished_cases(table: Table) -> Iterator[StillOpen]:
                 severity="medium",
                 consequence=0.68,
             )
+
+
+def _open_states(table: Table) -> dict[Column, list[str]]:
+    """Those that say so, or else the one other state beside "closed"."""
+    done = {column: labels for column, labels in labels_like(table, "done").items() if column.distinct == 2}
+    states = {column: [label for label in column.labels() if label not in labels] for column, labels in done.items()}
+    states |= {column: [*labels] for column, labels in labels_like(table, "pending").items()}
+    return {column: labels for column, labels in states.items() if labels and column.distinct <= _MOST_STATES}

@@ -13,6 +13,7 @@ from reportgen.findings.in_column import InColumn
 from reportgen.findings.named_cells import REASONS, named_cells
 from reportgen.findings.phrases import agree, itemised, short_names
 from reportgen.findings.registry import of_kinds, rule
+from reportgen.structure.weights import is_answered
 from reportgen.table.cell_text import PATTERN_HOLDS
 from reportgen.table.rows import Rows
 from reportgen.table.scope import Scope
@@ -76,7 +77,7 @@ class SuspectCells(InColumn, kw_only=True):
 @rule(SuspectCells)
 def suspect_cells(table: Table) -> list[SuspectCells]:
     """Gaps, odd codes and mere misfits alone are left to --cells, as are a cell or two in a working table."""
-    found = list(_by_column(table))
+    found = [] if is_answered(table) else list(_by_column(table))  # no answer binds a respondent to another
     wrong = sum(cells for item in found for why, cells in item.reasons.items() if why not in (*_HARMLESS, "mismatch"))
     return found if wrong >= (1 if is_study(table) else _FEWEST) else []
 

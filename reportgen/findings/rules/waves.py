@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.analyse.time_charts import over_time
 from reportgen.facts.history import Series, history
+from reportgen.facts.level_shifts import is_large
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import SEVERAL_CYCLES, OverTime, PeriodLevel, described, spelled
 from reportgen.findings.registry import rule
@@ -21,6 +22,7 @@ from reportgen.structure.periods import DAYS
 from reportgen.table.table import Table
 
 _RATIO, _RATIO_OF_ROWS = 1.5, 2
+_SIGNED = 3  # times the difference that matters in a trend, for a measure that has no ratios
 _STRETCHES = 8
 _FEWEST_PERIODS = 26
 _SMOOTH = 0.7  # the autocorrelation of the periods' ranks, which noise in that many hardly ever reaches
@@ -63,6 +65,8 @@ def long_waves(table: Table) -> Iterator[Wave]:
         if len(series.values) < _FEWEST_PERIODS or (measure and not past.is_main(measure)):
             continue
         is_coverage = past.design == "panel" and np.quantile(series.rows, 0.05) < _STEADY_PANEL * series.rows.max()
+        if measure and measure.values[0] < 0 and series.statistic == "mean" and measure is not past.headline:
+            continue  # any series wanders, which is news only of the one that the table is about
         if is_coverage or not _is_smooth(series):
             continue
         width = len(series.values) // _STRETCHES
@@ -71,7 +75,9 @@ def long_waves(table: Table) -> Iterator[Wave]:
         sums = np.convolve(standardised(series.values), np.ones(width), "valid").round(9)
         high, low = (series.part(slice(at, at + width)) for at in (sums.argmax(), sums.argmin()))
         ratio = _RATIO if measure else _RATIO_OF_ROWS
-        if high.level >= ratio * low.level > 0 and min(high.rows.sum(), low.rows.sum()) >= series.fewest_rows:
+        is_signed = measure and series.statistic == "mean" and measure.values[0] < 0
+        matters = is_large(past, low, high, _SIGNED) if is_signed else high.level >= ratio * low.level > 0
+        if matters and min(high.rows.sum(), low.rows.sum()) >= series.fewest_rows:
             yield Wave(
                 **described(past, series),
                 high=PeriodLevel.of(high),
@@ -86,7 +92,5 @@ def _is_smooth(series: Series) -> bool:
     """Each period is like the one before; or, where periods are noisy, long stretches differ beyond that noise."""
     scores = standardised(ranks(series.values))
     anova = variance_explained(np.arange(len(scores)) * _STRETCHES // len(scores), scores)
-    is_amount = series.statistic != "mean" or (series.measure and series.measure.values[0] >= 0)
-    return bool(is_amount) and (
-        persistence(scores, 1) >= _SMOOTH or (anova.adjusted >= _EXPLAINS and convincing(anova.p_value(), _STRETCHES))
-    )
+    stretches_differ = anova.adjusted >= _EXPLAINS and convincing(anova.p_value(), _STRETCHES)
+    return stretches_differ or persistence(scores, 1) >= _SMOOTH

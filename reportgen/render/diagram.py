@@ -12,7 +12,7 @@ from reportgen.render.drawing import Drawing, fit, text_width
 _WIDEST, _MOST_ROWS = 680, 16
 _LONGEST_NAME, _PADDING, _BOX, _GAP, _SPACE, _LANE, _MARGIN = 150, 8, 34, 38, 12, 2, 12
 _MOST_LINKS = 28  # more lines than this cannot be followed by eye
-_SWEEPS = 4
+_GAP_PER_LINK, _SWEEPS = 4, 4
 
 Edge = tuple[str, str]  # a table and its parent
 
@@ -33,7 +33,11 @@ class DiagramLayout:
         for node in dict.fromkeys([*map(Node, column), *(node for route in self.routes.values() for node in route)]):
             self.columns[column[node.table] if node.lane is None else node.lane].append(node)
         self.widths = [max(map(self._width, nodes), default=0) for nodes in self.columns]
-        self.width = sum(self.widths) + _GAP * (len(self.columns) - 1) + 2
+        gaps = len(self.columns) - 1
+        # Many lines need room to be told apart. Few stay narrow, for a phone.
+        room = (_WIDEST - sum(self.widths) - 2) // max(gaps, 1)
+        self.gap = max(min(_GAP_PER_LINK * len(edges), room), _GAP)
+        self.width = sum(self.widths) + self.gap * gaps + 2
         self.height = max(map(_stack_height, self.columns)) + 2 * _MARGIN
 
     @property
@@ -84,7 +88,7 @@ class DiagramLayout:
                         drawing.rect(style, left, ys[node] - _BOX / 2, width, _BOX)
                     drawing.text(fit(node.table, _LONGEST_NAME), left + width / 2, ys[node] - 2, "middle ink")
                     drawing.text(self.captions[node.table], left + width / 2, ys[node] + 11, "middle")
-            left += width + _GAP
+            left += width + self.gap
         # Warnings last, so that they lie on top where links share a lane.
         for edge in sorted(self.edges, key=lambda edge: styles[edge] != "grey"):
             line, head = drawing.paths[f"stroke {styles[edge]}"], drawing.paths[f"fill {styles[edge]}"]

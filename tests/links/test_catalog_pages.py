@@ -64,3 +64,12 @@ def test_each_link_is_drawn_once_and_no_boxes_overlap(pairs):
         assert len(boxes) == len({name for edge in layout.edges for name in edge})
         assert all(x + width <= layout.width and y + height <= layout.height for x, y, width, height in boxes)
         assert all(one[0] != other[0] or abs(one[1] - other[1]) > one[3] for one, other in combinations(boxes, 2))
+
+
+def test_a_tables_line_keeps_to_its_rows_and_period():
+    days = pl.date_range(pl.date(2024, 1, 1), pl.date(2024, 7, 18), eager=True)
+    orders = pl.DataFrame({"order_id": range(200), "customer_id": [*range(40)] * 5, "date": days})
+    catalog = reportgen.catalog({"orders": orders})
+    assert "Rows recur" in catalog.to_html()
+    page = catalog.to_html(summary=True)
+    assert "One row per" in page and "The rows cover" in page and "Rows recur" not in page

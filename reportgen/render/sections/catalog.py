@@ -1,5 +1,6 @@
 """Several tables: how they join, and then the report on each."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -94,9 +95,15 @@ def _table_lines(catalog: TableSet, ids: Mapping[str, str]) -> Table:
             worst = f"{first.severity.capitalize()}: {headline(first)}"
         name = Cell(wording.shorten(data.name, 40), ids.get(data.name, ""))
         size = f"{wording.plural(data.rows, 'row')}, {wording.plural(data.columns, 'column')}."
-        rows.append([name, f"{size} {data.description}".strip(), worst])
+        rows.append([name, f"{size} {_in_short(data.description)}".strip(), worst])
     rows += [[wording.shorten(each.name, 40), "Not read.", each.problem] for each in catalog.unread]
     return Table(["Table", "What it holds", "Worst finding"], rows, text_columns=3)
+
+
+def _in_short(description: str) -> str:
+    """What one row is, and the period. The table's own report has the rest."""
+    sentences = re.findall(r"(?:“[^”]*”|[^“])+?\.(?: |$)", description)
+    return "".join(sentences[:1] + [each for each in sentences[1:] if each.startswith("The rows cover")])
 
 
 def _links(catalog: TableSet, ids: Mapping[str, str]) -> Section:
@@ -118,12 +125,14 @@ def _links(catalog: TableSet, ids: Mapping[str, str]) -> Section:
         ]
         for link in catalog.links
     ]
-    headers = ["Table", "Parent", "Kind", "Orphans", "No key", "Unused parents", "Most per parent", "Rows after a join"]
+    counts = ["Orphans", "No key", "Unused parents", "Most per parent", "Rows after a join"]
     meaning = (
         "An inner join drops the orphans, the rows with no key, and the parents that no row refers to. It repeats a "
         "parent for each of its rows, so sum a parent's figures before you join."
     )
-    return Section("links", "Links", [Text(meaning), Table(headers, rows, text_columns=3)])
+    # The cardinality is set as the numbers are, so that it does not break at its hyphens.
+    table = Table(["Table", "Parent", "Parent to table", *counts], rows, text_columns=2)
+    return Section("links", "Links", [Text(meaning), table])
 
 
 def _some(rows: int, of: int) -> str:

@@ -1,7 +1,7 @@
 """Which columns refer to which. Values must fit; where chance could explain the fit, names must agree too."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice, product
 from math import comb, prod
 from typing import NamedTuple
@@ -10,8 +10,9 @@ from reportgen.links.keys import PROBES, Key, KeyOverlap, join_counts, overlaps
 from reportgen.links.naming import Support, are_alike, support
 from reportgen.links.outlines import NEARLY_UNIQUE, Field, Outline
 
+_MOST = 0.8  # of a column: enough where no name helps
 # The share of a column that must be found in the parent. The clearer the name, the more orphans are believable.
-_LEAST_SHARE = {Support.WHOLLY: 0.2, Support.TABLE: 0.5, Support.COLUMN: 0.5, Support.HINT: 0.9, Support.NONE: 0.8}
+_LEAST_SHARE = {Support.WHOLLY: 0.2, Support.TABLE: 0.5, Support.COLUMN: 0.5, Support.HINT: 0.9, Support.NONE: _MOST}
 _ALL = 0.95  # but for a few slips
 _CHANCE = 1e-6  # of so many numbers all falling among the parent's; small, as thousands of pairs are tried
 _FEWEST_LABELS = 3  # Y and N are among the letters of any list
@@ -63,7 +64,8 @@ def all_links(
     outlines: Sequence[Outline], found: Sequence[KeyFit], declared: Sequence[Pairing], key: KeyMaker
 ) -> list[Pairing]:
     """A link on a column that repeats in the parent gives way to one on the whole of the parent's key."""
-    singles = _single_links(found, declared)
+    tables = {outline.name: outline for outline in outlines}
+    singles = [_widened(each, tables, key) for each in _single_links(found, declared)]
     composites = list(_composite_links(outlines, [*declared, *singles], key))
     covered = {(each.child.table, name, each.parent.table) for each in composites for name in each.child.names}
     singles = [each for each in singles if (each.child.table, each.child.name, each.parent.table) not in covered]
@@ -102,6 +104,27 @@ def _single_links(found: Sequence[KeyFit], declared: Collection[Pairing]) -> lis
     return links
 
 
+def _widened(link: Pairing, tables: Mapping[str, Outline], key: KeyMaker) -> Pairing:
+    """A few towns share a name, and their country tells them apart. Repeats in a table's own id stay faults."""
+    child, parent = tables[link.child.table], tables[link.parent.table]
+    end = parent.fields[link.parent.name]
+    if end.key.uniqueness == 1 or child is parent or (end.name.is_key and end.name.is_own):
+        return link
+    shared = (
+        name
+        for name, field in parent.fields.items()
+        if name in child.fields and name not in (link.child.name, link.parent.name)
+        if field.key.uniqueness < NEARLY_UNIQUE and (field.name.is_key or field.key.kind == "text")
+    )
+    for name in islice(shared, _MOST_READINGS):
+        if (theirs := key(parent.name, (link.parent.name, name))).uniqueness == 1:
+            ours = key(child.name, (link.child.name, name))
+            before, after = join_counts(link.child, link.parent), join_counts(ours, theirs)
+            if sum(after[lost] - before[lost] for lost in ("orphans", "empty")) < before["multiplied"]:
+                return Pairing(ours, theirs)
+    return link
+
+
 def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], key: KeyMaker) -> Iterator[Pairing]:
     """Columns that are named like a composite key of another table, and whose combinations are found in it."""
     declaring = {each.child.table for each in known if each.declared}
@@ -115,7 +138,8 @@ def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], ke
     # First a key that names its table, a short one, a small table: that lists the things, and others are about them.
     keys.sort(key=lambda each: (not each[0].is_named_by(each[1]), len(each[1]), each[0].fields[each[1][0]].key.rows))
     for child in (outline for outline in outlines if outline.name not in declaring):
-        used: list[tuple[Names, set[str]]] = []
+        widened = (each for each in known if each.child.table == child.name and each.child.names[1:])
+        used = [(each.parent.names, set(each.child.names)) for each in widened]
         for parent, ends in keys:
             if parent.name in (child.name, *refers[child.name].values()) or child.name in refers[parent.name].values():
                 continue
@@ -165,8 +189,9 @@ def _namesakes(child: Outline, parent: Outline, key: Names) -> Iterator[Names]:
 
 def _may_be_parent(field: Field) -> bool:
     key = field.key
-    is_unique = key.uniqueness >= NEARLY_UNIQUE and key.filled >= NEARLY_UNIQUE * key.rows
-    return field.is_primary or (is_unique and (key.kind == "text" or field.name.is_key) and field.type != "text")
+    is_unique = key.uniqueness >= NEARLY_UNIQUE and field.is_filled
+    is_label = key.kind == "text" or field.name.is_key or field.type == "identifier"
+    return field.is_primary or (is_unique and is_label and field.type != "text")
 
 
 def _is_plausible(fit: KeyFit) -> bool:
@@ -178,11 +203,7 @@ def _is_plausible(fit: KeyFit) -> bool:
         return _bears_out_name(fit)
     if fit.parent.key.uniqueness < NEARLY_UNIQUE:
         return False
-    if fit.support == Support.HINT:
-        is_wide = fit.overlap.spanned >= _FEW or fit.child.key.table == fit.parent.key.table
-        is_borne_out = fit.child.key.distinct > 1 and (is_wide or fit.child.key.kind != "whole")
-        return fit.overlap.of_values >= NEARLY_UNIQUE and (is_borne_out or fit.child.name.is_key)
-    return _fits_unnamed(fit)
+    return _bears_out_hint(fit) if fit.support == Support.HINT else _fits_unnamed(fit)
 
 
 def _may_refer(fit: KeyFit) -> bool:
@@ -191,23 +212,29 @@ def _may_refer(fit: KeyFit) -> bool:
         return False
     is_own = child.name.is_own or (child.name.ends_table and fit.support < Support.TABLE)
     if child.is_primary and is_own:  # a table's own counter fits inside any longer one
+        if fit.support == Support.WHOLLY and child.key.uniqueness < parent.key.uniqueness:
+            return True  # auth_id is short for authorship too, but it repeats there
         is_telling = child.key.kind == "text" or is_beyond_chance(fit.overlap)
         return is_telling and parent.key.distinct >= child.key.distinct and parent.is_primary
     if child.key.table != parent.key.table:
         # A table's second id is as much its own as the first.
         return fit.support > Support.NONE or parent.is_primary or not (is_own and child.name.is_key)
+    is_own &= child.name.is_key or child.key.kind != "text"  # a river's river is another
     # A second id beside the first is a twin, unless it is named like a link to the row before.
-    return parent.is_primary and not is_own and (child.key.uniqueness < NEARLY_UNIQUE or child.name.is_relative)
+    is_twin = is_own or (child.key.uniqueness >= NEARLY_UNIQUE and not child.name.is_relative)
+    return not is_twin and (parent.is_primary or fit.support == Support.COLUMN)
 
 
 def _fits_second_key(fit: KeyFit) -> bool:
     """In a short table, any column may happen to be unique."""
     child, parent, overlap, named = fit
     is_sound = parent.key.uniqueness == 1 and parent.key.distinct >= child.key.distinct
-    if not is_sound or overlap.of_values < _LEAST_SHARE[Support.NONE]:
+    if not is_sound or overlap.of_values < _MOST:
         return False
     if named == Support.COLUMN and parent.name.is_key:
         return parent.key.distinct >= _FEWEST_UNIQUE
+    if child.key.kind == "whole":
+        return overlap.of_values == 1 and is_beyond_chance(overlap)
     # Two columns of colours or surnames draw on one stock of words, and neither refers to the other.
     is_exact = overlap.of_values == 1 and named == Support.NONE
     is_long = parent.key.distinct >= _FEWEST_UNIQUE if is_exact else child.key.distinct >= _SHORT
@@ -215,27 +242,38 @@ def _fits_second_key(fit: KeyFit) -> bool:
 
 
 def _bears_out_name(fit: KeyFit) -> bool:
-    """Numbers that are not called an id need more than a name: first_order may be one, and days_per_order is not."""
+    """Numbers that are not called an id need more than a name: first_order may be one, and sort_order is not."""
     child, parent, overlap, named = fit
-    if named == Support.COLUMN and child.is_primary and overlap.share < _LEAST_SHARE[Support.NONE]:
-        return is_beyond_chance(overlap)  # two lists, each with codes of its own
+    is_list = child.is_primary or (not child.name.thing and child.key.uniqueness >= NEARLY_UNIQUE)
+    if named == Support.COLUMN and is_list and overlap.share < _MOST:
+        return child.name.is_key and is_beyond_chance(overlap)  # two lists, each with codes or names of its own
     if child.key.kind != "whole" or child.name.is_key or child.is_time or named == Support.WHOLLY:
         return True
     is_repeated_elsewhere = child.key.table != parent.key.table and child.key.uniqueness < NEARLY_UNIQUE
-    is_wide = overlap.spanned >= _LEAST_SHARE[Support.NONE] or (named == Support.COLUMN and _is_wide(overlap))
+    is_wide = overlap.spanned >= _MOST or _is_wide(overlap)
     return is_beyond_chance(overlap) or (is_repeated_elsewhere and is_wide)
+
+
+def _bears_out_hint(fit: KeyFit) -> bool:
+    """One value shows nothing, nor do small numbers that reach few of another table's rows."""
+    child, parent, overlap, _ = fit
+    is_varied = child.key.distinct > 1 or overlap.is_offset
+    is_wide = overlap.spanned >= _FEW or child.key.table == parent.key.table or child.key.kind != "whole"
+    return overlap.of_values >= NEARLY_UNIQUE and (child.name.is_key or (is_varied and is_wide))
 
 
 def _fits_unnamed(fit: KeyFit) -> bool:
     child, parent, overlap, _ = fit
-    least = 0.5 if overlap.of_rows >= _ALL else _LEAST_SHARE[Support.NONE]
+    least = 0.5 if overlap.of_rows >= _ALL else _MOST
     if child.name.is_key and parent.name.is_key and parent.name.stem:  # it is named after something else
         least = _ALL
-    return not child.is_time and overlap.of_values >= least and (is_beyond_chance(overlap) or _spans(fit))
+    if child.is_time:
+        return child.key.kind == "date" and parent.name.is_calendar and overlap.of_values >= _ALL
+    return overlap.of_values >= least and (is_beyond_chance(overlap) or _spans(fit))
 
 
 def _spans(fit: KeyFit) -> bool:
-    """An id that repeats, and that starts and ends where the parent's counter does."""
+    """An id that repeats, and that starts and ends where the parent's counter does, or lies in one far from zero."""
     child, parent, overlap, _ = fit
     is_id = child.type == "identifier" or child.name.is_key
     is_namesake = child.name.words == parent.name.words
@@ -244,7 +282,7 @@ def _spans(fit: KeyFit) -> bool:
     is_round = len(str(parent.key.distinct).rstrip("0")) == 1  # many things are made by the thousand
     is_telling = overlap.is_offset or is_namesake or (child.key.distinct >= _SHORT and not is_round)
     is_inside = _FEWEST_LABELS <= child.key.distinct <= parent.key.distinct and overlap.of_values == 1
-    return is_telling and is_inside and _is_wide(overlap)
+    return is_telling and is_inside and (_is_wide(overlap) or (overlap.is_offset and child.key.distinct >= _SHORT))
 
 
 def _is_wide(overlap: KeyOverlap) -> bool:
@@ -256,7 +294,7 @@ def _merit(fit: KeyFit) -> tuple[float, ...]:
     parent = fit.parent
     is_own = parent.is_primary and parent.name.is_own
     named = len("".join(parent.name.table)) if fit.support >= Support.TABLE else 0  # order_status before status
-    is_firm = fit.support >= Support.TABLE or fit.overlap.share >= _LEAST_SHARE[Support.NONE]
+    is_firm = fit.support >= Support.TABLE or fit.overlap.share >= _MOST
     size = parent.key.uniqueness, parent.key.distinct
     return parent.is_primary, is_firm, fit.support, is_own, fit.overlap.share, named, *size
 

@@ -30,7 +30,8 @@ class AboutLink(Evidence, kw_only=True):
 
     @property
     def join(self) -> str:
-        return f"Joining {quoted(shorten(self.link.table, 26))} to {quoted(shorten(self.link.parent, 26))}"
+        table, parent = (quoted(shorten(name, 26)) for name in (self.link.table, self.link.parent))
+        return f"Joining {table} to {'itself' if self.link.table == self.link.parent else parent}"
 
     @property
     def at_fault(self) -> tuple[str, list[str]]:
@@ -66,6 +67,8 @@ class Orphans(AboutLink, kw_only=True):
             advice = "Write the keys alike in both tables before you join them."
         elif near:
             advice = f"Write the keys alike in both tables. For the rest: {advice[0].lower()}{advice[1:]}"
+        elif link.table == link.parent and link.orphan_keys == 1 and not link.empty:
+            advice = "No row lacks the key, so this value may mark the top of a hierarchy. If so, leave it empty."
         return Words(
             headline=f"{self.join} loses {self.count}{' to case or padding' if is_spelling else ''}",
             message=f"{message} Of these, {listing(near)}." if near else message,

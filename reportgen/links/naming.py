@@ -13,7 +13,7 @@ from reportgen.parse.names import PEOPLE, last_word, names_code, words
 Words = tuple[str, ...]
 
 _AFFIXES, _TABLE_AFFIXES = word_list("links", "affixes"), word_list("links", "table affixes")
-_GLUED_AFFIX = re.compile(r"(.{3,}?)(id|key|code|no|num|number)")
+_GLUED_AFFIX = re.compile(r"(.{3,}?|.)(id|key|code|no|num|number)")
 _IRREGULAR = {"people": "person", "children": "child"}
 # Where a plural cannot be told from a singular (menus, campus, houses), both lose the ending.
 _ENDING = re.compile(r"(?:(?<=ss)es|(?<=x)es|(?<=[cs]h|.o)es?|(?<=.u)s(?:es?)?|(?<=..[^s])s)$")
@@ -54,6 +54,10 @@ class KeyName(NamedTuple):
         return any(word in _listed(kind) for word in self.stem for kind in ("same table", "prepositions"))
 
     @property
+    def is_calendar(self) -> bool:
+        return "".join(self.table[-1:]) in _listed("calendars")
+
+    @property
     def thing(self) -> Words:
         """The same for team_id, team_code and team_name."""
         return self.stem[:-1] if self.stem[-1:] == ("name",) else self.stem
@@ -78,8 +82,7 @@ def column_names(subject: Words, columns: list[str]) -> dict[str, KeyName]:
         split = [some[1:] for some in split]
     names = {}
     for column, some in zip(columns, split, strict=True):
-        if some and (glued := _GLUED_AFFIX.fullmatch(some[-1])) and (glued[2] == "key" or names_code(some[-1])):
-            some = (*some[:-1], _singular(glued[1]), glued[2])
+        some = (*some[:-1], *_unglued(some[-1])) if some else some
         stem = tuple(word for word in some if word not in _AFFIXES)
         is_key = (stem != some or names_code(column)) and not (some[:1] in _COUNTING and is_plural(column))
         if stem and stem[0] in word_list("links", "row numbers") and all(map(str.isdigit, stem[1:])):
@@ -140,12 +143,14 @@ def _hints(child: KeyName, parent: KeyName) -> bool:
         is_people = not (_listed("staff") | _listed("staff roles") | PEOPLE).isdisjoint(parent.table + parent.stem)
         is_boss = not others.isdisjoint(_listed("staff roles"))  # a clerk's is a clerk, and a shop's is no shop
         return bool(others) and others <= _listed("same table") and (is_people or not is_boss)
-    if any(child.stem[-1] in _listed(role) and _listed(who) & set(parent.table) for role, who in _ROLES.items()):
+    known_as = {*parent.table, *parent.stem}
+    if any(child.stem[-1] in _listed(role) and _listed(who) & known_as for role, who in _ROLES.items()):
         return True
     table = "".join(parent.table)
-    is_qualified = any(word == table and following in _AFFIXES for word, following in pairwise(child.words))
-    is_short = child.is_key and not parent.is_junction and _ends_with(parent.table, child.stem)
-    if is_qualified or is_short:  # team_id_winner, type_id
+    qualifiers = _AFFIXES | _listed("prepositions") if child.is_key else _AFFIXES
+    is_qualified = any(word == table and following in qualifiers for word, following in pairwise(child.words))
+    is_short = not parent.is_junction and _ends_with(parent.table, child.stem)
+    if is_qualified or is_short:  # team_id_winner, member_in_charge_id; type_id, maker
         return True
     return len(subject) == 1 < len(child.stem) and len(subject[0]) > 3 and table.startswith(subject[0])
 
@@ -164,6 +169,16 @@ def _stands_for(short: str, table: Words) -> bool:
 @cache
 def _listed(name: str) -> frozenset[str]:
     return frozenset(map(_singular, word_list("links", name)))
+
+
+def _unglued(word: str) -> Words:
+    """Custkey, mgrid and dno each end in an affix, and hybrid and casino do not."""
+    glued = _GLUED_AFFIX.fullmatch(word)
+    if glued and word not in _AFFIXES:
+        front, affix = glued.groups()
+        if affix == "key" or len(front) == 1 or names_code(word) or front in _listed("same table"):
+            return _singular(front), affix
+    return (word,)
 
 
 def _ends_with(longer: Words, ending: Words) -> bool:

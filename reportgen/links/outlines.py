@@ -34,6 +34,11 @@ class Field:
     personal: bool
     is_primary: bool = False  # the column by which its table is likeliest to be known
 
+    @property
+    def is_filled(self) -> bool:
+        """One empty row is a slip, however short the table."""
+        return self.key.filled >= max(min(NEARLY_UNIQUE * self.key.rows, self.key.rows - 1), 1)
+
 
 @dataclass(eq=False)
 class Outline:
@@ -65,7 +70,8 @@ def outline(table: Table, name: str, subject: Words, store: Store) -> Outline:
 
 
 def _field(column: Column, name: KeyName, key: Key) -> Field:
-    names_quantity = column.dtype == pl.Float64 and (names_measure(column.name) or is_plural(column.name))
+    is_count = is_plural(column.name) or "per" in name.words
+    names_quantity = column.dtype == pl.Float64 and (names_measure(column.name) or is_count)
     is_measure = bool(column.reading.unit) or (names_quantity and not name.is_key)
     is_time = column.dtype == pl.Datetime or (len(name.stem) == 1 and name.stem[0] in STEPS)
     return Field(key, name, column.type, is_measure, is_time, column.private, bool(column.typing.personal))
@@ -77,11 +83,12 @@ def _primary(fields: list[Field]) -> Field | None:
     ranked = []
     for field in fields:
         key, name = field.key, field.name
-        if key.kind == "fraction" or field.is_measure or key.filled < NEARLY_UNIQUE * key.rows:
+        if key.kind == "fraction" or field.is_measure or not field.is_filled:
             continue
         is_unique = key.uniqueness >= NEARLY_UNIQUE
+        is_initial = name.stem == ("".join(name.table)[:1],)  # dno in departments
         claims = (
-            is_unique and name.is_key and name.is_own,
+            is_unique and name.is_key and (name.is_own or is_initial),
             # Not an abbreviation: part_id repeats in partsupp because it refers to the parts.
             key.uniqueness >= _OWN_UNIQUE and name.is_key and "".join(name.stem) in ("", "".join(name.table)),
             is_unique and (name.is_key or field is first),

@@ -328,7 +328,7 @@ def test_a_number_named_after_its_own_table_is_no_link_to_another_row():
 def test_a_nearly_unique_part_gives_way_to_the_whole_key():
     rooms = pl.DataFrame({"building": [*"ABCDE"] * 6, "room_no": [*range(101, 129), 101, 102]})
     tables = {"halls": rooms, "lessons": pl.concat([rooms] * 3)}
-    assert links(tables) == {"lessons.building+room_no>halls.building+room_no"}
+    assert links(tables) == {"lessons.room_no+building>halls.room_no+building"}
 
 
 def test_a_table_whose_key_repeats_is_no_subtype():
@@ -345,3 +345,88 @@ def test_a_full_fit_outranks_a_like_name_that_half_fits():
 def test_a_name_meets_its_table_however_it_is_cut_into_words():
     tables = {"salespersons": IDS, "order_statuses": IDS, "orders": {"salesperson_id": SOME, "status": SOME}}
     assert links(tables) == {"orders.salesperson_id>salespersons.id", "orders.status>order_statuses.id"}
+
+
+TOWNS = pl.DataFrame({"name": [f"Town {n}x" for n in [*range(199), 0]], "land": ["North"] * 100 + ["South"] * 100})
+
+
+def test_a_name_that_a_few_parents_share_is_joined_with_what_tells_them_apart():
+    shops = pl.concat([TOWNS.rename({"name": "town"})] * 2)
+    assert links({"towns": TOWNS, "shops": shops}) == {"shops.town+land>towns.name+land"}
+    elsewhere = shops.with_columns(land=pl.col("land").reverse())
+    assert links({"towns": TOWNS, "shops": elsewhere}) == {"shops.town>towns.name"}
+
+
+def test_a_repeated_own_id_is_not_explained_away_by_another_column():
+    towns = TOWNS.select("land", town_id=pl.Series([*range(199), 0]))
+    assert links({"towns": towns, "shops": pl.concat([towns] * 2)}) == {"shops.town_id>towns.town_id"}
+
+
+def test_two_lists_that_share_some_names_are_not_linked():
+    names = TOWNS["name"]
+    assert links({"towns": {"name": names[:100]}, "counties": {"id": range(100), "name": names[40:140]}}) == set()
+
+
+def test_a_label_named_after_its_own_table_refers_to_another_row():
+    names = TOWNS["name"][:40]
+    assert links({"rivers": {"name": names, "river": [*names[:10]] * 4}}) == {"rivers.river>rivers.name"}
+
+
+def test_an_initial_may_stand_for_a_table():
+    tables = {"depots": {"dname": [*"abc"], "dnumber": [5, 4, 1]}, "vans": {"dno": [1, 4, 5] * 3}}
+    assert links(tables) == {"vans.dno>depots.dnumber"}
+
+
+def test_a_role_may_be_run_together_with_its_affix():
+    assert links({"staff": {**IDS, "mgrid": SOME[:20]}}) == {"staff.mgrid>staff.id"}
+
+
+def test_scattered_numbers_need_not_be_called_a_key():
+    numbers = [100_000_007 + n**3 * 104_729 + n % 3 for n in range(12)]
+    staff = {"name": TOWNS["name"][:12], "ssn": numbers}
+    assert links({"staff": staff, "shifts": {"essn": numbers[:6] * 3}}) == {"shifts.essn>staff.ssn"}
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [("pilots", "winning_pilot"), ("car_makers", "maker"), ("members", "member_in_charge_id"), ("clients", "sender")],
+)
+def test_small_numbers_that_name_a_table_in_part_and_reach_across_it_are_links(table, column):
+    assert links({table: IDS, "other": IDS, "races": {column: [2, 5, 9, 15] * 3}}) == {f"races.{column}>{table}.id"}
+
+
+def test_a_rate_is_no_link_however_far_it_reaches():
+    assert links({"pilots": IDS, "races": {"laps_per_pilot": [2, 5, 9, 19] * 3}}) == set()
+
+
+@pytest.mark.parametrize(("table", "count"), [("calendar", 1), ("weather", 0)])
+def test_any_date_may_refer_to_a_calendar(table, count):
+    days = pd.date_range("2024-01-01", periods=90).to_numpy()
+    assert len(links({table: {"day": days}, "parcels": {"shipped": np.tile(days[10:50], 3)}})) == count
+
+
+@pytest.mark.parametrize(("first", "count"), [(200_001, 1), (1, 0)])
+def test_ids_need_not_span_a_counter_that_starts_far_from_zero(first, count):
+    tables = {"players": {"id": range(first, first + 900)}, "games": {"winner_id": [*range(first, first + 40)] * 3}}
+    assert len(links(tables)) == count
+
+
+def test_all_may_report_to_one():
+    staff = {"id": [37_270 + n * n * 7 + n for n in range(20)], "reports_to": [None] + [37_270] * 19}
+    assert links({"staff": staff}) == {"staff.reports_to>staff.id"}
+
+
+def test_one_empty_key_does_not_cost_a_short_table_its_links():
+    tables = {"cultures": {"culture_id": [None, *"abcde"], "n": range(6)}, "texts": {"culture_id": [*"abc"] * 4}}
+    assert links(tables) == {"texts.culture_id>cultures.culture_id"}
+
+
+def test_an_abbreviation_of_two_tables_belongs_to_the_one_where_it_is_unique():
+    tables = {"authors": {"auth_id": range(1, 21)}, "authorship": {"auth_id": [*range(1, 21), 1]}}
+    assert links(tables) == {"authorship.auth_id>authors.auth_id"}
+
+
+def test_the_top_of_a_hierarchy_is_not_taken_for_a_missing_row():
+    staff = pl.DataFrame({"id": range(1, 41), "manager_id": [0, *(n // 4 + 1 for n in range(39))]})
+    [finding] = reportgen.catalog({"staff": staff}).findings
+    assert "to itself" in finding.headline and "top of a hierarchy" in finding.advice

@@ -59,11 +59,6 @@ def _has(name: str, kind_of_word: str) -> bool:
 
 def _kind_of_unit(by: Column) -> Literal["units", "currencies"] | None:
     labels = [fold(label) for label in by.labels(30)]
-    if (
-        _has(by.name, "currency column")
-        and sum(bool(re.search(r"\d\.\d", label)) for label in labels) > len(labels) / 2
-    ):
-        return None  # amounts, written with their currency
     if sum(label in word_list("structure", "currencies") for label in labels) >= _KNOWN * len(labels):
         return "currencies" if len(set(labels)) > 1 else None
     are_amounts = sum(bool(re.search(r"\d\.\d", label)) for label in labels) > len(labels) / 2

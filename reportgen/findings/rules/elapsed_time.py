@@ -114,8 +114,8 @@ def _names_an_end(column: Column) -> bool:
 
 def _starts(column: Column, end: Column) -> bool:
     """Their names differ only in that word."""
-    own = set(words(column.name)) - set(words(end.name))
-    return len(own) == 1 and has_word("time", own, "starting")
+    differing = set(words(column.name)) ^ set(words(end.name))
+    return len(differing) == 2 and has_word("time", differing, "starting")
 
 
 def _by_group(table: Table, waits: np.ndarray) -> tuple[Column | None, dict[str, float]]:

@@ -10,6 +10,7 @@ import polars as pl
 from reportgen.facts.driver_candidates import TIED
 from reportgen.facts.drivers import NOTABLE, NOTABLE_EVENT, SMALLEST_GROUP, Factor, drivers
 from reportgen.facts.subjects import Subject, entity_names, subjects
+from reportgen.facts.suspects import screened
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import as_option, event_in, short_name
 from reportgen.findings.registry import rule
@@ -151,7 +152,9 @@ def headline_differences(table: Table) -> Iterator[HeadlineDifference]:
 def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDifference | None:
     """The figures come from all rows where they are at hand."""
     measure, grouping, cuts = subject.column, driver.column, driver.cuts
-    statistic: Statistic = "mean" if measure.distinct <= _FEW_VALUES or measure.commonest_share > TIED else "median"
+    kept_values = one.recorded if (one := screened(table).get(measure)) else None  # as in `subject.among`
+    commonest = kept_values.counts.max() / kept_values.rows if kept_values else measure.commonest_share
+    statistic: Statistic = "mean" if measure.distinct <= _FEW_VALUES or commonest > TIED else "median"
     cells = subject.event.happens if subject.event else measure.expr
     statistic = "rate" if subject.event else statistic
     summary = (cells.median() if statistic == "median" else cells.mean()).alias("summary")

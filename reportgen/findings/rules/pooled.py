@@ -85,7 +85,8 @@ class AggregateRows(Evidence, kw_only=True):
         return [self.column.name, *([self.overcount.measure.name] if self.overcount else [])]
 
     def covers(self, other: Evidence) -> bool:
-        return bool(other.names) and set(other.names) <= {self.column.name, *names_of(self.measures)}
+        is_of_shape = bool(other.names) and other.kind != "missing_pattern"
+        return is_of_shape and set(other.names) <= {self.column.name, *names_of(self.measures)}
 
     def words(self, items: Sequence[Self]) -> Words:
         why = "Every sum counts the parts again, and averages, rankings and outliers mix wholes with their parts."

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from reportgen.facts.amounts import can_be_summed
 from reportgen.facts.headlines import main_amount
 from reportgen.facts.purpose import is_aggregated
 from reportgen.findings.evidence import Evidence, Words
@@ -32,7 +31,7 @@ class UnlabelledAmount(InColumn, kw_only=True):
     share: float
 
     def covers(self, other: Evidence) -> bool:
-        return other.kind == "concentration" and self.amount.name in other.names
+        return super().covers(other) or (other.kind == "concentration" and self.amount.name in other.names)
 
     def words(self, items: Sequence[Self]) -> Words:
         hold = agree(self.count.rows, "holds", "hold")
@@ -53,7 +52,7 @@ class UnlabelledAmount(InColumn, kw_only=True):
 @rule(UnlabelledAmount)
 def amounts_without_a_label(table: Table) -> Iterator[UnlabelledAmount]:
     amount, key, rows = main_amount(table), grain(table), table.fullest
-    if not amount or not key or not is_aggregated(table) or not rows.complete or not can_be_summed(table, amount):
+    if not amount or not key or not is_aggregated(table) or not rows.complete or amount.values[0] < 0:
         return
     for column in key.columns:
         count, values = table.scope.count(column.missing), rows.numbers(amount)

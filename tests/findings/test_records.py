@@ -1,0 +1,228 @@
+"""Ledgers, tickets and registers: what their dates and amounts do and do not say."""
+
+import numpy as np
+import polars as pl
+import pytest
+from findings.relationships import DAY, START
+
+import reportgen
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def told(columns):
+    return {finding.evidence["type"]: finding for finding in reportgen.profile(pl.DataFrame(columns)).findings}
+
+
+def dataset(columns):
+    return reportgen.profile(pl.DataFrame(columns)).data.dataset
+
+
+def tickets(rng, rows=3_000, days=300):
+    day = np.sort(rng.integers(days, size=rows))
+    return day, {"opened": START + day * DAY, "team": rng.choice(["desk", "field"], rows)}
+
+
+def test_the_time_to_close_is_told_with_the_group_that_sets_it(rng):
+    _, columns = tickets(rng)
+    waits = np.where(columns["team"] == "desk", 2, 9) + np.tile([-1, 0, 0, 0, 1], 600)
+    message = told(columns | {"closed": columns["opened"] + waits * DAY})["Elapsed"].message
+    assert "differs by “team”, from 2 days for “desk” to 9 days for “field”" in message
+    assert "Elapsed" not in told(columns | {"expected close": columns["opened"] + waits * DAY})
+
+
+def test_an_end_is_measured_from_its_own_start(rng):
+    _, columns = tickets(rng)
+    start = columns["opened"] + rng.integers(30, 60, 3_000) * DAY
+    found = told(columns | {"cover start": start, "cover end": start + 14 * DAY})["Elapsed"]
+    assert found.headline == "“cover end” typically follows “cover start” by 14 days"
+
+
+@pytest.mark.parametrize("waiting", ["Open", "Booked"])
+def test_recent_cases_that_are_still_open_are_no_trend(rng, waiting):
+    day, columns = tickets(rng)
+    is_open = rng.random(3_000) < np.where(day >= 260, 0.7, 0.05)
+    found = told(columns | {"status": np.where(is_open, waiting, "Closed")})
+    assert "ChangingRate" not in found
+    assert found["StillOpen"].evidence["items"][0]["latest"] == pytest.approx(0.7, abs=0.08)
+    assert "StillOpen" not in told(columns | {"status": rng.choice([waiting, "Closed"], 3_000)})
+
+
+def test_a_renamed_outcome_is_no_change_in_its_rate(rng):
+    day, columns = tickets(rng)
+    status = np.where(rng.random(3_000) < 0.3, np.where(day < 150, "Cancelled", "Withdrawn"), "Active")
+    assert {"LabelCoverage", "ChangingRate"} & told(columns | {"status": status}).keys() == {"LabelCoverage"}
+
+
+def test_blanks_that_come_to_be_written_as_zero_make_no_fall(rng):
+    day, columns = tickets(rng, 6_000)
+    loss, has_loss = rng.uniform(100, 900, 6_000).round(2), rng.random(6_000) < 0.3
+    columns["damage"] = pl.Series(np.where(has_loss, loss, np.where(day < 100, np.nan, 0))).fill_nan(None)
+    found = told(columns)
+    assert not any("damage" in found[name].columns for name in ("Trending", "LevelShift") if name in found)
+
+
+def test_weekends_without_rows_are_neither_gaps_nor_news(rng):
+    day = rng.choice(np.arange(400), 6_000)
+    day = np.sort(day[(day % 7 < 5) | (rng.random(6_000) < 0.1)])  # day 0 is a Monday
+    assert not {"TimeGap", "Seasonality"} & told({"filed": START + day * DAY, "fee": rng.random(len(day))}).keys()
+
+
+def test_a_peak_that_came_before_is_no_new_level(rng):
+    month = np.arange(240)
+    rows = rng.poisson(np.where(month >= 238, 250, np.where(np.isin(month, (70, 71, 142, 143)), 200, 30)))
+    dates = np.repeat(np.datetime64("2010-01") + month, rows).astype("M8[D]") + rng.integers(28, size=rows.sum())
+    assert "LevelShift" not in told({"date": dates, "size": rng.normal(size=rows.sum())})
+
+
+def test_a_register_s_amounts_are_not_of_its_start_dates(rng):
+    start = START - (rng.exponential(1_500, 2_000) % 8_000).astype(int) * DAY
+    columns = {"licence start": start, "sales": rng.lognormal(9, 0.5, 2_000).round(2)}
+    assert "Trending" in told(columns)
+    ended = pl.Series(start + 400 * DAY).scatter(np.arange(100, 2_000), None)
+    assert not {"Trending", "Wave", "CutShort"} & told(columns | {"licence end": ended}).keys()
+
+
+def test_the_date_of_a_batch_is_not_the_time_axis(rng):
+    month = np.datetime64("2012-01") + np.arange(1_200) % 120
+    columns = {"published": month.astype("M8[Y]").astype("M8[D]") + 400, "month": month.astype("M8[D]")}
+    assert dataset(columns | {"count": rng.poisson(20, 1_200)}).time == ["month"]
+
+
+def test_rows_without_a_label_that_hold_much_of_the_total_are_told(rng):
+    site, month = np.divmod(np.arange(21 * 30), 30)
+    sales = rng.integers(100, 900, (21, 30)).astype(float)
+    sales[20] = sales[:20].sum(axis=0)
+    names = [None if number == 20 else f"site {number}" for number in site]
+    months = (np.datetime64("2020-01") + month).astype("M8[D]")
+    found = told({"site": names, "month": months, "sales": sales.ravel()})["UnlabelledAmount"]
+    assert found.headline == "30 rows without “site” hold 50% of “sales”"
+
+
+def test_a_signed_ledger_mixes_no_flows(rng):
+    amount = rng.normal(0, 50, 400).round(2)
+    columns = {"type": np.where(amount > 0, "CREDIT", "DEBIT"), "amount": amount, "balance": 5_000 + amount.cumsum()}
+    assert "MixedUnits" not in told(columns)
+    assert told(columns | {"amount": np.abs(amount)})["MixedUnits"].columns == ["amount", "type"]
+
+
+def test_a_flag_or_a_written_price_names_no_unit(rng):
+    amount = rng.lognormal(4, 1, 400).round(2)
+    assert "MixedUnits" not in told({"amount": amount, "urban indicator": rng.choice(["R", "U"], 400)})
+    price = rng.choice(amount[:80], 400)
+    assert "MixedUnits" not in told({"price": price, "price with currency": [f"US ${one:.2f}/ea" for one in price]})
+
+
+def test_pay_is_compared_within_its_commonest_currency(rng):
+    currency, senior = rng.choice(["USD", "JPY", "GBP"], 900, p=[0.8, 0.1, 0.1]), rng.random(900) < 0.5
+    salary = np.where(senior, 90_000, 50_000) * np.where(currency == "JPY", 130, 1) + rng.integers(-99, 99, 900)
+    bonus = (salary * np.where(currency == "GBP", 0.001, 0.1) * rng.uniform(0.5, 1.5, 900)).round()
+    found = told({"salary": salary, "bonus pay": bonus, "currency": currency, "level": np.where(senior, "sr", "jr")})
+    assert {"salary", "bonus pay"} <= set(found["MixedUnits"].columns)
+    assert f"in the {(currency == 'USD').sum()} rows in “USD”" in found["HeadlineDifference"].message
+
+
+def test_the_overall_rate_is_that_of_all_rows(rng):
+    tag = np.arange(1_000) % 10
+    converted = rng.random(1_000) < np.where(tag < 3, 0.6, 0.2)
+    tags = [None if one > 6 else "warm" if one < 3 else "cold" for one in tag]
+    found = told({"lead id": np.arange(1_000), "tag": tags, "converted": converted})
+    assert found["HeadlineDifference"].evidence["items"][0]["overall"] == converted.mean()
+    assert "in the 700 rows" in found["HeadlineDifference"].message
+
+
+def test_prices_of_zero_are_doubted_and_left_out_of_the_typical_price(rng):
+    kind = rng.choice(["flat", "house"], 900)
+    price = (np.where(kind == "flat", 2e5, 5e5) * rng.lognormal(0, 0.6, 900)).round()
+    price[:300], price[300:330] = 0, 10
+    found = told({"kind": kind, "sale price": price, "deed id": np.arange(900)})
+    assert (found["FalseZeros"].severity, found["FalseZeros"].fixes[0].action) == ("medium", "check")
+    assert found["HeadlineDifference"].evidence["items"][0]["overall"] == np.median(price[300:])
+
+
+def test_the_main_measure_is_never_imputed(rng):
+    price = pl.Series(rng.lognormal(12, 0.4, 600).round()).scatter(np.arange(0, 600, 6), None)
+    found = told({"price": price, "area": rng.normal(60, 9, 600), "district": rng.choice(list("abc"), 600)})
+    assert "impute" not in [fix.action for fix in found["Gaps"].fixes]
+
+
+def test_a_value_in_pounds_is_money_and_adds_up(rng, tmp_path):
+    value = rng.lognormal(8, 2, 500).round(2)
+    pl.DataFrame({"ref id": np.arange(500), "value": [f"£{one:,.2f}" for one in value]}).write_csv(tmp_path / "a.csv")
+    assert f"The total is {value.sum():,.0f}." in reportgen.profile(tmp_path / "a.csv").findings[0].message
+
+
+@pytest.mark.parametrize("name", ["Event number", "MLS#", "Antragsnummer", "Case reference", "citation"])
+def test_reference_numbers_are_no_measures(rng, name):
+    numbers = rng.choice(rng.integers(700_000, 790_000, 400), 600)
+    [variable] = reportgen.profile(pl.DataFrame({name: numbers})).data.variables
+    assert variable.type == "identifier"
+
+
+def test_a_lone_number_that_fills_its_range_evenly_is_no_subject(rng):
+    _, columns = tickets(rng)
+    assert dataset(columns | {"sector digit": rng.integers(900, size=3_000)}).subject is None
+    assert dataset(columns | {"hops": rng.poisson(30, 3_000)}).subject == "hops"
+
+
+def test_one_odd_cell_ranks_low_unless_it_is_in_the_main_column(rng):
+    _, columns = tickets(rng)
+    plain, slipped = rng.normal(50, 5, (2, 3_000)).round(2)
+    slipped[7] = 50_000
+    assert told(columns | {"amount": plain, "depth": slipped})["CutOff"].severity == "low"
+    assert told(columns | {"amount": slipped, "depth": plain})["CutOff"].severity == "high"
+
+
+def test_a_far_code_makes_no_formula(rng):
+    height, period = rng.uniform(0, 1.4, 2_000).round(3), rng.integers(1, 11, 2_000).astype(float)
+    height[:40], period[:40] = -99_999.992, -100_000
+    found = told({"wave height": height, "wave period": period})
+    assert "Computed" not in found
+    assert set(found["KeptCode"].columns) == {"wave height", "wave period"}
+
+
+def test_an_angle_that_wraps_round_is_no_running_total(rng):
+    angle = rng.integers(0, 7, 1_500).cumsum()
+    assert "RunningTotal" in told({"date": START + np.arange(1_500) * DAY, "turn": angle})
+    assert "RunningTotal" not in told({"date": START + np.arange(1_500) * DAY, "turn": angle % 360})
+
+
+def test_quantities_and_dates_that_were_read_as_labels_are_told(rng):
+    day, columns = tickets(rng, 600)
+    columns["delay"] = [f"{n}{unit}" for n, unit in zip(day % 50, np.resize(["mins", " hrs", ""], 600), strict=True)]
+    columns["sent"] = np.where(np.arange(600) % 2, np.datetime_as_string(columns["opened"], "D"), "Not captured")
+    found = told(columns)
+    assert found["UnitsInCells"].message == "A number is written with its unit in 400 rows (67%) of “delay”."
+    assert found["NumbersAmongText"].message == "Words stand among dates in 300 rows (50%) of “sent”."
+
+
+def test_numbered_columns_that_fill_in_turn_are_one_list(rng):
+    charges = [f"offence {letter}" for letter in "abcdefghijkl"]
+    slots = {"charge": 600, "charge 2": 300, "charge 3": 100}
+    found = told({name: [*rng.choice(charges, rows), *[None] * (600 - rows)] for name, rows in slots.items()})
+    assert "the first holds 60% of its items" in found["ListInColumns"].message
+
+
+def test_years_in_columns_are_one_measure(rng):
+    level = rng.lognormal(3, 1, 200)
+    years = {str(year): (level * rng.uniform(0.9, 1.1, 200)).round(2) for year in range(2001, 2011)}
+    found = told({"country id": np.arange(200)} | years)
+    assert list(found) == ["PeriodsInColumns"]
+    assert found["PeriodsInColumns"].headline == "Time runs across the columns, from “2001” to “2010”"
+
+
+def test_the_opening_tells_states_and_what_never_varies(rng):
+    columns = {"repair status": ["Fixed"] * 60 + ["Scrapped"] * 40, "year": [2019] * 100, "county": ["Kent"] * 100}
+    description = dataset(columns | {"checked": ["No"] * 100}).description
+    assert description.endswith(
+        "“repair status” is “Fixed” in 60% and “Scrapped” in 40%. Throughout, “year” is “2019” and “county” is “Kent”."
+    )
+
+
+def test_the_type_of_evidence_survives_a_private_cell_that_equals_it(rng):
+    tools = ["; ".join(rng.choice(["saw", "axe", "awl", "file"], rng.integers(1, 4), replace=False)) for _ in range(80)]
+    remarks = ["Lists", *(f"what we like best is the number {n} of them" for n in range(79))]
+    assert "Lists" in told({"tools": tools, "comment": remarks})

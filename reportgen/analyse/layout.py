@@ -1,39 +1,29 @@
 """What the table is, for the report's opening: its grain, who recurs, and the period covered."""
 
 import math
-from collections import Counter
-from collections.abc import Collection
 from typing import Any
 
 import polars as pl
 
-from reportgen.facts.dependence import dependence, holds_links
-from reportgen.facts.headlines import MainEvent, headline_event, headline_measure
-from reportgen.facts.purpose import is_aggregated
-from reportgen.lexicon import has_word
-from reportgen.parse.names import last_word, words
+from reportgen.analyse.contents import contents
+from reportgen.facts.headlines import headline_event, headline_measure
 from reportgen.report import profile
-from reportgen.report.events import Event, is_yes, sentence_case
 from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.counting import counting_column, crossed_columns
 from reportgen.structure.entities import entity, is_panel
 from reportgen.structure.grain import RowKey, grain, only_numbers_rows
 from reportgen.structure.swapped_dates import swapped_dates
-from reportgen.structure.time_axis import DAY, is_roster
+from reportgen.structure.time_axis import DAY, MONTH, is_roster
 from reportgen.structure.timeline import time_columns, timeline
 from reportgen.structure.totals import total_rows
-from reportgen.structure.weights import is_answered, undeclared_weights
-from reportgen.table.cell_forms import words_among_values
+from reportgen.structure.weights import is_answered
 from reportgen.table.column import Column, names_of
 from reportgen.table.table import Table
 from reportgen.wording import listing, names, number, percent, plural, quoted
 
 _GRID = 0.25  # of all combinations have a row, for the others to be holes
 _SEVERAL = 1.05  # rows for each id, on average
-_FEW_THINGS, _MOST_DIMENSIONS = 6, 3
 _FEW_ROWS = 20
-_MOST_STATES = 15
-_LONGEST_FIXED = 30  # characters
 _MOSTLY = 0.8
 _FEW_HOLES = 0.1  # of the entities lack some times
 
@@ -49,14 +39,8 @@ def layout(table: Table) -> dict[str, Any]:
         sentences.append(f"Rows recur for each {quoted(who.name)}: {who.distinct:,} different, {_each(who)}.")
     if times and not set(times) <= set(said) and (period := _period(table)):
         sentences.append(f"The rows cover {period}, by {names(names_of(times))}.")
-    state = event.column if event else next((c for c in table.categorical if _tells_state(table, c)), None)
-    sentences += _dimensions(table, [*key, *times, who, state])
+    sentences += contents(table, [*key, *times, who])
     subject = event.column if event else None if total_rows(table) else headline_measure(table)
-    if event and not (table.options.target or table.sampling_weight or undeclared_weights(table)):
-        sentences.append(_outcomes(event))
-    elif state and not (table.options.target or is_answered(table)):
-        sentences.append(_shares(state))
-    sentences += _throughout(table)
     return {
         "description": " ".join(sentences),
         "grain": found and profile.Grain(columns=names_of(key), repeats=found.repeats, repeats_error=found.error),
@@ -80,7 +64,8 @@ def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
     if counts := counting_column(table):
         return f"One row per combination of {names(names_of(crossed_columns(table, counts)), 6)}."
     is_dated = (line := timeline(table)) and not is_roster(table) and line.columns[0].dtype == pl.Datetime
-    noun = "respondent" if is_answered(table) else "event" if is_dated else "case"
+    are_events = line and is_dated and line.step < MONTH / 2  # rows that are dated by month are usually sums
+    noun = "respondent" if is_answered(table) else "event" if are_events else "case"
     if key and key[0] not in time_columns(table):
         but = f"; {plural(repeats, 'row repeats', 'rows repeat')} one" if repeats else ""
         return f"One row per {noun}, told apart only by {quoted(key[0].name)}{but}."
@@ -90,69 +75,6 @@ def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
         return f"Mostly one row per {quoted(first.name)}, but {some} one."
     may_have_one = table.stored_rows < _FEW_ROWS and first.distinct == table.stored_rows  # too few to tell
     return f"One row per {noun}{'' if may_have_one else ', with no id of its own'}."
-
-
-def _dimensions(table: Table, told: Collection[Column | None]) -> list[str]:
-    """The things that the rows are spread over, such as shops and products."""
-    sizes = {column.distinct for column in told if column}  # a name has as many values as its code
-    things = [
-        column
-        for column in table.columns.values()
-        if (column.type == "nominal" or column.role == "key") and not column.meaning.restates_time
-        if _FEW_THINGS <= column.distinct <= column.count / 3 and 2 * column.count >= table.rows
-        if column.distinct not in sizes and column not in dependence(table).spare and not column.distinct_error
-        if not words_among_values(column) and not column.typing.personal and not holds_links(column)
-    ]
-    if not things or is_answered(table) or counting_column(table):
-        return []
-    first, *others = things[:_MOST_DIMENSIONS]
-    counted = [
-        f"{first.distinct:,} values of {quoted(first.name)}",
-        *(f"{c.distinct:,} of {quoted(c.name)}" for c in others),
-    ]
-    return [f"There are {listing(counted)}."]
-
-
-def _outcomes(event: MainEvent) -> str:
-    column = event.column
-    sizes = dict(zip(column.labels(), column.levels["count"], strict=True))
-    if column.distinct == 2:
-        return (
-            sentence_case(Event(column.name, event.label, [*sizes]).stated(percent(sizes[event.label] / column.count)))
-            + "."
-        )
-    return _shares(column)
-
-
-def _tells_state(table: Table, column: Column) -> bool:
-    is_named = has_word("headline", words(column.name)[-1:], "outcome") or last_word(column.name) == "status"
-    is_about_a_person = has_word("headline", words(column.name), "standing")
-    fits = column.dtype == pl.String and column.distinct <= _MOST_STATES and column.count >= _MOSTLY * table.rows
-    return is_named and fits and not is_about_a_person and not column.withheld and not is_aggregated(table)
-
-
-def _throughout(table: Table) -> list[str]:
-    """Labels that never vary say which part of a larger whole the rows are."""
-    fixed = [
-        f"{quoted(column.name)} is {quoted(column.labels()[0].removesuffix(' 00:00:00'))}"
-        for column in sorted(table.columns.values(), key=lambda column: column.dtype == pl.String)
-        if column.type == "constant" and not (column.private or column.withheld or column.missing)
-        if column not in time_columns(table) and _names_a_part(column)
-    ]
-    return [f"Throughout, {listing(fixed[:_MOST_DIMENSIONS])}."] if fixed and table.rows >= _FEW_ROWS else []
-
-
-def _names_a_part(column: Column) -> bool:
-    if column.dtype != pl.String:
-        return column.role == "year" or (column.dtype == pl.Datetime and not column.reading.clock)
-    [text] = column.labels()
-    return len(text) <= _LONGEST_FIXED and not is_yes(text) and text.lower() not in ("no", "n", "false")
-
-
-def _shares(column: Column) -> str:
-    sizes = dict(zip(column.labels(), column.levels["count"], strict=True))
-    shares = [f"{quoted(level)} in {percent(rows / column.count)}" for level, rows in Counter(sizes).most_common()]
-    return f"{quoted(column.name)} is {listing(shares)}."
 
 
 def _one_row_per(table: Table, found: RowKey) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.facts.headlines import is_amount
+from reportgen.facts.repeated_amounts import repeated_amounts
 from reportgen.facts.suspects import screened
 from reportgen.stats.groups import group_sums
 from reportgen.structure.entities import entity
@@ -20,11 +21,11 @@ _SMALL_STEP, _MOST_STEPS = 0.1, 0.85  # of the value, in this share of the steps
 
 
 def can_be_summed(table: Table, column: Column) -> bool:
-    """Not where some rows are totals of the others, or codes and errors would make up much of the sum."""
+    """Not where some rows are totals or repeats of the others, or codes and errors would make up much of the sum."""
     one, totals = screened(table).get(column), total_rows(table)
     if not one or not is_amount(table, column) or (totals and column in totals.measures):
         return False
-    if one.codes or column.recounted or len(one.every) < _FEWEST_VALUES:
+    if one.codes or column.recounted or column in repeated_amounts(table) or len(one.every) < _FEWEST_VALUES:
         return False
     negative = one.every.first(int(one.every.values.searchsorted(0)))
     doubtful = sum(abs(part.values @ part.counts) for part in [negative, *one.errors])

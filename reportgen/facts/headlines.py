@@ -9,6 +9,7 @@ import polars as pl
 from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.equations import Equation
+from reportgen.facts.running_totals import running_totals
 from reportgen.lexicon import has_word
 from reportgen.parse.names import NUMBERINGS, names_dimension, words
 from reportgen.report.events import is_yes
@@ -103,6 +104,8 @@ def is_named(column: Column) -> bool:
 
 def is_amount(table: Table, column: Column) -> bool:
     """Its sum over rows means something: by its own meaning, as a quantity times a price, or as a part of a bill."""
+    if column in running_totals(table):
+        return False
     return column.meaning.additive or any(
         whole is column and any(part.meaning.additive for part in equation.columns)
         if equation.form == "product"
@@ -161,7 +164,8 @@ def event_of(column: Column) -> MainEvent | None:
 
 def is_adjustment(column: Column) -> bool:
     """Such as a tax, a discount or a bound."""
-    return _is(words(column.name), "part")
+    parts = words(column.name)
+    return _is([word for word in parts if word != "min" or not _is(parts, "in minutes")], "part")
 
 
 def _is_negated(level: str) -> bool:

@@ -13,6 +13,7 @@ from reportgen.facts.equation_search import formulas
 from reportgen.facts.headlines import headline_measure, is_amount, is_named, ranked_measures
 from reportgen.facts.purpose import is_study
 from reportgen.facts.suspects import screened
+from reportgen.parse.names import NUMBERINGS, last_word
 from reportgen.stats.groups import group_sums, variance_explained
 from reportgen.stats.linear import NEGLIGIBLE
 from reportgen.structure.entities import entity, is_panel
@@ -149,6 +150,10 @@ class History(Struct, eq=False, dict=True):
         """Events over a day or two, which follow the time of day."""
         return self.design == "events" and DAYS.seconds / 2 < self.line.span < 2 * DAYS.seconds
 
+    def coverage(self, series: Series) -> float:
+        """Rows with a value for each time."""
+        return float(series.rows.sum() / np.isin(series.unit.number(self.line.times), series.periods).sum())
+
     def is_recorded_alike(self, first: Series, last: Series) -> bool:
         """A mean also moves when rows that used to be left blank are filled in."""
         if self.design != "events" or first.statistic != "mean":
@@ -253,9 +258,7 @@ def _spreads(table: Table, line: Timeline) -> dict[Column, float]:
     ]
     if not _is_scheduled(table) and not is_panel(table) and not is_study(table):
         # Among the whole numbers of an event, those that nothing names are as often references as amounts.
-        varied = [
-            c for c in varied if not c.is_whole or is_named(c) or c is headline_measure(table) or c.role != "measure"
-        ]
+        varied = [c for c in varied if is_named(c) or c is headline_measure(table) or not _may_refer(c)]
     if len(varied) > _MOST_MEASURES:
         table.journal.limit(f"Changes over time are looked for in the {_MOST_MEASURES} main measures.")
     who, spreads = entity(table) if is_panel(table) else None, {}
@@ -266,6 +269,10 @@ def _spreads(table: Table, line: Timeline) -> dict[Column, float]:
         if between < 1 - NEGLIGIBLE:  # what is fixed for each entity, such as its area, has no history
             spreads[column] = (table.stats(column).std or math.inf) * math.sqrt(1 - between)
     return spreads
+
+
+def _may_refer(column: Column) -> bool:
+    return column.is_whole and (column.role == "measure" or last_word(column.name) in NUMBERINGS)
 
 
 def _has_own_scales(table: Table, who: Column, column: Column) -> bool:

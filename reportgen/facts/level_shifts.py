@@ -66,7 +66,7 @@ def _shift(past: History, series: Series, tried: int) -> LevelStep | None:
         return None
     if abs(after.level - before.level) > 2 * abs(jump):
         return None  # a spike would make up most of what is told
-    is_coverage = past.design == "panel" and not 0.9 < _coverage(past, after) / _coverage(past, before) < 1.1
+    is_coverage = past.design == "panel" and not 0.9 < past.coverage(after) / past.coverage(before) < 1.1
     matters = is_large(past, before, after, 1 if past.is_main(series.measure) else MINOR)
     if not past.is_main(series.measure):
         # The mean of a few events is easily moved, so there only a change of unit is news.
@@ -81,11 +81,6 @@ def _shift(past: History, series: Series, tried: int) -> LevelStep | None:
     if len(after.values) < width and np.count_nonzero(earlier > _ABRUPT) > 1:
         return None  # it has been there before and come back, and nothing shows that it stays this time
     return LevelStep(series, at, before, after)
-
-
-def _coverage(past: History, series: Series) -> float:
-    """Rows with a value for each time."""
-    return float(series.rows.sum() / np.isin(series.unit.number(past.line.times), series.periods).sum())
 
 
 def _is_seasonal(series: Series, before: Series, after: Series) -> bool:

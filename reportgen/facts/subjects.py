@@ -15,6 +15,7 @@ from reportgen.facts.headlines import (
 )
 from reportgen.facts.purpose import is_study
 from reportgen.facts.suspects import screened
+from reportgen.facts.two_scales import two_scales
 from reportgen.scan.sampling import ROW
 from reportgen.structure.counting import counting_column
 from reportgen.structure.entities import entity, is_panel
@@ -49,6 +50,12 @@ def subjects(table: Table) -> Iterator[Subject]:
             only = f"{subject.only} without {'suspected codes' if one.codes else 'zeros'}".lstrip()
             is_value = subject.column.expr.is_between(one.recorded.low, one.recorded.high)
             subject = subject._replace(among=subject.among & is_value, only=only)
+        if (scales := two_scales(table)) and scales.column is subject.column:
+            larger = max(scales.low, scales.high, key=lambda part: part.rows)
+            only = f"in its {'higher' if larger is scales.high else 'lower'} range"
+            subject = subject._replace(
+                among=subject.among & scales.column.expr.is_between(larger.low, larger.high), only=only
+            )
         yield subject
 
 

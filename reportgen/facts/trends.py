@@ -29,6 +29,7 @@ _SHORT = 12  # periods; fewer prove little by themselves, so their rows are aske
 _FEWEST_SHORT_PERIODS = 16  # a few days or hours that climb are weather, not climate
 _FEWEST_ROWS = 60  # to be asked
 _BUSY = 30  # rows in the usual period
+_SAME_ENTITIES = 0.75
 _MOST_ENTITIES = 0.6  # of them must go the same way
 
 
@@ -85,6 +86,9 @@ def _trend(table: Table, past: History, series: Series, tried: int) -> Trend | N
     within = _agreement(table, past, series, rising) if past.design == "panel" else None
     if within and within.agreeing < _MOST_ENTITIES * within.entities:
         return None  # the change is in who is there
+    fewer, more = sorted(past.coverage(end) for end in (first, last)) if within else (1, 1)
+    if fewer < _SAME_ENTITIES * more and not past.is_main(series.measure):
+        return None  # its size would mostly be that of the change in who is there
     trend = Trend(series, rising, first, last, within)
     return trend if _is_plain_growth(past, trend) or convincing(_p_value(table, past, trend), tried) else None
 

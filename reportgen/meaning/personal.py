@@ -48,7 +48,7 @@ _LIKE_ANY_CODE = ("phone numbers", "national id numbers", "IP addresses")
 _LIKENESS = {
     "email addresses": r"\w ?(?:@|[(\[]at[)\]])",
     "bank account numbers": _SEVEN_DIGITS,
-    "payment card numbers": r"(?:[\dxX*•][ -]?){11}\d",
+    "payment card numbers": r"(?<![A-Za-wyz]-)(?<![\d-])(?:[\dxX*•][ -]?){11}\d",
     "national id numbers": r"(?:\d\D{0,3}){6}|[A-Z]{5}\d{4}[A-Z]|[X*]{3}-[X*]{2}-\d{4}",
     "phone numbers": _SEVEN_DIGITS,
     "IP addresses": r"\d\.\d+\.\d+\.|:.*:|^\d{8,10}$",
@@ -123,7 +123,8 @@ def holds_postcodes(name: str, values: pl.Series) -> bool:
 
 def _in_numbers(name: str, values: pl.Series) -> str | None:
     middle = values[len(values) // 2]
-    if middle >= 100 and middle.is_integer() and "passwords or keys" in announced(name) and not names_measure(name):
+    is_pin = middle >= 100 and middle.is_integer() and not names_measure(name) and last_word(name) != "id"
+    if is_pin and "passwords or keys" in announced(name):
         return "passwords or keys"
     if not 1e6 <= middle < 1e20 or not middle.is_integer() or names_measure(name):
         return None

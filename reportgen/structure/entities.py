@@ -40,7 +40,8 @@ def entity(table: Table) -> Column | None:
     people = [column for column in many if names_person_key(column.name) or _names_people(column)]
     ids = [column for column in many if column.role == "key" and (names_key(column.name) or column.is_numeric)]
     # Namesakes share a name, so an id with a few more values stands for the same people, and better.
-    people += [c for c in ids if any(named.distinct <= c.distinct <= _NAMESAKES * named.distinct for named in people)]
+    named = [column.distinct for column in people if column not in ids]
+    people += [c for c in ids if any(names <= c.distinct <= _NAMESAKES * names for names in named)]
     for candidates in ([c for c in people if c in ids], [c for c in many if c in key], people, ids):
         if candidates:
             return max(candidates, key=lambda column: (column in ids, column.distinct))

@@ -109,7 +109,7 @@ def _shared_stems(columns: Sequence[Column]) -> set[str]:
 
 def _stems(name: str) -> set[str]:
     """What is left of Q2_10, trust_b_W3, "Rate us [Price]" or "How often do you: swim" without the item's own part."""
-    if question := re.match(r"(.{4,}?)(?: - |: |\? +| ?\[)(?=.)", name):
+    if question := re.match(r"(.{4,}?)(?: - |[:.?] +| ?\[)(?=.)", name):
         return {question[1]}
     wave = re.search(r"(?i)_w\d+$", name)
     name = name[: wave.start()] if wave else name

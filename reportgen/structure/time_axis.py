@@ -24,6 +24,7 @@ FEWEST_TIMES = 5  # for anything to be said about change
 
 _ENOUGH_TIMES, _COARSE = 150, 8  # times, and how many times fewer a date of batches has
 _LONG_RUNNING, _LONG_TERM = 5 * YEAR, 6 * MONTH
+_NEARLY_ALL = 0.8
 _RANGES = {"month": (1, 12), "quarter": (1, 4), "day": (1, 31), "hour": (0, 24)}
 _SPLIT_YEAR = re.compile(r"\D{0,3}((?:1[89]|20)\d\d) ?[-/–] ?(?:\d\d){1,2}")  # a season or fiscal year: 2019/20
 
@@ -35,7 +36,7 @@ def axis_parts(table: Table) -> dict[str, Column]:
     axes = [assembled(column, columns) for column in columns if _holds_dates(column) or _holds_years(column)]
     if table.options.time:
         return _chosen(table, table.columns[table.options.time], axes)
-    axes = [axis for axis in axes if _dates_rows(axis) and 2 * next(iter(axis.values())).count >= table.rows]
+    axes = [axis for axis in axes if _dates_rows(axis) and _covers(axis, table.rows)]
     merits = [_merit(axis, table.rows) for axis in axes]
     best = [axis for axis, merit in zip(axes, merits, strict=True) if merit == max(merits)]
     # The first, unless it only dates the batches in which the rows came.
@@ -202,6 +203,12 @@ def _dates_rows(axis: dict[str, Column]) -> bool:
     )
     varies = any(column.distinct > 1 for column in axis.values())
     return is_named and varies and word_list("time", "of the subject").isdisjoint(named)
+
+
+def _covers(axis: dict[str, Column], rows: int) -> bool:
+    """A bare year that many rows lack is a trait of those that have it, as the year of a building is."""
+    first = next(iter(axis.values()))
+    return first.count >= (_NEARLY_ALL if axis.keys() == {"year"} else 1 / 2) * rows
 
 
 def _times(axis: dict[str, Column]) -> int:

@@ -163,7 +163,7 @@ def words_among_dates(column: Column) -> int:
 def with_units(column: Column) -> MatchingCells | None:
     """Where most cells are a number, many with a unit."""
     units = "|".join(sections("cells")["unit"])
-    number = r"(?i)^[~<>]? ?\d[\d.,]*(?: ?(?:-|–|to) ?\d[\d.,]*)?"
+    number = r"(?i)^[~<>$€£]? ?\d[\d.,]*(?: ?(?:-|–|to) ?\d[\d.,]*)?"
     unit = rf"(?: ?(?:{units})\b\.?(?:/\w+| ?\([^()]*\))?)"
     if column.dtype != pl.String or column.distinct < _FEWEST_NUMBERS or not _is_mostly(column, f"{number}{unit}?$"):
         return None

@@ -137,7 +137,7 @@ def test_the_overall_rate_is_that_of_all_rows(rng):
 def test_prices_of_zero_are_doubted_and_left_out_of_the_typical_price(rng):
     kind = rng.choice(["flat", "house"], 900)
     price = (np.where(kind == "flat", 2e5, 5e5) * rng.lognormal(0, 0.6, 900)).round()
-    price[:300], price[300:330] = 0, 10
+    price[:300], price[300:312] = 0, 10
     found = told({"kind": kind, "sale price": price, "deed id": np.arange(900)})
     assert (found["FalseZeros"].severity, found["FalseZeros"].fixes[0].action) == ("medium", "check")
     assert found["HeadlineDifference"].evidence["items"][0]["overall"] == np.median(price[300:])
@@ -152,7 +152,7 @@ def test_the_main_measure_is_never_imputed(rng):
 def test_a_value_in_pounds_is_money_and_adds_up(rng, tmp_path):
     value = rng.lognormal(8, 2, 500).round(2)
     pl.DataFrame({"ref id": np.arange(500), "value": [f"£{one:,.2f}" for one in value]}).write_csv(tmp_path / "a.csv")
-    assert f"The total is {value.sum():,.0f}." in reportgen.profile(tmp_path / "a.csv").findings[0].message
+    assert f"“value” adds up to {value.sum():,.0f}." in reportgen.profile(tmp_path / "a.csv").data.dataset.description
 
 
 @pytest.mark.parametrize("name", ["Event number", "MLS#", "Antragsnummer", "Case reference", "citation"])
@@ -226,3 +226,53 @@ def test_the_type_of_evidence_survives_a_private_cell_that_equals_it(rng):
     tools = ["; ".join(rng.choice(["saw", "axe", "awl", "file"], rng.integers(1, 4), replace=False)) for _ in range(80)]
     remarks = ["Lists", *(f"what we like best is the number {n} of them" for n in range(79))]
     assert "Lists" in told({"tools": tools, "comment": remarks})
+
+
+def test_pay_by_the_hour_and_by_the_year_is_not_pooled(rng):
+    senior = rng.random(1_000) < 0.5
+    salary = (np.where(senior, 80_000, 50_000) * rng.lognormal(0, 0.1, 1_000)).round()
+    assert "TwoRanges" not in told({"job id": np.arange(1_000), "salary": salary})
+    salary[:150] = (salary[:150] / 2_000).round(2)
+    found = told({"job id": np.arange(1_000), "salary": salary, "grade": np.where(senior, "senior", "junior")})
+    assert "in 150 rows (15%)" in found["TwoRanges"].message
+    assert found["HeadlineDifference"].evidence["items"][0]["overall"] == np.median(salary[150:])
+
+
+def test_running_totals_that_are_dated_unevenly_are_never_added_up(rng):
+    site, week = np.divmod(np.arange(1_200), 40)
+    cases = (rng.poisson(1.5, (30, 40)) * rng.integers(1, 60, (30, 1))).cumsum(axis=1).ravel()
+    columns = {"site": np.char.add("site ", site.astype(str)), "as of": START + (7 * week + site % 7) * DAY}
+    found = told(columns | {"total cases": cases})
+    assert "RunningTotal" in found
+    assert not {"Concentrated", "Trending", "RangeChange"} & found.keys()
+    assert "adds up" not in dataset(columns | {"total cases": cases}).description
+
+
+def test_the_opening_gives_the_total_and_the_commonest_label(rng):
+    amount = np.append(np.zeros(100), rng.integers(100, 9_000, 300) / 100)
+    columns = {"payment id": np.arange(400), "team": np.repeat(["Parks", "Roads", "Schools"], [40, 60, 300])}
+    assert dataset(columns | {"amount": amount}).description == (
+        f"One row per “payment id”. “amount” adds up to {amount.sum():,.0f} and is 0 in 25% of its rows. "
+        "“team” has 3 values, led by “Schools” (75%)."
+    )
+
+
+def test_an_amount_that_its_lines_repeat_has_no_total_in_the_opening(rng):
+    order = np.repeat(np.arange(200), 3)
+    columns = {"order id": order, "line id": np.arange(600), "amount": (rng.integers(100, 9_000, 200) / 100)[order]}
+    assert "adds up" not in dataset(columns).description
+
+
+def test_a_year_that_many_rows_lack_is_no_time_axis(rng):
+    year = pl.Series(rng.integers(1980, 2024, 900))
+    columns = {"rent": rng.lognormal(7, 0.3, 900).round()}
+    assert dataset(columns | {"completion year": year}).time == ["completion year"]
+    assert dataset(columns | {"completion year": year.scatter(np.arange(350), None)}).time == []
+
+
+def test_the_season_of_an_amount_is_that_of_its_total(rng):
+    months = np.repeat(np.datetime64("2015-01") + np.arange(72), np.where(np.arange(72) % 12 == 6, 300, 100))
+    dates = months.astype("M8[D]") + rng.integers(28, size=len(months))
+    message = told({"date": dates, "sales": rng.uniform(5, 15, len(months)).round(2)})["Seasonality"].message
+    assert "in July" in message
+    assert "total of “sales”" in message

@@ -181,7 +181,7 @@ def test_a_row_number_does_not_say_what_a_row_is(rng):
     columns = {"id": np.arange(200), "sold": START + rng.integers(90, size=200) * DAY}
     columns["shop"] = rng.choice([f"shop {number}" for number in range(6)], 200)
     assert opening(columns).startswith("One row per event, told apart only by “id”.")
-    assert opening(columns).endswith("There are 6 values of “shop”.")
+    assert opening(columns).endswith("“shop” has 6 values.")
 
 
 def test_a_tick_and_a_clock_are_remarked_on(rng):

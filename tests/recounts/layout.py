@@ -21,3 +21,7 @@ def UnlabelledAmount(item, frame):
     amounts, is_blank = frame[item.amount.name], frame[item.column.name].isna()
     assert abs(item.share - amounts[is_blank].sum() / amounts.sum()) < 1e-9
     yield item.count, is_blank
+
+
+def TwoRanges(item, frame):
+    yield item.count, frame[item.column.name].between(0, (item.typical[0] * item.typical[1]) ** 0.5, "right")

@@ -11,7 +11,7 @@ from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
 from reportgen.facts.headlines import headline_measure, is_named, main_amount
 from reportgen.facts.history import history
-from reportgen.facts.purpose import is_aggregated, is_study
+from reportgen.facts.purpose import is_study
 from reportgen.facts.subjects import entity_names
 from reportgen.facts.suspects import screened
 from reportgen.findings.evidence import Evidence, Words
@@ -58,7 +58,6 @@ class Concentrated(Evidence, kw_only=True):
     zeros: float  # the share of such rows
     mean: float
     median: float
-    total: float | None  # of payments; stocks and counts in a tabulation may overlap
 
     def words(self, items: Sequence[Self]) -> Words:
         name, sentences = quoted(self.column.name), []
@@ -75,8 +74,6 @@ class Concentrated(Evidence, kw_only=True):
                 f"{top.number:,} of the {top.out_of:,} values of {quoted(self.entity.name)} "
                 f"({percent(top.number / top.out_of)}) {verb} for {percent(top.share)} of their total {name}{leaders}.",
             )
-        if self.total:
-            sentences.append(f"The total is {wording.number(self.total)}.")
         if self.zeros >= 1 / 2:
             sentences.append(f"It is 0 in {percent(self.zeros)} of its rows.")
         if others := [item.column.name for item in items[1:]]:
@@ -126,7 +123,6 @@ def concentrated_amounts(table: Table) -> Iterator[Concentrated]:
             zeros=table.stats(column).zeros / column.count,
             mean=table.stats(column).mean or 0.0,
             median=table.stats(column).median,
-            total=table.stats(column).sum if column.role == "money" and not is_aggregated(table) else None,
             severity="medium" if column is (headline_measure(table) or main) else "low",
             consequence=0.8 - top.number / top.out_of if column is main else 0.3 + 0.2 * (1 - column.commonest_share),
             draw=partial(_curve, column, entities if top_entities else rows, who if top_entities else None),

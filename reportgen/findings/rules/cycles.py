@@ -108,8 +108,9 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
         for place, measure in enumerate(subjects):
             if measure in shifted and periods < _TURNS_BESIDE_SHIFT * length:
                 continue
-            series = past.series(measure, unit=cycle.unit)
-            means = _pattern(past, series if measure else _counted(series), length, len(subjects))
+            is_summed = measure and measure is past.headline and past.design == "events" and cycle.unit is MONTHS
+            series = past.series(measure, past.main_statistic(measure) if measure and is_summed else "mean", cycle.unit)
+            means = _pattern(past, series if series.statistic == "mean" else _counted(series), length, len(subjects))
             if means is None or (measure is None and cycle.unit is DAYS and _are_office_hours(means)):
                 continue
             zone = line.columns[0].cells.zone if cycle.unit is HOURS else None
@@ -141,7 +142,7 @@ def _depth(means: np.ndarray) -> float:
 
 
 def _counted(rows: Series) -> Series:
-    """Each period, with or without rows, is one observation of their number."""
+    """Each period, with or without rows, is one observation of their number or total."""
     filled = rows.with_zeros()
     return filled._replace(rows=np.ones(len(filled.rows)), has_zeros=False)
 
@@ -175,7 +176,7 @@ def _is_large(past: History, series: Series, swing: float, length: int) -> bool:
     is_amount = measure is None or (measure.values[0] >= 0 and (past.is_main(measure) or measure.meaning.additive))
     if is_amount and swing >= _RELATIVE_SWING * series.level:
         return True
-    if measure is None:
+    if measure is None or series.statistic == "total":
         return False
     spread, turns = past.spreads[measure], (series.periods - series.periods[0]) // length
     between = np.average(np.square((_means_by(series, turns)[turns] - series.level) / spread), weights=series.rows)
@@ -189,7 +190,11 @@ def _means_by(series: Series, groups: np.ndarray, length: int = 0) -> np.ndarray
 
 def _chart(cycle: Cycle, series: Series, by_phase: np.ndarray) -> Chart:
     shown, part = np.flatnonzero(np.isfinite(by_phase)).tolist(), cycle.unit.name
-    title = f"Mean {quoted(series.measure.name)}, by {part}" if series.measure else f"Rows in the average {part}"
+    title = (
+        f"{series.statistic.title()} {quoted(series.measure.name)}, by {part}"
+        if series.measure
+        else f"Rows in the average {part}"
+    )
     means = by_phase[shown]
     # Bars start at zero, which would hide a small swing on a high level.
     if cycle.unit is HOURS or means.max() / 2 - means.min() / 2 < np.abs(means).max() / 10:

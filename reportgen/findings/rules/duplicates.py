@@ -17,6 +17,7 @@ from reportgen.report.findings import Fix
 from reportgen.stats.copies import expected_pairs, tie_chance
 from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.grain import grain
+from reportgen.structure.timeline import time_columns
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count, Scope
 from reportgen.table.selecting import repeating
@@ -218,6 +219,8 @@ def broken_key(table: Table) -> Iterator[BrokenKey]:
             len(found.columns) > 1 and not is_aggregated(table) and any(c.role == "label" for c in found.columns)
         )
         is_meant = table.options.key or (_proves_copies(table, found.columns) and not has_lines)
+        if not is_meant and set(found.columns) <= set(time_columns(table)) and len(found.columns) > 1:
+            return  # two events can share a minute
         yield BrokenKey(
             key=found.columns,
             count=Scope(table.stored_rows).count(found.repeats - copies),

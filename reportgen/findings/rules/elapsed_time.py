@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.facts.drivers import SMALLEST_GROUP
 from reportgen.facts.equation_search import formulas
+from reportgen.facts.purpose import is_aggregated
 from reportgen.facts.trial_rows import independent_rows
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import short_name
@@ -80,6 +81,8 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
     times = time_columns(table)
     if table.options.target or table.sampling_weight or len(times) != 1 or not times[0].is_date:
         return
+    if is_aggregated(table):
+        return  # the dates bound a period
     computed = {column for equation, _ in formulas(table) for column in equation.terms}
     dates = [column for column in table.columns.values() if column.is_date]
     for end in [column for column in dates if column not in (*times, *computed) and _names_an_end(column)]:

@@ -46,7 +46,7 @@ class HeadlineDifference(Evidence, kw_only=True):
         f"number, that explain {percent(NOTABLE)} of its ranks ({percent(NOTABLE_EVENT)} for an outcome). Medium from "
         f"{percent(_STRONG)}, or where a rate doubles."
     )
-    yields_to = ("nonlinear", "reversal")
+    yields_to = ("nonlinear", "reversal", "running_total")
 
     measure: Column
     grouping: Column

@@ -122,7 +122,7 @@ def missing_values(table: Table) -> Iterator[Gaps]:
             continue  # its card shows that it is seldom filled in
         matters = count.share >= threshold if is_main else count.share >= 2 * threshold and not is_optional
         if not (is_main or is_study(table) or alone[column] or column in changed):
-            matters = matters and count.share >= _MOST_LOST  # gaps without a story are on the cards
+            matters = False  # gaps without a story are on the cards
         yield Gaps(
             column=column,
             count=count,

@@ -103,6 +103,7 @@ class RangeChange(Evidence, kw_only=True):
         "Period after period a number reaches the same limit and never passes it, while before or after that "
         f"{percent(_BEYOND)} of its values do."
     )
+    yields_to = ("running_total",)
 
     column: Column
     time: list[Column]

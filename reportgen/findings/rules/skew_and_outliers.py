@@ -37,7 +37,7 @@ _MOST_TRANSFORMED = 100
 _PULLED, _EXTREME = 1.5, 5
 _NOTICED = 0.1  # of the median, between it and the mean
 _DISTORTING = 2  # times the standard deviation without the outliers
-_EXPLAINED_BY = ("concentration", "aggregate_rows", "count_column", "weight_column", "multi_value")
+_EXPLAINED_BY = ("concentration", "aggregate_rows", "count_column", "weight_column", "multi_value", "mixed_units")
 
 
 class LongTail(Evidence, kw_only=True):

@@ -5,10 +5,9 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from reportgen.analyse.time_charts import over_time
-from reportgen.facts.history import TIME, History, Series, history
+from reportgen.facts.history import History, Series, history
 from reportgen.facts.subgroups import gathering
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import OverTime, PeriodLevel, described
@@ -68,15 +67,14 @@ class Spikes(OverTime, kw_only=True):
 
 @rule(Spikes)
 def spikes(table: Table) -> Iterator[Spikes]:
-    """One large row is no spike: a total counts only where its rows are on a schedule."""
+    """One large row is no spike, so a measure counts only where its rows are on a schedule."""
     if not (past := history(table)) or not (unit := _unit(past)):
         return
     candidates = [past.series(None, unit=unit, with_ends=True)] if past.counts_rows else []
-    if past.headline and past.headline.values[0] < 0.1 * past.headline.values[-1]:
-        statistic = "mean" if past.design == "events" else past.main_statistic(past.headline)
-        candidates.append(past.series(past.headline, statistic, unit, with_ends=True))
+    if past.design != "events" and past.headline and past.headline.values[0] < 0.1 * past.headline.values[-1]:
+        candidates.append(past.series(past.headline, past.main_statistic(past.headline), unit, with_ends=True))
     for series in candidates:
-        if len(at := _standing_out(past, series)) and not _is_one_row(past, series, at[0]):
+        if len(at := _standing_out(past, series)):
             share = float(series.values[at].sum() / series.values.sum()) if series.statistic != "mean" else None
             yield Spikes(
                 **described(past, series),
@@ -93,16 +91,6 @@ def spikes(table: Table) -> Iterator[Spikes]:
                 draw=partial(over_time, past, series, table.sample),
             )
             return
-
-
-def _is_one_row(past: History, series: Series, place: int) -> bool:
-    """A few large events lift a day's mean, and leave its median as it is on other days."""
-    if not series.measure or past.design != "events":
-        return False
-    start, stop = series.unit.start(series.periods[place] + np.arange(2))
-    cells, is_then = series.measure.expr, pl.col(TIME).is_between(start, stop, "left")
-    usual, then = past.frame.select(cells.median(), then=cells.filter(is_then).median()).collect().row(0)
-    return then is None or then < _TIMES * usual or then == usual
 
 
 def _made_of(table: Table, past: History, unit: Unit, period: int) -> str | None:
@@ -140,7 +128,11 @@ def _standing_out(past: History, series: Series) -> np.ndarray:
     is_many = series.rows >= (max(_FEWEST_ROWS, fewest) if past.design == "events" else fewest)
     at = np.flatnonzero(is_high & is_many & (middle > 0))
     at = at[np.argsort(-values[at], kind="stable")]
-    is_peak = len(at) and 2 * values[at[0]] >= values[is_many].max() and len(at) <= len(values) / 5
+    is_peak = (
+        len(at)
+        and 2 * values[at[0]] >= values[is_many].max()
+        and len(at) <= max(_MOST_NAMED, len(values) / (20 if series.measure else 5))
+    )
     is_alone = len(at) <= _MOST_NAMED and (series.measure or values[at].sum() >= _SHARE / 2 * values.sum())
     matters = is_alone or values[at[:_MOST_NAMED]].sum() >= _SHARE * np.abs(values).sum()
     return at if is_peak and matters else at[:0]

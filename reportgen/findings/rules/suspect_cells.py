@@ -6,7 +6,7 @@ from typing import Self
 import polars as pl
 
 from reportgen.facts.cell_votes import MAJORITY, each_once
-from reportgen.facts.doubts import Reason, doubts
+from reportgen.facts.doubts import Doubt, Reason, doubts
 from reportgen.facts.purpose import is_study
 from reportgen.findings.evidence import Words
 from reportgen.findings.in_column import InColumn
@@ -22,6 +22,7 @@ from reportgen.wording import listing, percent, plural, quoted
 
 _MATTERS, _FEWEST = 0.005, 5  # a share of the rows, and rows
 _DISTORTS = 0.1
+_FEW_KINDS = 15
 _HARMLESS = ("blank", "pattern")  # a gap misleads nobody, and an odd code may be a foreign one
 
 
@@ -82,6 +83,11 @@ def suspect_cells(table: Table) -> list[SuspectCells]:
     return found if wrong >= (1 if is_study(table) else _FEWEST) else []
 
 
+def _is_a_tendency(table: Table, doubt: Doubt) -> bool:
+    """One broad category mostly goes with another, where a key fixes it."""
+    return bool(doubt.given and table.columns[doubt.given].distinct < _FEW_KINDS and not is_study(table))
+
+
 def _by_column(table: Table) -> Iterator[SuspectCells]:
     if not (found := doubts(table)):
         return
@@ -95,7 +101,8 @@ def _by_column(table: Table) -> Iterator[SuspectCells]:
             for doubt in named
             if doubt.column == name and rows.can_try(doubt.condition)
         ]
-        own = [doubt for doubt in found if doubt.column == name]
+        if not (own := [doubt for doubt in found if doubt.column == name and not _is_a_tendency(table, doubt)]):
+            continue
         is_new = ~pl.any_horizontal(told) if told else pl.lit(True)
         first = pl.coalesce(pl.when(doubt.condition & is_new).then(at) for at, doubt in enumerate(own))
         places = rows.frame.select(first).to_series().drop_nulls()

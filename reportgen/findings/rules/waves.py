@@ -23,6 +23,7 @@ from reportgen.table.table import Table
 
 _RATIO, _RATIO_OF_ROWS = 1.5, 2
 _SIGNED = 3  # times the difference that matters in a trend, for a measure that has no ratios
+_BUSY = 0.03  # of the rows
 _STRETCHES = 8
 _FEWEST_PERIODS = 26
 _SMOOTH = 0.7  # the autocorrelation of the periods' ranks, which noise in that many hardly ever reaches
@@ -36,7 +37,7 @@ class Wave(OverTime, kw_only=True):
         f"Without a trend, a jump or a yearly pattern, the main amount is {_RATIO} times as high in one long stretch "
         f"as in another, or the number of rows {_RATIO_OF_ROWS} times."
     )
-    yields_to = ("trend", "level_shift", "concentration")
+    yields_to = ("trend", "level_shift", "concentration", "running_total")
 
     high: PeriodLevel
     low: PeriodLevel
@@ -77,7 +78,9 @@ def long_waves(table: Table) -> Iterator[Wave]:
         ratio = _RATIO if measure else _RATIO_OF_ROWS
         is_signed = measure and series.statistic == "mean" and measure.values[0] < 0
         matters = is_large(past, low, high, _SIGNED) if is_signed else high.level >= ratio * low.level > 0
-        if matters and min(high.rows.sum(), low.rows.sum()) >= series.fewest_rows:
+        # Stray dates make a long stretch of few rows.
+        fewest = max(series.fewest_rows, _BUSY * series.rows.sum() if series.statistic == "mean" else 0)
+        if matters and min(high.rows.sum(), low.rows.sum()) >= fewest:
             yield Wave(
                 **described(past, series),
                 high=PeriodLevel.of(high),

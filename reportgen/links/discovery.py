@@ -267,9 +267,7 @@ def _fits_unnamed(fit: KeyFit) -> bool:
     least = 0.5 if overlap.of_rows >= _ALL else _MOST
     if child.name.is_key and parent.name.is_key and parent.name.stem:  # it is named after something else
         least = _ALL
-    if child.is_time:
-        return child.key.kind == "date" and parent.name.is_calendar and overlap.of_values >= _ALL
-    return overlap.of_values >= least and (is_beyond_chance(overlap) or _spans(fit))
+    return not child.is_time and overlap.of_values >= least and (is_beyond_chance(overlap) or _spans(fit))
 
 
 def _spans(fit: KeyFit) -> bool:

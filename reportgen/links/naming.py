@@ -54,10 +54,6 @@ class KeyName(NamedTuple):
         return any(word in _listed(kind) for word in self.stem for kind in ("same table", "prepositions"))
 
     @property
-    def is_calendar(self) -> bool:
-        return "".join(self.table[-1:]) in _listed("calendars")
-
-    @property
     def thing(self) -> Words:
         """The same for team_id, team_code and team_name."""
         return self.stem[:-1] if self.stem[-1:] == ("name",) else self.stem

@@ -399,10 +399,12 @@ def test_a_rate_is_no_link_however_far_it_reaches():
     assert links({"pilots": IDS, "races": {"laps_per_pilot": [2, 5, 9, 19] * 3}}) == set()
 
 
-@pytest.mark.parametrize(("table", "count"), [("calendar", 1), ("weather", 0)])
-def test_any_date_may_refer_to_a_calendar(table, count):
-    days = pd.date_range("2024-01-01", periods=90).to_numpy()
-    assert len(links({table: {"day": days}, "parcels": {"shipped": np.tile(days[10:50], 3)}})) == count
+DAYS = pd.date_range("2024-01-01", periods=90).to_numpy()
+
+
+@pytest.mark.parametrize(("column", "count"), [("day", 1), ("warranty_until", 0)])
+def test_a_date_refers_to_a_calendar_only_by_name(column, count):
+    assert len(links({"calendar": {"day": DAYS[:-1]}, "parcels": {column: np.tile(DAYS[10:], 3)}})) == count
 
 
 @pytest.mark.parametrize(("first", "count"), [(200_001, 1), (1, 0)])

@@ -15,6 +15,7 @@ _MOST = 0.8  # of a column: enough where no name helps
 _LEAST_SHARE = {Support.WHOLLY: 0.2, Support.TABLE: 0.5, Support.COLUMN: 0.5, Support.HINT: 0.9, Support.NONE: _MOST}
 _ALL = 0.95  # but for a few slips
 _CHANCE = 1e-6  # of so many numbers all falling among the parent's; small, as thousands of pairs are tried
+_IRREGULAR = 1e-4  # of the moments in a period: fewer than even a yearly series holds of its days
 _FEWEST_LABELS = 3  # Y and N are among the letters of any list
 _FEWEST_UNIQUE = 10
 _SHORT = 30  # values; below that, two counters often end alike, and two lists of names often overlap
@@ -86,18 +87,22 @@ def _single_links(found: Sequence[KeyFit], declared: Collection[Pairing]) -> lis
     links: list[Pairing] = []
     linked: set[tuple[str, Names]] = set()
     used: set[tuple[str, Key]] = set()
-    joined = {frozenset((each.child.table, each.parent.table)) for each in declared}
+    joined = {(each.child.table, each.parent.table) for each in declared}
     parents = {each.child: each.parent for each in declared}
     for fit in chosen:
         child, parent = fit.overlap.child, fit.overlap.parent
-        tables = frozenset((child.table, parent.table))
+        tables = child.table, parent.table
         # Beside a link, a customer's name and address in the orders are copies, and not further links.
         is_further = fit.support >= Support.TABLE and (child.table, fit.child.name.thing) not in linked
-        is_usual = fit.parent.is_primary or (fit.parent.name.is_key and (child.table, parent) in used)
-        is_copy = tables in joined and not is_usual and not is_further
-        if not is_copy and not _leads_to(parent, child, parents):
+        is_role = fit.support >= Support.COLUMN and fit.child.name.stem != fit.parent.name.stem
+        is_usual = fit.parent.is_primary or ((fit.parent.name.is_key or is_role) and (child.table, parent) in used)
+        is_joined = tables in joined or (tables[::-1] in joined and not is_role)
+        is_copy = is_joined and not is_usual and not is_further
+        if not is_copy and not _leads_back(fit, parents):
             links.append(Pairing(child, parent))
             linked.add((child.table, fit.child.name.thing))
+            if fit.child.name.stem == fit.parent.name.stem:  # in no role, so the parent's bare name adds nothing
+                linked.add((child.table, fit.parent.name.table))
             used.add((child.table, parent))
             parents[child] = parent
             joined.add(tables)
@@ -108,8 +113,10 @@ def _widened(link: Pairing, tables: Mapping[str, Outline], key: KeyMaker) -> Pai
     """A few towns share a name, and their country tells them apart. Repeats in a table's own id stay faults."""
     child, parent = tables[link.child.table], tables[link.parent.table]
     end = parent.fields[link.parent.name]
-    if end.key.uniqueness == 1 or child is parent or (end.name.is_key and end.name.is_own):
+    if child is parent or (end.name.is_key and end.name.is_own):
         return link
+    if end.key.uniqueness == 1:
+        return _scoped(link, child, parent, key)
     shared = (
         name
         for name, field in parent.fields.items()
@@ -123,6 +130,19 @@ def _widened(link: Pairing, tables: Mapping[str, Outline], key: KeyMaker) -> Pai
             if sum(after[lost] - before[lost] for lost in ("orphans", "empty")) < before["multiplied"]:
                 return Pairing(ours, theirs)
     return link
+
+
+def _scoped(link: Pairing, child: Outline, parent: Outline, key: KeyMaker) -> Pairing:
+    """In a table that starts with book_id and page_no, pages are unique only while there is one book."""
+    scope, *others = parent.fields.values()
+    name = scope.key.name
+    is_scope = scope.name.is_key and scope.key.distinct == 1 and bool(others) and others[0].key is link.parent
+    if not is_scope or name not in child.fields or name == link.child.name:
+        return link
+    counts = join_counts(child.fields[name].key, scope.key)
+    if counts["orphans"] or counts["empty"]:
+        return link
+    return Pairing(key(child.name, (name, link.child.name)), key(parent.name, (name, link.parent.name)))
 
 
 def _composite_links(outlines: Sequence[Outline], known: Collection[Pairing], key: KeyMaker) -> Iterator[Pairing]:
@@ -222,7 +242,9 @@ def _may_refer(fit: KeyFit) -> bool:
     is_own &= child.name.is_key or child.key.kind != "text"  # a river's river is another
     # A second id beside the first is a twin, unless it is named like a link to the row before.
     is_twin = is_own or (child.key.uniqueness >= NEARLY_UNIQUE and not child.name.is_relative)
-    return not is_twin and (parent.is_primary or fit.support == Support.COLUMN)
+    is_code = parent.name.is_key and parent.name.is_own and parent.key.kind == "text"  # a course_code beside an id
+    is_known_by = parent.is_primary or (is_code and is_beyond_chance(fit.overlap))
+    return not is_twin and (is_known_by or fit.support == Support.COLUMN)
 
 
 def _fits_second_key(fit: KeyFit) -> bool:
@@ -232,19 +254,30 @@ def _fits_second_key(fit: KeyFit) -> bool:
     if not is_sound or overlap.of_values < _MOST:
         return False
     if named == Support.COLUMN and parent.name.is_key:
-        return parent.key.distinct >= _FEWEST_UNIQUE
+        # A counter that is named after another thing refers to that, as the child does.
+        is_telling = parent.name.is_own or parent.name.ends_table or child.key.kind == "text"
+        return parent.key.distinct >= _FEWEST_UNIQUE and (is_telling or is_beyond_chance(overlap))
     if child.key.kind == "whole":
         return overlap.of_values == 1 and is_beyond_chance(overlap)
     # Two columns of colours or surnames draw on one stock of words, and neither refers to the other.
+    if _has_own_labels(child) and overlap.of_values < _ALL:
+        return False
     is_exact = overlap.of_values == 1 and named == Support.NONE
     is_long = parent.key.distinct >= _FEWEST_UNIQUE if is_exact else child.key.distinct >= _SHORT
     return is_long and child.key.kind == "text" and is_beyond_chance(overlap)
 
 
+def _has_own_labels(field: Field) -> bool:
+    return not field.name.thing and field.key.uniqueness >= NEARLY_UNIQUE
+
+
 def _bears_out_name(fit: KeyFit) -> bool:
     """Numbers that are not called an id need more than a name: first_order may be one, and sort_order is not."""
     child, parent, overlap, named = fit
-    is_list = child.is_primary or (not child.name.thing and child.key.uniqueness >= NEARLY_UNIQUE)
+    if named == Support.COLUMN and child.is_time and child.is_primary:
+        # Two series may cover the same days, and neither lacks the other's.
+        return overlap.of_values == 1 and parent.key.distinct > child.key.distinct
+    is_list = child.is_primary or _has_own_labels(child)
     if named == Support.COLUMN and is_list and overlap.share < _MOST:
         return child.name.is_key and is_beyond_chance(overlap)  # two lists, each with codes or names of its own
     if child.key.kind != "whole" or child.name.is_key or child.is_time or named == Support.WHOLLY:
@@ -267,7 +300,18 @@ def _fits_unnamed(fit: KeyFit) -> bool:
     least = 0.5 if overlap.of_rows >= _ALL else _MOST
     if child.name.is_key and parent.name.is_key and parent.name.stem:  # it is named after something else
         least = _ALL
-    return not child.is_time and overlap.of_values >= least and (is_beyond_chance(overlap) or _spans(fit))
+    if child.is_time:  # any date of the right years is in a calendar
+        is_irregular = child.key.kind == "date" and overlap.chance < _IRREGULAR
+        return is_irregular and overlap.of_values == 1 and is_beyond_chance(overlap)
+    return overlap.of_values >= least and (is_beyond_chance(overlap) or _spans(fit) or _hits_band(fit))
+
+
+def _hits_band(fit: KeyFit) -> bool:
+    """Numbers of any name that are all among a narrow band of ids. Another counter may start there too."""
+    child, parent, overlap, _ = fit
+    is_counter = child.is_primary or child.name.is_own or (child.name.is_key and child.key.uniqueness == 1)
+    is_inside = child.key.distinct >= (2 if child.name.is_key else _FEWEST_LABELS) and overlap.of_values == 1
+    return overlap.is_narrow and parent.name.is_key and is_inside and not is_counter
 
 
 def _spans(fit: KeyFit) -> bool:
@@ -325,10 +369,13 @@ def _is_closer(fit: KeyFit, best: KeyFit) -> bool:
     return is_subtype and is_below and not join_counts(child.key, parent.key)["orphans"]
 
 
-def _leads_to(start: Key, goal: Key, parents: dict[Key, Key]) -> bool:
-    """Two tables with the same keys fit each other, and make one link."""
-    seen = set()
-    while start is not goal and start in parents and start not in seen:
-        seen.add(start)
-        start = parents[start]
-    return start is goal
+def _leads_back(fit: KeyFit, parents: dict[Key, Key]) -> bool:
+    """Two tables with the same keys fit each other, and make one link. So does a name that spells out the key."""
+    child, step, seen = fit.child.key, fit.parent.key, set()
+    is_twin = fit.support == Support.NONE and child.uniqueness == 1
+    while step in parents and step not in seen:
+        seen.add(step)
+        step = parents[step]
+        if step is child or (is_twin and step.table == child.table):
+            return True
+    return False

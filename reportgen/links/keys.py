@@ -56,6 +56,7 @@ class KeyOverlap(NamedTuple):
     chance: float  # that the parent has a number near the child's, or anywhere in their range; 0 for labels
     spanned: float  # the share of the parent's values that lie in that range
     is_offset: bool  # the parent's numbers start far from zero, as no plain counter's do
+    is_narrow: bool  # and keep to a band, as 98005 to 98064 do, which other numbers seldom hit
 
     @property
     def share(self) -> float:
@@ -119,13 +120,15 @@ def overlaps(children: Sequence[Key], parents: Sequence[Key], least: float) -> I
             within += np.searchsorted(codes, highs, "right") - np.searchsorted(codes, lows)
         shares, nearby = found[0, places].mean(axis=2), found[1:, places[:, 0]].mean(axis=(0, 2))
         is_offset = parent._low > 10 * parent._step
+        is_narrow = parent._low > 10 * (parent._high - parent._low)
         for at in np.flatnonzero(shares.max(axis=1) >= least).tolist():
             child, inside = children[at], float(within[at])
             if child is not parent and (child.kind == "date") == (parent.kind == "date"):
                 possible = (min(child._high, parent._high) - max(child._low, parent._low)) / parent._step + 1
                 chance = min(max(inside / max(possible, 1), float(nearby[at])), 1)
                 of_values, of_rows = shares[at].tolist()
-                yield KeyOverlap(child, parent, of_values, of_rows, chance, inside / parent.distinct, is_offset)
+                spanned = inside / parent.distinct
+                yield KeyOverlap(child, parent, of_values, of_rows, chance, spanned, is_offset, is_narrow)
 
 
 def join_counts(child: Key, parent: Key) -> dict[str, int]:

@@ -104,7 +104,8 @@ def support(child: KeyName, parent: KeyName, is_primary: bool) -> Support:
         if is_short or is_own_list or stem == "".join(parent.table):
             return Support.WHOLLY
         is_spread = is_near and (last,) == parent.table[-1:] and set(parent.table) <= set(child.table + child.stem)
-        if is_spread or _ends_with(child.stem, parent.table) or (child.is_key and _stands_for(last, parent.table)):
+        is_abbreviation = child.is_key or (last,) == parent.stem  # head_dept, where the parent has dept_no
+        if is_spread or _ends_with(child.stem, parent.table) or (is_abbreviation and _stands_for(last, parent.table)):
             return Support.TABLE
     is_alike |= is_by_id and parent.ends_table and _stands_for(child.stem[-1], parent.stem)
     if is_alike or child.stem == parent.stem:

@@ -87,10 +87,12 @@ def _primary(fields: list[Field]) -> Field | None:
             continue
         is_unique = key.uniqueness >= NEARLY_UNIQUE
         is_initial = name.stem == ("".join(name.table)[:1],)  # dno in departments
+        is_code = name.is_key and key.kind == "text" and name.stem[: len(name.table)] == name.table
         claims = (
             is_unique and name.is_key and (name.is_own or is_initial),
             # Not an abbreviation: part_id repeats in partsupp because it refers to the parts.
             key.uniqueness >= _OWN_UNIQUE and name.is_key and "".join(name.stem) in ("", "".join(name.table)),
+            is_unique and is_code and not (first and first.name.is_key),  # country_iso_code, after the country's name
             is_unique and (name.is_key or field is first),
             # A leading code that names no other thing, as sku does.
             key.uniqueness >= 0.5 and name.is_key and field is first and name.stem == name.words,

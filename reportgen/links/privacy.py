@@ -24,7 +24,8 @@ def why_hidden(outlines: Mapping[str, Outline], found: Sequence[KeyFit], links: 
             ends = outlines[link.child.table].fields[names[0]], outlines[link.parent.table].fields[names[1]]
             passes_to[ends[0]].append(ends[1])
             passes_to[ends[1]].append(ends[0])
-            if len(link.child.names) == 1 and not any(end.is_time for end in ends):
+            is_whole_key = len(link.child.names) == 1 or ends[1].key.uniqueness == 1
+            if is_whole_key and not any(end.is_time for end in ends):
                 why |= dict.fromkeys(ends, KEY)
     for fit in filter(_is_copy, found):
         passes_to[fit.parent].append(fit.child)

@@ -56,3 +56,10 @@ def test_tables_named_after_people_are_renamed(shop):
     assert catalog.links[0].table == "(table 1)"
     assert "Johnson" not in written(catalog) and "ann@" not in written(catalog)
     assert "Mary Johnson" in reportgen.catalog(tables, show="Mary Johnson").tables
+
+
+def test_a_part_that_alone_tells_rows_apart_is_hidden_as_a_key():
+    pages = pl.DataFrame({"book_id": [7] * 20, "page_code": [f"leaf{n}x" for n in range(20)]})
+    catalog = reportgen.catalog({"web_pages": pages, "views": pl.concat([pages.head(4)] * 30)})
+    assert catalog.links[0].columns == ["book_id", "page_code"]
+    assert "leaf1x" not in catalog.to_html()

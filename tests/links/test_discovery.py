@@ -413,6 +413,93 @@ def test_ids_need_not_span_a_counter_that_starts_far_from_zero(first, count):
     assert len(links(tables)) == count
 
 
+def test_irregular_moments_need_no_name():
+    moments = DAYS + (np.arange(90) ** 3 % 86_399).astype("timedelta64[s]")
+    assert links({"runs": {"began": moments}, "files": {"stored": np.tile(moments[:9], 3)}}) == {
+        "files.stored>runs.began"
+    }
+
+
+@pytest.mark.parametrize(("days", "count"), [(DAYS[:80], 0), (DAYS[5:], 0), (DAYS[:40], 1)])
+def test_a_series_refers_only_to_a_longer_one_that_covers_it(days, count):
+    assert len(links({"weather": {"day": DAYS[:80]}, "takings": {"day": days}})) == count
+
+
+@pytest.mark.parametrize(
+    ("first", "column", "rows", "count"),
+    [
+        (98_001, "chair", [3, 7, 12], 1),
+        (98_001, "boss_id", [3, 7, 7], 1),
+        (1, "chair", [3, 7, 12], 0),
+        (98_001, "zip", [3, 7, 12, 15, 18, 40], 0),
+        (98_001, "ticket_no", [0, 1, 2], 0),
+    ],
+)
+def test_numbers_that_all_hit_a_narrow_band_of_ids_need_no_name(first, column, rows, count):
+    boards = {"id": range(len(rows)), column: [first + row for row in rows]}
+    assert len(links({"tutors": {"id": range(first, first + 20)}, "boards": boards})) == count
+
+
+def test_a_role_may_use_the_abbreviation_in_the_parents_key():
+    codes = [f"D{n}x" for n in range(20)]
+    tables = {"departments": {"dept_no": codes, "head_dept": codes[:2] * 10}}
+    assert links(tables) == {"departments.head_dept>departments.dept_no"}
+
+
+def test_a_row_may_refer_to_another_by_its_code():
+    codes = [f"AB {n}x" for n in range(20)]
+    tables = {"courses": {**IDS, "course_code": codes, "needs": codes[:5] * 4}}
+    assert links(tables) == {"courses.needs>courses.course_code"}
+
+
+def test_a_label_may_be_referred_to_in_two_roles():
+    towns = {"id": range(40), "airport": TOWNS["name"][:40]}
+    trips = {"start_airport": [*towns["airport"]] * 2, "end_airport": [*towns["airport"]][::-1] * 2}
+    assert links({"towns": towns, "trips": trips}) == {
+        "trips.start_airport>towns.airport",
+        "trips.end_airport>towns.airport",
+    }
+
+
+def test_two_tables_may_refer_to_each_other():
+    numbers = [100_000_007 + n**3 * 104_729 + n % 3 for n in range(12)]
+    staff = {"name": TOWNS["name"][:12], "ssn": numbers, "depot_id": [1, 2, 3] * 4}
+    tables = {"staff": staff, "depots": {"id": [1, 2, 3], "mgr_ssn": numbers[2::4]}}
+    assert links(tables) == {"staff.depot_id>depots.id", "depots.mgr_ssn>staff.ssn"}
+
+
+def test_a_name_that_spells_out_a_key_does_not_refer_to_its_children():
+    names = ["Fish", "Dogs", "Cats", "Birds"]
+    codes = [name.upper() for name in names]
+    tables = {"kinds": {"kind_id": codes, "name": names}, "banners": {"favourite": codes}}
+    assert len(links(tables)) == 1
+
+
+def test_a_code_is_preferred_to_the_name_before_it():
+    lands = pl.DataFrame({"land": TOWNS["name"][:40], "land_iso_code": [f"L{n}x" for n in range(40)]})
+    assert links({"lands": lands, "ports": pl.concat([lands] * 3)}) == {"ports.land_iso_code>lands.land_iso_code"}
+
+
+def test_two_tables_that_refer_to_an_absent_one_are_not_linked():
+    tables = {"stock": {**IDS, "shelf_id": range(20, 0, -1)}, "picks": {"shelf_id": SOME}}
+    assert links(tables) == set()
+
+
+def test_two_lists_that_share_most_names_are_not_linked():
+    names = TOWNS["name"]
+    assert (
+        links({"towns": {"id": range(100), "name": names[:100]}, "ports": {"id": range(90), "name": names[20:110]}})
+        == set()
+    )
+
+
+@pytest.mark.parametrize(("books", "columns"), [([7], "book_id+page_no"), ([7, 8], "page_no")])
+def test_a_key_keeps_a_leading_part_that_has_one_value(books, columns):
+    pages = {"book_id": [7] * 20, "page_no": range(1, 21)}
+    views = {"book_id": (books * 24)[:24], "page_no": SOME}
+    assert links({"web_pages": pages, "views": views}) == {f"views.{columns}>web_pages.{columns}"}
+
+
 def test_all_may_report_to_one():
     staff = {"id": [37_270 + n * n * 7 + n for n in range(20)], "reports_to": [None] + [37_270] * 19}
     assert links({"staff": staff}) == {"staff.reports_to>staff.id"}

@@ -49,7 +49,8 @@ def test_a_panel_with_a_hole():
     data = reportgen.profile(panel().slice(3)).dataset
     assert (data.grain.columns, data.grain.repeats, data.entity, data.time) == (["shop", "week"], 0, "shop", ["week"])
     assert data.description == (
-        "One row per “shop” (20 different) and “week” (2024-01-01 to 2024-07-22), complete but for 1 of the 20."
+        "One row per “shop” (20 different) and “week” (2024-01-01 to 2024-07-22), complete but for 1 of the 20. "
+        f"“sales” adds up to {panel().slice(3)['sales'].sum():,.0f}."
     )
 
 

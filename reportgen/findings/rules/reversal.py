@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.facts.confounders import confounded
 from reportgen.facts.dependence import dependence
+from reportgen.facts.headlines import is_named
 from reportgen.facts.purpose import keeps_records
 from reportgen.facts.slopes import (
     Slopes,
@@ -111,7 +112,8 @@ def reversed_correlations(table: Table) -> Iterator[Reversal]:
 
 def _is_of_interest(table: Table, *columns: Column) -> bool:
     """Records are kept for their subject, and nobody was about to compare their other columns."""
-    return not keeps_records(table) or any(subject.column in columns for subject in subjects(table))
+    named = [subject.column for subject in subjects(table) if subject.event or is_named(subject.column)]
+    return not (named and keeps_records(table)) or any(column in named for column in columns)
 
 
 def _correlations(products: np.ndarray) -> np.ndarray:

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from reportgen.analyse.time_charts import over_time
-from reportgen.facts.history import History, Series, history
+from reportgen.facts.history import TIME, History, Series, history
 from reportgen.facts.subgroups import gathering
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import OverTime, PeriodLevel, described
@@ -21,6 +22,7 @@ _FEWEST_PERIODS, _MOST_PERIODS = 14, 4_000
 _NEARBY = 30  # periods on each side
 _TIMES = 3  # the upper quartile of the periods nearby
 _SPREADS = 6  # times the distance from their median to that quartile, above the median
+_OTHER_UNIT = 10  # times the median of events, on one day
 _FEWEST_ROWS = 20
 _SHARE = 0.05  # of all rows, or of the total, lie in the highest spikes
 _DOMINATES = 0.2
@@ -67,14 +69,15 @@ class Spikes(OverTime, kw_only=True):
 
 @rule(Spikes)
 def spikes(table: Table) -> Iterator[Spikes]:
-    """One large row is no spike, so a measure counts only where its rows are on a schedule."""
+    """One large row is no spike: a total counts only where its rows are on a schedule."""
     if not (past := history(table)) or not (unit := _unit(past)):
         return
     candidates = [past.series(None, unit=unit, with_ends=True)] if past.counts_rows else []
-    if past.design != "events" and past.headline and past.headline.values[0] < 0.1 * past.headline.values[-1]:
-        candidates.append(past.series(past.headline, past.main_statistic(past.headline), unit, with_ends=True))
+    if past.headline and past.headline.values[0] < 0.1 * past.headline.values[-1]:
+        statistic = "mean" if past.design == "events" else past.main_statistic(past.headline)
+        candidates.append(past.series(past.headline, statistic, unit, with_ends=True))
     for series in candidates:
-        if len(at := _standing_out(past, series)):
+        if len(at := _standing_out(past, series)) and not _is_one_row(past, series, at[0]):
             share = float(series.values[at].sum() / series.values.sum()) if series.statistic != "mean" else None
             yield Spikes(
                 **described(past, series),
@@ -91,6 +94,16 @@ def spikes(table: Table) -> Iterator[Spikes]:
                 draw=partial(over_time, past, series, table.sample),
             )
             return
+
+
+def _is_one_row(past: History, series: Series, place: int) -> bool:
+    """A few large events lift a day's mean, and leave its median as it is on other days."""
+    if not series.measure or past.design != "events":
+        return False
+    start, stop = series.unit.start(series.periods[place] + np.arange(2))
+    cells, is_then = series.measure.expr, pl.col(TIME).is_between(start, stop, "left")
+    usual, then = past.frame.select(cells.median(), then=cells.filter(is_then).median()).collect().row(0)
+    return then is None or then < _OTHER_UNIT * usual or then == usual
 
 
 def _made_of(table: Table, past: History, unit: Unit, period: int) -> str | None:

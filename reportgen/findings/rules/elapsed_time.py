@@ -19,7 +19,7 @@ from reportgen.stats.groups import variance_explained, within
 from reportgen.stats.pvalues import convincing
 from reportgen.stats.ranks import ranks
 from reportgen.stats.selection import strongest
-from reportgen.structure.timeline import DAY, duration, time_columns
+from reportgen.structure.timeline import DAY, HOUR, duration, time_columns
 from reportgen.table.column import Column
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table
@@ -28,7 +28,7 @@ from reportgen.wording import percent, quoted, shorten
 _FEWEST_ROWS = 50
 _IN_ORDER = 0.95  # of the rows
 _NOTABLE = 0.1  # of the variation in ranks
-_MOST_GROUPS, _SMALLEST_SHARE = 30, 0.02
+_MOST_GROUPS, _MOST_SHOWN, _SMALLEST_SHARE = 30, 8, 0.02
 
 
 class Elapsed(Evidence, kw_only=True):
@@ -53,7 +53,9 @@ class Elapsed(Evidence, kw_only=True):
         )
         if self.grouping:
             first, *_, last = (f"{_spelled(wait)} for {quoted(label)}" for label, wait in self.medians.items())
-            message += f" That differs by {quoted(self.grouping.name)}, from {first} to {last}."
+            shown = len(self.medians)
+            among = f", among its {shown} largest groups" if shown < self.grouping.distinct else ""
+            message += f" That differs by {quoted(self.grouping.name)}, from {first} to {last}{among}."
         return Words(
             headline=f"{short_name(self.end)} typically follows {short_name(self.start)} by {_spelled(self.median)}",
             message=message,
@@ -64,10 +66,11 @@ class Elapsed(Evidence, kw_only=True):
     def chart(self, items: Sequence[Self]) -> Bars | None:
         if not self.grouping:
             return None
+        unit, seconds = ("days", DAY) if max(self.medians.values()) >= 2 * DAY else ("hours", HOUR)
         return Bars(
-            title=f"Median days to {quoted(self.end.name)}, by {quoted(self.grouping.name)}",
+            title=f"Median {unit} to {quoted(self.end.name)}, by {quoted(self.grouping.name)}",
             labels=[*map(shorten, self.medians)],
-            values=[wait / DAY for wait in self.medians.values()],
+            values=[wait / seconds for wait in self.medians.values()],
         )
 
 
@@ -133,7 +136,8 @@ def _by_group(table: Table, waits: np.ndarray) -> tuple[Column | None, dict[str,
         codes = table.sample.codes(column)[rows]
         rest = within(codes, scores[rows])
         worth = independent_rows(table, rows, scores[rows] - rest, rest)
-        large = np.flatnonzero(np.bincount(codes) >= max(SMALLEST_GROUP, _SMALLEST_SHARE * len(rows)))
+        least = max(SMALLEST_GROUP, _SMALLEST_SHARE * len(rows))
+        large = [code for (code,) in strongest(np.bincount(codes) - least + 1, _MOST_SHOWN)]
         medians = {column.labels()[code]: float(np.median(waits[rows][codes == code])) for code in large}
         p = variance_explained(codes, scores[rows]).p_value(worth)
         if len(set(medians.values())) > 1 and convincing(p, len(categories)):

@@ -59,13 +59,24 @@ def _main_figure(table: Table) -> Iterator[str]:
     is_tabulated = (key := grain(table)) and len(key.columns) > 1 and not any(names_key(c.name) for c in key.columns)
     is_flow = column.role == "money" or not (is_tabulated or is_aggregated(table))  # such counts may overlap
     if is_flow and not one.errors and stats.sum and can_be_summed(table, column):
-        facts.append(f"adds up to {number(stats.sum)}")
+        facts.append(f"adds up to {number(stats.sum)}{_of_which(table, column)}")
     if stats.zeros >= _MANY_ZEROS * column.count:
         facts.append(f"is 0 in {percent(stats.zeros / column.count)} of its rows")
     if column.role == "money" and column.meaning.additive and stats.negatives and not one.negatives and not one.codes:
         facts.append(f"is negative in {percent(stats.negatives / column.count)} of its rows")
     if facts:
         yield f"{quoted(column.name)} {listing(facts)}."
+
+
+def _of_which(table: Table, amount: Column) -> str:
+    """Orders that were cancelled, or deals that were lost, are in the sum and may not belong there."""
+    event, rows = headline_event(table), table.fullest
+    if not event or not has_word("headline", (*words(event.column.name), *words(event.label)), "adverse"):
+        return ""
+    if not rows.complete or rows.matching(event.happens).sum() < amount.fewest_rows:
+        return ""
+    part = rows.frame.select(amount.expr.filter(event.happens).sum()).item()
+    return f" ({number(part)} where {quoted(event.column.name)} is {quoted(event.label)})"
 
 
 def _outcomes(event: MainEvent) -> str:

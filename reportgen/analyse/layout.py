@@ -7,6 +7,7 @@ import polars as pl
 
 from reportgen.analyse.contents import contents
 from reportgen.facts.headlines import headline_event, headline_measure
+from reportgen.parse.names import names_key
 from reportgen.report import profile
 from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.counting import counting_column, crossed_columns
@@ -70,9 +71,11 @@ def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
         but = f"; {plural(repeats, 'row repeats', 'rows repeat')} one" if repeats else ""
         return f"One row per {noun}, told apart only by {quoted(key[0].name)}{but}."
     first = next(iter(table.columns.values()))
-    if first.dtype == pl.String and _MOSTLY * table.rows <= first.distinct < first.count and not first.distinct_error:
-        some = plural(first.count - first.distinct, "row repeats", "rows repeat")
-        return f"Mostly one row per {quoted(first.name)}, but {some} one."
+    ids = [column for column in table.columns.values() if column.role == "key" and names_key(column.name)]
+    for column in (*ids, *([first] if first.dtype == pl.String else [])):
+        if _MOSTLY * table.rows <= column.distinct < column.count and not column.distinct_error:
+            some = plural(column.count - column.distinct, "row repeats", "rows repeat")
+            return f"Mostly one row per {quoted(column.name)}, but {some} one."
     may_have_one = table.stored_rows < _FEW_ROWS and first.distinct == table.stored_rows  # too few to tell
     return f"One row per {noun}{'' if may_have_one else ', with no id of its own'}."
 

@@ -58,8 +58,8 @@ def _not_told_apart(table: Table, column: Column, groups: list[Spellings]) -> li
     recurring = table.sample.frame.filter(column.expr.is_duplicated() & column.expr.is_not_null())
     if not others or recurring.is_empty():
         return groups
-    is_fixed = recurring.group_by(column.key).agg(pl.col(others).n_unique() == 1)
-    if not (attributes := [key for key in others if is_fixed[key].sum() >= _FIXED * is_fixed.height]):
+    kinds = recurring.group_by(column.key).agg(pl.col(others).drop_nulls().n_unique())
+    if not (attributes := [key for key in others if (kinds[key] == 1).sum() >= _FIXED * kinds.height]):
         return groups
     rows = table.fullest.frame.filter(column.expr.is_in([label for group in groups for label, _ in group]))
     seen = {

@@ -23,6 +23,7 @@ RARE = 0.05  # of the rows
 CLOSE = 0.8  # Spearman, without the zeros
 _MOST_CONTRADICTED = 0.2  # of the rows are zero; with more, "none" is an ordinary value
 _FEWEST_ROWS = 100
+_MOST_STARS = 10
 _SELDOM = 0.02
 
 
@@ -85,8 +86,17 @@ def false_zeros(table: Table, values: dict[Column, ValueCounts]) -> dict[Column,
                 verdicts[column] = "false"
     # Gifts and transfers among sales, or prices that were not given. Nominal prices lie near them, so no gap shows.
     free = [c for c, every in values.items() if _is_price(c) and _is_often_zero(every) and c not in apart]
+    verdicts |= {
+        column: "doubtful" for column in apart if _is_unrated(column, values[column]) and column not in verdicts
+    }
     verdicts |= {column: "doubtful" for column in free if not _means_none(table, column, free)}
     return {column: verdicts[column] for column in values if column in verdicts}
+
+
+def _is_unrated(column: Column, every: ValueCounts) -> bool:
+    """Stars start at one, so a listing without reviews has no rating rather than the worst."""
+    is_of_stars = every.values[1] >= 1 and every.high <= _MOST_STARS
+    return bool(is_of_stars) and has_word("headline", words(column.name)[-1:], "opinion")
 
 
 def _is_price(column: Column) -> bool:

@@ -107,6 +107,8 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "count"
     if "%" in name + (unit or "") or _has(parts, "percent") or _has(parts, "share"):
         return "share"
+    if not whole and values[0] >= 0 and values[-1] == 100 and (values.round(2) != values).mean() > 1 / 2:
+        return "share"  # it stops at 100, and is finer than money
     if whole and any(word in COUNTS or word in NUMBERINGS for word in parts):
         return "count"
     is_money = names_money(name.casefold().replace("total", "")) or names_money(unit or "") or _has(parts, "money")

@@ -1,4 +1,4 @@
-"""Dates whose day and month changed places, as the order of the rows shows.
+"""Dates whose day and month changed places, as the order of the rows or the months of the other dates show.
 
 A spreadsheet set to the other convention does this to every date that it can: those up to the 12th of a month.
 """
@@ -27,25 +27,50 @@ class Swap(NamedTuple):
 @once_per_table
 def swapped_dates(table: Table) -> dict[Column, Swap]:
     dates = [column for column in table.columns.values() if column.is_date]
-    found = {column: _swap(table.sample.numbers(column), len(dates)) for column in dates}
+    days = {column: _days(table.sample.numbers(column)) for column in dates}
+    found = {column: _by_order(days[column], len(dates)) or _by_month(days[column], len(dates)) for column in dates}
     return {column: swap for column, swap in found.items() if swap}
 
 
-def _swap(seconds: np.ndarray, tried: int) -> Swap | None:
-    days = (seconds[np.isfinite(seconds)] // DAY).astype(np.int64)
+def _days(seconds: np.ndarray) -> np.ndarray:
+    return (seconds[np.isfinite(seconds)] // DAY).astype(np.int64)
+
+
+def _parts(days: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The month, whether the day is past the 12th, and the date with its day and month exchanged."""
+    months = days.astype("M8[D]").astype("M8[M]").astype(np.int64)
+    day_in_month = days - _first_day(months)
+    return months, day_in_month >= 12, _first_day(months - months % 12 + day_in_month) + months % 12
+
+
+def _by_month(days: np.ndarray, tried: int) -> Swap | None:
+    """In rows of any order: the days past the 12th lie in a few months, and the other dates would if swapped."""
+    days, sizes = np.unique(days, return_counts=True)
+    months, is_sure, swapped = _parts(days)
+    is_stray = ~np.isin(months, months[is_sure])
+    meant, chance = _parts(swapped[is_stray])[0], len(np.unique(months[is_sure] % 12)) / 12
+    # Firsts of months all turn into days of January, which proves nothing.
+    if len(np.unique(meant % 12)) < 2 or not np.isin(meant, months[is_sure]).all():
+        return None
+    return _first_of(days, swapped, sizes, is_stray) if convincing(chance ** len(meant), tried) else None
+
+
+def _first_of(days: np.ndarray, swapped: np.ndarray, sizes: np.ndarray, chosen: np.ndarray) -> Swap:
+    written, meant = (str(some[chosen.argmax()].astype("M8[D]")) for some in (days, swapped))
+    return Swap(int(sizes[chosen].sum()), written, meant)
+
+
+def _by_order(days: np.ndarray, tried: int) -> Swap | None:
     steps = np.diff(days, prepend=days[:1] - 1)
     if (steps[1:] >= 0).all() or (steps[1:] <= 0).all():
         return None
     starts = np.flatnonzero(steps)
     days, sizes = days[starts], np.diff(starts, append=len(days))
-    months = days.astype("M8[D]").astype("M8[M]").astype(np.int64)
-    day_in_month = days - _first_day(months)
-    is_sure = day_in_month >= 12
+    _, is_sure, swapped = _parts(days)
     if not _is_in_order(sure := days[is_sure]):
         return None
     place = np.cumsum(is_sure).clip(1, len(sure) - 1)
     low, high = np.sort([sure[place - 1], sure[place]], axis=0)
-    swapped = _first_day(months - months % 12 + day_in_month) + months % 12
     is_stray = ~is_sure & (high - low <= _NEARBY) & ((days < low) | (days > high))
     is_stray[: is_sure.argmax()] = is_stray[len(days) - is_sure[::-1].argmax() :] = False
     is_mended = is_stray & (low <= swapped) & (swapped <= high)
@@ -56,8 +81,7 @@ def _swap(seconds: np.ndarray, tried: int) -> Swap | None:
     chance = max(float((high - low)[is_stray].mean()) * DAY / YEAR, 1 / 12)
     if not convincing(binomial_p(mended, strays, chance), tried) or mended < _SYSTEMATIC * strays:
         return None
-    written, meant = (str(some[is_mended.argmax()].astype("M8[D]")) for some in (days, swapped))
-    return Swap(int(sizes[is_mended].sum()), written, meant)
+    return _first_of(days, swapped, sizes, is_mended)
 
 
 def _first_day(months: np.ndarray) -> np.ndarray:

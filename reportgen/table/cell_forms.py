@@ -81,6 +81,12 @@ def short_codes(column: Column, widths: Sequence[int]) -> tuple[MatchingCells, i
     short = lengths.is_in(near) & ~text.str.starts_with("0")
     if not short.any() or counts.filter(full | short).sum() < _NEARLY_ALL * int(counts.sum()):
         return None
+    is_one_short = lengths.is_in([width - 1 for width in present])
+    if (
+        2 * counts.filter(short & is_one_short).sum() < counts.filter(short).sum()
+        and not text.str.starts_with("0").any()
+    ):
+        return None  # far fewer codes start with two zeros than with one, so these are other numbers
     longest_short = max(lengths.filter(short).unique().to_list())
     return _cells(column, codes.filter(short)), min(width for width in present if width > longest_short)
 

@@ -276,3 +276,39 @@ def test_the_season_of_an_amount_is_that_of_its_total(rng):
     message = told({"date": dates, "sales": rng.uniform(5, 15, len(months)).round(2)})["Seasonality"].message
     assert "in July" in message
     assert "total of “sales”" in message
+
+
+def test_the_total_says_how_much_of_it_was_cancelled(rng):
+    amount, is_cancelled = rng.integers(100, 9_000, 400).astype(float), np.arange(400) % 5 == 0
+    columns = {"order id": np.arange(400), "amount": amount, "status": np.where(is_cancelled, "Cancelled", "Sent")}
+    assert f"({amount[is_cancelled].sum():,.0f} where “status” is “Cancelled”)" in dataset(columns).description
+
+
+def test_shares_under_any_name_are_not_added_up(rng):
+    share = np.append(100 * rng.beta(1, 6, 399), 100)
+    assert "adds up" not in dataset({"trip id": np.arange(400), "cause charge": share}).description
+
+
+def test_swapped_days_and_months_are_seen_in_rows_of_any_order(rng):
+    days = np.datetime64("2015-04-01") + rng.integers(91, size=900)
+    swapped = [day.replace(month=day.day, day=day.month) if day.day <= 12 else day for day in days.tolist()]
+    outside = sum(day.month not in (4, 5, 6) for day in swapped)
+    assert f"at least {outside} rows" in told({"date": swapped, "size": rng.random(900)})["SwappedDates"].message
+    assert "SwappedDates" not in told({"date": days, "size": rng.random(900)})
+
+
+def test_a_rating_of_zero_without_reviews_is_no_rating(rng):
+    reviews = rng.geometric(0.05, 600) * (np.arange(600) % 3 > 0)
+    rating = np.where(reviews > 0, rng.uniform(3.2, 4.9, 600).round(1), 0)
+    assert told({"item id": np.arange(600), "rating": rating, "reviews": reviews})["FalseZeros"].columns == ["rating"]
+
+
+def test_names_that_a_county_with_gaps_tells_apart_are_not_merged(rng):
+    names = ["Westside", "West Side", "Hilltop", "Lakeview", "Riverbend", "Oakdale", "Fairmont"]
+    place = np.arange(700) % 7
+    counties = [None if row % 10 == 0 else f"county {'abcdefg'[at]}" for row, at in enumerate(place)]
+    assert "Respelled" not in told({"district": np.array(names)[place], "county": counties})
+
+
+def test_numbers_that_are_two_digits_short_have_lost_no_zeros(rng):
+    assert "LostZeros" not in told({"zip code": rng.choice([310, 57, 64, 28_853, 28_855, 28_859, 29_492], 500)})

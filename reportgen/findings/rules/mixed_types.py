@@ -38,7 +38,7 @@ class Unreadable(InColumn, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         why = "Those cells count as missing here, and most other tools will read the whole column as text."
         advice = (
-            "Where the text means something, keep it in a column of its own or "
+            "Where the text means something, keep it in a column of its own, or "
             "read this one as labels with --type. Correct only what is a slip."
         )
         if self.has_bounds:

@@ -103,6 +103,8 @@ def unexpected_dependencies(table: Table) -> Iterator[Dependency]:
         is_measured = item.how == "explains" and item.follower.type == "continuous"
         is_telling = is_study(table) or is_measured or (item.how == "matches" and not keeps_records(table))
         is_copy = item.how == "copy" or (item.how in _COPIES and has_measure)
+        fewer, more = sorted((item.source.count, item.follower.count))
+        is_copy = is_copy and 2 * fewer >= more  # else the fuller one says far more
         if is_copy or item.is_broken_match or (has_measure and is_telling):
             yield item
 

@@ -13,7 +13,10 @@ from reportgen.table.table import Table
 
 class SwappedDates(InColumn, kw_only=True):
     kind = "implausible_values"
-    raised_when = "Rows are in order of date, but for some that would be with day and month exchanged. High."
+    raised_when = (
+        "Rows are in order of date, or within a few months, but for some that would be with day and month exchanged. "
+        "High."
+    )
 
     written: str
     meant: str
@@ -22,10 +25,10 @@ class SwappedDates(InColumn, kw_only=True):
         return Words(
             headline=f"Some dates in {short_name(self.column)} have day and month the wrong way round",
             message=f"Day and month seem to be swapped in at least {places(items)}: {self.written} stands where the "
-            f"order of the rows calls for {self.meant}.",
+            f"other rows call for {self.meant}.",
             why="A spreadsheet does this to dates up to the 12th. Those rows fall into other months, so no figure "
             "over time can be trusted.",
-            advice="Export the dates again as year-month-day, or swap day and month back in the rows out of order.",
+            advice="Export the dates again as year-month-day, or swap day and month back in those rows.",
         )
 
 

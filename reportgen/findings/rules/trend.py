@@ -17,6 +17,8 @@ from reportgen.table.column import names_of
 from reportgen.table.table import Table
 from reportgen.wording import listing, names, quoted
 
+_ALL_BUT_ABSENT = 8  # times fewer rows
+
 
 class Trending(OverTime, kw_only=True):
     kind = "trend"
@@ -51,6 +53,9 @@ class Trending(OverTime, kw_only=True):
         if self.within:
             who, agreeing, entities = self.within
             message += f" It {self.verb}s for {agreeing:,} of the {entities:,} values of {quoted(who.name)}."
+        low, high = sorted((self.first.value, self.last.value))
+        if self.measure is None and high >= _ALL_BUT_ABSENT * low:
+            message += f" The table may cover the {'earlier' if self.verb == 'rise' else 'later'} time only in part."
         others = [
             f"{listing(moving, 3)} {agree(moving, verb + 's', verb)}"
             for verb in ("rise", "fall")

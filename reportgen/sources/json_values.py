@@ -11,7 +11,7 @@ import msgspec
 
 from reportgen.errors import InputError
 from reportgen.sources import limits
-from reportgen.sources.text import DecodedText, count_byte
+from reportgen.sources.text import DecodedText
 
 # Between values, people leave commas, comments and Markdown fences.
 _FILLER = re.compile(r"(?:[\s,\x1e]+|(?://|#|```)[^\n]*(?:\n|\Z)|/\*.*?\*/)*+", re.DOTALL)
@@ -81,7 +81,7 @@ class Values:
                 break
             values.append(value)
             position = end
-        self._line += count_byte(text[:position].encode(), ord("\n"))
+        self._line += text.count("\n", 0, position)
         return values, text[position:]
 
     def _whole_lines(self, text: str, final: bool) -> tuple[list[Any], int]:
@@ -110,7 +110,8 @@ def _flat_decoder(record: dict[str, Any]) -> msgspec.json.Decoder[Any] | None:
     keys = {f"c{place}": key for place, key in enumerate(record)}
     fields = [(field, str | int | float | bool | None, None) for field in keys]
     try:
-        return msgspec.json.Decoder(msgspec.defstruct("Flat", fields, rename=keys, forbid_unknown_fields=True))
+        flat = msgspec.defstruct("Flat", fields, rename=keys, forbid_unknown_fields=True, gc=False)
+        return msgspec.json.Decoder(flat)
     except ValueError:  # a key holds a quote or a backslash
         return None
 

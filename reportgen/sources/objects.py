@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -14,14 +15,15 @@ EXACT_INTEGERS = 2**53  # the largest that a float holds exactly
 
 _CONTAINERS = (list, tuple, set, frozenset, Mapping)
 _TYPED = (str, bool, int, float, dt.date, dt.time, dt.timedelta)
+_ALL_OF = {int: list[int | None], str: list[str | None]}
 
 
 def from_objects(cells: Sequence[Any]) -> tuple[pl.Series, Declared]:
     """Cells of one type keep it. Any mixture becomes text, which is then read like a column of a CSV file."""
-    kinds = set(map(type, cells)) - {type(None)}
+    kinds = _types(cells)
     if any(hasattr(kind, "tolist") for kind in kinds):
         cells = [_builtin(cell) for cell in cells]
-        kinds = set(map(type, cells)) - {type(None)}
+        kinds = _types(cells)
     if kinds == {int, float} and all(abs(cell) <= EXACT_INTEGERS for cell in cells if type(cell) is int):
         return pl.Series("cell", cells, dtype=pl.Float64), Declared()
     if not kinds or (len(kinds) == 1 and issubclass(next(iter(kinds)), _TYPED) and _one_zone(cells)):
@@ -31,6 +33,16 @@ def from_objects(cells: Sequence[Any]) -> tuple[pl.Series, Declared]:
             pass  # such as integers beyond 128 bits, which only text can hold
     nested = any(issubclass(kind, _CONTAINERS) for kind in kinds)
     return as_text(cells), Declared(nested=nested, untyped=not nested and kinds != {bytes})
+
+
+def _types(cells: Sequence[Any]) -> set[type]:
+    """msgspec confirms a type three times faster than Python lists them. But for a float it would accept an integer."""
+    first = type(next((cell for cell in cells if cell is not None), None))
+    if first in _ALL_OF:
+        with suppress(ValueError):
+            msgspec.convert(cells, _ALL_OF[first])
+            return {first}
+    return set(map(type, cells)) - {type(None)}
 
 
 def as_text(cells: Sequence[Any]) -> pl.Series:

@@ -27,7 +27,9 @@ def find_wrapping(cells: pl.Series) -> Wrapping:
         joined = "\n".join(cells.to_list())
         if joined.isascii() and "\x00" not in joined and '="' not in joined:
             return Wrapping()
-    odd = cells.filter(cells.str.contains(f"{_WRAPPED}|{_LOOKALIKE}"))
+    # Most cells are plain ASCII, which their lengths show in a fraction of the pattern's time.
+    odd = cells.filter((cells.str.len_chars() < cells.str.len_bytes()) | cells.str.contains("[\x00=]"))
+    odd = odd.filter(odd.str.contains(f"{_WRAPPED}|{_LOOKALIKE}"))
     if odd.is_empty():
         return Wrapping()
     merged = cells.to_frame().select(_as_it_looks(pl.first()).n_unique()).item() < len(cells)

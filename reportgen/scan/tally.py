@@ -56,15 +56,37 @@ def _runs(values: pl.Series) -> tuple[pl.Series, np.ndarray]:
     if values.dtype not in _SORTED_FASTER:
         runs = (_sorted_text(values) if values.dtype == pl.String else values.sort()).rle().struct.unnest()
         return runs["value"].set_sorted(), runs["len"].to_numpy().astype(np.int64)
-    # What np.unique does, in half the memory where all values differ.
     # Not to_numpy(writable=True): beside an empty chunk, that hands out the caller's own memory.
-    ordered = np.concatenate([chunk.to_numpy() for chunk in values.to_physical().get_chunks()])
-    ordered.sort()
-    changes = ordered[1:] != ordered[:-1]
+    chunks = (values.cast(pl.Int64) if values.dtype == pl.Datetime else values).get_chunks()
+    numbers = np.concatenate([chunk.to_numpy() for chunk in chunks])
+    distinct, counts = _binned(numbers) or _sorted_runs(numbers)
+    return pl.Series(distinct).cast(values.dtype), counts
+
+
+def _binned(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
+    """Whole numbers in a narrow range, as most are, need no sorting."""
+    if not len(numbers):
+        return None
+    least, most = numbers.min().item(), numbers.max().item()
+    if not (most - least < len(numbers) and abs(least) < 2**31 and least % 1 == most % 1 == 0):
+        return None
+    whole = numbers.astype(np.int64)
+    if (whole != numbers).any():
+        return None
+    whole -= int(least)
+    counts = np.bincount(whole)
+    found = np.flatnonzero(counts)
+    return found + int(least), counts[found]
+
+
+def _sorted_runs(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What np.unique does, in place, and so in half the memory where all values differ."""
+    numbers.sort()
+    changes = numbers[1:] != numbers[:-1]
     if changes.all():
-        return pl.Series(ordered).cast(values.dtype), np.ones(len(ordered), np.int64)
+        return numbers, np.ones(len(numbers), np.int64)
     bounds = np.flatnonzero(np.concatenate([[True], changes, [True]]))
-    return pl.Series(ordered[bounds[:-1]]).cast(values.dtype), bounds[1:] - bounds[:-1]
+    return numbers[bounds[:-1]], bounds[1:] - bounds[:-1]
 
 
 def _sorted_text(texts: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """The spellings that mean "no value", which are more among numbers and dates than among labels."""
 
 import math
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from functools import cache
@@ -99,12 +100,15 @@ def real_tokens(name: str, tokens: set[str], labels: list[str]) -> dict[str, str
 
 
 @cache
-def as_numbers(tokens: tuple[str, ...]) -> tuple[float, ...]:
+def as_numbers(tokens: tuple[str, ...], decimal_comma: bool = False) -> tuple[float, ...]:
     """The numbers among the values of --missing or --keep-value, so that -999 also matches -999.0."""
+    group = "." if decimal_comma else ","
     numbers = []
     for token in tokens:
+        is_grouped = re.fullmatch(rf"\D*[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+(?:[^{group}\d]\d*)?", token)
+        digits = token.replace(group, "") if is_grouped else token
         try:
-            numbers.append(float(token.replace("−", "-").replace(",", ".")))
+            numbers.append(float(digits.replace("−", "-").replace(",", ".")))
         except ValueError:
             continue
     return tuple(number for number in numbers if not math.isnan(number))

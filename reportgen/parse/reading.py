@@ -101,7 +101,7 @@ def infer(name: str, counts: pl.DataFrame, declared: Declared, options: Options,
     elif dtype.is_temporal() and dtype != pl.Duration:
         reading = _infer_moments(dtype, options) if wanted != "text" else Reading()
     else:
-        reading = _infer_typed_numbers(name, cells, declared, options, wanted)
+        reading = _infer_typed_numbers(name, cells, declared, options, decimal_comma, wanted)
     if wanted in ("number", "datetime") and reading.kind != wanted:
         # Not yet an error: these may be only the first rows.
         unfit = len(cells) > len(reading.missing_tokens)
@@ -171,13 +171,14 @@ def _infer_moments(dtype: pl.DataType, options: Options) -> Reading:
 
 
 def _infer_typed_numbers(
-    name: str, cells: Spellings, declared: Declared, options: Options, wanted: str | None
+    name: str, cells: Spellings, declared: Declared, options: Options, decimal_comma: bool, wanted: str | None
 ) -> Reading:
     dtype = cells.values.dtype
     if dtype == pl.Duration:
         return Reading("number", unit="seconds")
     numbers = cells if dtype == pl.Float64 else Spellings(cells.values.cast(pl.Float64), cells.counts)
-    reading = _refine_numbers(Reading("number"), name, numbers, options, "text" if declared.categorical else wanted)
+    kind = "text" if declared.categorical else wanted
+    reading = _refine_numbers(Reading("number"), name, numbers, options, decimal_comma, kind)
     if dtype.is_integer() and len(cells) and reading.kind == "number" and wanted != "number":
         too_long = max(-numbers.values[0], numbers.values[-1]) >= EXACT_INTEGERS
         if too_long and (wanted == "text" or loses_digits(name, cells.values)):
@@ -185,10 +186,13 @@ def _infer_typed_numbers(
     return reading
 
 
-def _refine_numbers(reading: Reading, name: str, numbers: Spellings, options: Options, wanted: str | None) -> Reading:
+def _refine_numbers(
+    reading: Reading, name: str, numbers: Spellings, options: Options, decimal_comma: bool, wanted: str | None
+) -> Reading:
     """Find the numbers that mean missing, and see whether the others are dates."""
-    kept = as_numbers(options.keep_value)
-    if dropped := tuple(number for number in as_numbers(options.missing) if number not in kept):
+    # Our notes spell a code with a decimal point, however the column does.
+    kept = as_numbers(options.keep_value) + as_numbers(options.keep_value, decimal_comma)
+    if dropped := tuple(number for number in as_numbers(options.missing, decimal_comma) if number not in kept):
         numbers = numbers.where(~numbers.values.is_in(dropped))
         reading = replace(reading, dropped=dropped)
     if wanted == "text":
@@ -287,7 +291,8 @@ def _with_codes(
 ) -> Reading:
     parsed = pl.DataFrame({"text": raw.values, "value": numbers, "count": raw.counts})
     counts = parsed.drop_nulls("value").group_by("value").agg(pl.sum("count")).sort("value")
-    reading = _refine_numbers(reading, name, Spellings(counts["value"], counts["count"]), options, wanted)
+    comma = isinstance(reading.spelling, NumberFormat) and reading.spelling.decimal == ","
+    reading = _refine_numbers(reading, name, Spellings(counts["value"], counts["count"]), options, comma, wanted)
     if reading.stray:
         written = frozenset(parsed.filter(pl.col("value") == reading.stray.value)["text"])
         reading = replace(reading, stray=replace(reading.stray, spellings=written))

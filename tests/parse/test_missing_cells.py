@@ -145,3 +145,19 @@ def test_direction_marks_around_a_number():
 
 def test_the_fill_value_of_netcdf():
     assert read(["1.5", "2.5", "3", "4", "9.96921e+36", "9.96921e+36"]).values == [1.5, 2.5, 3, 4, None, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "token", "values"),
+    [
+        ([1.0, 5.0, 1000.0], "1,000", [1, 5, None]),
+        ([-1.0, 5.0, -1000.5], "-1,000.5", [-1, 5, None]),
+        ([0.125, 5.0, 125.0], "0,125", [None, 5, 125]),
+        (["1", "2.5", "1,000", "1000"], "1,000", [1, 2.5, None, None]),
+        (["1", "2,5", "1.000", "1000"], "1.000", [1, 2.5, None, None]),
+        (["1", "2,5", "1,000", "1000"], "1,000", [None, 2.5, None, 1000]),
+        (["1", "2,5", "99,9"], "99.9", [1, 2.5, None]),
+    ],
+)
+def test_a_missing_code_is_read_with_the_decimal_mark_of_its_column(cells, token, values):
+    assert read(cells, missing=(token,)).values == values

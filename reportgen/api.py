@@ -1,7 +1,7 @@
 """The Python interface, which the command line also uses."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -249,21 +249,14 @@ def run_load(path: PathLike, presentation: Presentation) -> Report | Comparison 
 @one_blas_thread()
 def run_profile(source: object, options: Options, progress: Progress, *, recallable: bool = True) -> Report:
     from reportgen import pipeline
+    from reportgen.sources.watching import files_read
 
     refuse_stalled_fork()
-    if options.script:
-        if not options.target or options.no_models or pipeline.is_on_spark(source, options):
-            raise InputError("--script writes one of the baseline models. Give --target, without --no-models or Spark.")
-        output.check_output(Path(options.script), [source], (".py",))
-    if options.draft_rules:
-        output.check_output(draft := Path(options.draft_rules), [source], (".toml",))
-        if draft.exists() and options.rules != Rules():
-            raise InputError(f"Cannot write {draft}: it may hold the rules in use. Choose a new name.")
-    for path in filter(None, (options.flags, options.cells)):
-        output.check_output(Path(path), [source], (".csv",))
-    if options.flags and options.cells and Path(options.flags).resolve() == Path(options.cells).resolve():
-        raise InputError("--flags and --cells name the same file. Give each its own.")
-    with pipeline.scanned(source, options, progress) as table:
+    if options.script and (not options.target or options.no_models or pipeline.is_on_spark(source, options)):
+        raise InputError("--script writes one of the baseline models. Give --target, without --no-models or Spark.")
+    _check_extracts(options, [source, options.dictionary])
+    with files_read() as files, pipeline.scanned(source, options, progress) as table:
+        _check_extracts(options, files)  # only now are those of a folder known
         progress("Analysing", 0, None)
         analysis = pipeline.analyse(table)
         if options.flags:
@@ -278,16 +271,28 @@ def run_profile(source: object, options: Options, progress: Progress, *, recalla
         if options.draft_rules:
             from reportgen.extracts.draft_rules import write_draft
 
-            write_draft(table, draft)
+            write_draft(table, Path(options.draft_rules))
         if options.cells:
             from reportgen.extracts.cells import write_cells
 
             write_cells(table, analysis.told, Path(options.cells))
-        report = Report(analysis.profile, options, [source])
+        report = Report(analysis.profile, options, [source, *files])
         if recallable:
             report._recall = _remember(source, table, analysis.told)
     report.fitted = analysis.audited.fitted if analysis.audited else {}
     return report
+
+
+def _check_extracts(options: Options, inputs: Collection[object]) -> None:
+    """The files that are written beside the report."""
+    suffixes = (options.script, ".py"), (options.draft_rules, ".toml"), (options.flags, ".csv"), (options.cells, ".csv")
+    for path, suffix in suffixes:
+        if path:
+            output.check_output(Path(path), inputs, (suffix,))
+    if options.draft_rules and Path(options.draft_rules).exists() and options.rules != Rules():
+        raise InputError(f"Cannot write {options.draft_rules}: it may hold the rules in use. Choose a new name.")
+    if options.flags and options.cells and Path(options.flags).resolve() == Path(options.cells).resolve():
+        raise InputError("--flags and --cells name the same file. Give each its own.")
 
 
 def _remember(source: object, table: "Table", told: "list[Told]") -> "Recall | str":
@@ -316,10 +321,13 @@ def run_catalog(sources: Sequence[object], options: Options, progress: Progress)
 @one_blas_thread()
 def run_compare(base: object, other: object, options: Options, progress: Progress) -> Comparison:
     from reportgen import comparing
+    from reportgen.sources.watching import files_read
 
     refuse_stalled_fork()
     for name in PROFILE_ONLY:
         if getattr(options, name):
             raise InputError(f"{flag(name)} applies to one table. Use it with profile, not compare.")
     sides = [side.data if isinstance(side, Report) else side for side in (base, other)]
-    return Comparison(comparing.compare(sides[0], sides[1], options, progress), options, [base, other])
+    with files_read() as files:
+        changes = comparing.compare(sides[0], sides[1], options, progress)
+    return Comparison(changes, options, [base, other, *files])

@@ -114,3 +114,37 @@ def test_nothing_heavy_loads_unasked(tmp_path, penguins):
     for_help, for_profile = imported("profile", "--help", cwd=tmp_path), imported("profile", penguins, cwd=tmp_path)
     assert "click" in for_help and not for_help & {*heavy, "numpy", "polars"}
     assert "polars" in for_profile and not for_profile & heavy
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "profile parts --flags parts/a.csv",
+        "profile **/a.csv --cells records/deep/down/a.csv",
+        "profile records -o records/a.json",
+        "compare parts records -o records/a.json",
+        "profile parts --dictionary labels.csv --cells labels.csv",
+        "profile parts --dictionary labels.toml --draft-rules labels.toml",
+        "profile parts --config seed.toml --draft-rules ./seed.toml",
+    ],
+)
+def test_no_file_that_is_read_is_replaced(tmp_path, arguments):
+    files = {
+        "parts/a.csv": "x,y\n1,2\n3,4\n",
+        "records/a.json": '[{"x": 1, "y": 2}, {"x": 3, "y": 4}, {"x": 5, "y": 6}]',
+        "records/deep/down/a.csv": "x,y\n1,2\n3,4\n",
+        "labels.csv": "name,label\nx,Width\n",
+        "labels.toml": "[x]\nlabel = 'Width'\n",
+        "seed.toml": "seed = 1\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    done = run(*arguments.split(), cwd=tmp_path)
+    assert (done.returncode, "Cannot write" in done.stderr) == (2, True), done.stderr
+    assert {name: (tmp_path / name).read_text() for name in files} == files
+
+
+def test_a_saved_report_beside_the_parts_can_be_written_again(tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n" + "1,2\n" * 50_000)
+    assert [run("profile", ".", "-o", "saved.json", cwd=tmp_path).returncode for _ in range(2)] == [0, 0]

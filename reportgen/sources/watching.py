@@ -13,7 +13,7 @@ from reportgen.sources.source import Source
 
 Stamp = tuple[int, int, int] | None
 
-_stamps: ContextVar[dict[Path, Stamp] | None] = ContextVar("stamps", default=None)  # of the source being opened
+_stamps: ContextVar[dict[Path, Stamp] | None] = ContextVar("stamps", default=None)
 
 
 def watch(path: Path) -> None:
@@ -22,9 +22,22 @@ def watch(path: Path) -> None:
         stamps.setdefault(path, _stamp(path))
 
 
+@contextmanager
+def files_read() -> Iterator[dict[Path, Stamp]]:
+    """Gathers the files that are opened meanwhile. They also count for any gathering around this one."""
+    outer = _stamps.get()
+    stamps: dict[Path, Stamp] = {}
+    token = _stamps.set(stamps)
+    try:
+        yield stamps
+    finally:
+        _stamps.reset(token)
+        if outer is not None:
+            outer |= stamps
+
+
 def open_unchanging(open_it: Callable[[], Source]) -> Source:
     """The source, which fails once any file that went into opening it has changed."""
-    stamps: dict[Path, Stamp] = {}
 
     @contextmanager
     def watching() -> Iterator[None]:
@@ -39,12 +52,8 @@ def open_unchanging(open_it: Callable[[], Source]) -> Source:
         with watching():
             yield from batches()
 
-    token = _stamps.set(stamps)
-    try:
-        with watching():
-            source = open_it()
-    finally:
-        _stamps.reset(token)
+    with files_read() as stamps, watching():
+        source = open_it()
     batches, source.batches = source.batches, watched_batches
     source.head = source.head and watching()(source.head)
     return source

@@ -44,7 +44,12 @@ def _splitter(named: bool, commas: bool) -> Callable[[click.Context, click.Param
     def items(text: str) -> list[str]:
         import csv
 
-        return next(csv.reader([text], skipinitialspace=True)) if commas else [text]
+        try:
+            return next(csv.reader([text], skipinitialspace=True)) if commas else [text]
+        except csv.Error:
+            raise InputError(
+                "A list holds a line break. Separate names by commas, or put the name in double quotes."
+            ) from None
 
     def split(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> object:
         if not named:

@@ -180,7 +180,11 @@ def gather(given: Mapping[str, Any], config: str | os.PathLike[str] | None = Non
         if name not in declared:
             raise InputError(f"There is no option {name!r}. {suggestion(name, declared)}")
         values[name] = _plain(value, declared[name])
-    if config and isinstance(draft := values.get("draft_rules"), str) and Path(draft).resolve() == Path(config).resolve():
+    if (
+        config
+        and isinstance(draft := values.get("draft_rules"), str)
+        and Path(draft).resolve() == Path(config).resolve()
+    ):
         raise InputError(f"Cannot write {draft}: it is the --config file. Choose another name.")
     try:
         return msgspec.convert(values, Options, strict=False)

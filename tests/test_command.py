@@ -40,6 +40,7 @@ def test_options_with_names_and_lists(tmp_path, penguins):
         (["data.csv", "--target", "speceis"], "Did you mean 'species'"),
         (["data.csv", "--type", "year=number"], "continuous"),
         (["data.csv", "--type", "year"], "COL=TYPE"),
+        (["data.csv", "--columns", "year\nsex"], "line break"),
         (["data.csv", "--colums", "year"], "--columns"),
         (["data.csv", "-o", "absent/out.html"], "no folder"),
         (["data.csv", "-o", "out.docx"], ".html or .pdf or .json"),

@@ -62,7 +62,7 @@ class MergedSchema:
 
 
 def _has_huge(integers: pl.Series) -> bool:
-    return any(abs(float(cast(int, end) or 0)) > EXACT_INTEGERS for end in (integers.min(), integers.max()))
+    return any(abs(cast(int, end) or 0) > EXACT_INTEGERS for end in (integers.min(), integers.max()))
 
 
 def conform(part: pl.DataFrame, types: Mapping[str, pl.DataType], options: Options) -> Iterator[pl.DataFrame]:

@@ -112,7 +112,7 @@ def numbers_are_labels(row: Sequence[str], body: Body) -> bool:
     whole = all(row[at].strip().isdigit() for at in positions)
     below = [cell for at in positions for cell in body.cells[at] if cell]
     if whole and all(label in _YEARS for label in labels):
-        return sum(cell.isdigit() and int(cell[:9]) in _YEARS for cell in below) <= len(below) / 2
+        return sum(cell.isdecimal() and int(cell[:9]) in _YEARS for cell in below) <= len(below) / 2
     fractions = whole and len(labels) > 1 and sum(not cell.lstrip("-").isdigit() for cell in below) > 0.9 * len(below)
     unnamed_index = not row[0].strip() and body.always_filled(0)
     counted = labels == list(range(len(row))) and len(labels) > 2

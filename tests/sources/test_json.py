@@ -126,3 +126,13 @@ def test_the_table_in_an_api_answer(save, document):
 def test_email_addresses_as_keys_do_not_become_column_names(save, wrap):
     document = wrap({"a@example.com": 1, "b@example.com": 2})
     assert "@" not in "".join(read(save(json.dumps(document), "t.json")).names)
+
+
+@pytest.mark.parametrize(("late", "value"), [("true", "true"), ("2.5", 2.5), ('"x"', "x"), (str(2**130), str(2**130))])
+def test_one_other_value_among_integers_is_kept(save, late, value):
+    assert read(save(f'{{"a": null}}\n{{"a": 1}}\n{{"a": {late}}}\n', "t.jsonl"))["a"][-1] == value
+
+
+def test_the_first_integer_that_a_float_would_round_is_kept_beside_earlier_fractions(save):
+    text = '{"a": 0.5}\n' * 2_000 + '{"a": 1}\n' * 2_000 + f'{{"a": {2**53 + 1}}}\n'
+    assert read(save(text, "t.jsonl"), memory="1MB")["a"][-1] == str(2**53 + 1)

@@ -369,3 +369,8 @@ def test_options_that_look_like_values_below_their_question(save):
     lines = "".join(f"{100 + n},{','.join(age * (n % 6 == at) for at, age in enumerate(ages))}\n" for n in range(36))
     table = read(save(f"id,Age,,,,,\n,{','.join(ages)}\n{lines}"))
     assert (table.names, len(table.rows)) == (["id", *(f"Age {age}" for age in ages)], 36)
+
+
+def test_a_footnote_mark_below_names_that_are_years(save):
+    rows = "".join(f"k{n},1.{n},3.5\n" for n in range(20))
+    assert read(save(f"c,2019,2020\n{rows}y,2.5,²\nz,1.5,1.5\n")).frame.shape == (22, 3)

@@ -119,17 +119,13 @@ def _guess(plan: Plan, head: pl.DataFrame, decided: dict[str, Reading]) -> Plan:
 
 def _paired(plan: Plan, head: pl.DataFrame) -> Plan:
     """Fill in the readings still undecided, and choose the columns to correlate."""
-    rows = replace(plan, where=None, sampling_weight=None, options=_unweighted(plan.options)).rows(head, 0, Cells())
+    rows = plan.with_every_row().rows(head, 0, Cells())
     numeric = [key for key, dtype in rows.select(plan.shown).schema.items() if dtype == pl.Float64]
     if len(numeric) > MOST_PAIRED:
         strength = _strongest_correlations(rows.select(numeric).to_numpy())
         strength[[key == plan.keys.get(plan.options.target or "") for key in numeric]] = 2
         numeric = [numeric[position] for position in np.sort(np.argsort(-strength, kind="stable")[:MOST_PAIRED])]
     return replace(plan, paired=tuple(numeric))
-
-
-def _unweighted(options: Options) -> Options:
-    return replace(options, weight=None, weight_kind=None)
 
 
 def _strongest_correlations(values: np.ndarray) -> np.ndarray:

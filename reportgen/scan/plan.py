@@ -207,20 +207,23 @@ class Plan(Struct, frozen=True):
                 columns.append(as_interval(parsed[key] * SECOND))
         return parsed.with_columns(columns)
 
+    def with_every_row(self) -> "Plan":
+        """Without the filter and the weights."""
+        options = replace(self.options, weight=None, weight_kind=None)
+        return replace(self, options=options, where=None, sampling_weight=None)
+
     def before(self, names: Collection[str]) -> "Plan":
         """The plan that derives only what these columns need, and keeps every row."""
         needed = set(names).union(*(self.derived_from.get(name, ()) for name in names))
         keys = {name: key for name, key in self.keys.items() if name in needed}
         return replace(
             self,
-            options=replace(self.options, weight=None, weight_kind=None, target=None),
-            sampling_weight=None,
+            options=replace(self.options, target=None),
             keys=keys,
             shown=list(keys.values()),
             derived={name: expression for name, expression in self.derived.items() if name in needed},
-            where=None,
             rules=(),
-        )
+        ).with_every_row()
 
     def _parse(self, name: str, column: pl.Series, cells: Cells | None) -> pl.Series:
         key, tally = column.name, None

@@ -49,7 +49,7 @@ class LocalRunner(Struct):
     progress: Progress
 
     def head(self) -> pl.DataFrame:
-        return (self.source.head() if self.source.head else next(self.source.batches())).head(HEAD_ROWS)
+        return self.source.first_rows().head(HEAD_ROWS)
 
     def fold(
         self, step: Callable[[pl.DataFrame, int], Result], merge: Callable[[Result, Result], Result], task: str

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from polars import Expr
 
+from reportgen.parse.dates import DAY
 from reportgen.scan.sql_types import (
-    DAY,
     MICROSECONDS,
     MOMENT,
     MONTHS,

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import polars as pl
 
+from reportgen.parse.dates import DAY
 from reportgen.sources.objects import EXACT_INTEGERS
 
 NUMBER, TEXT, BOOLEAN = pl.Float64(), pl.String(), pl.Boolean()
 MOMENT, CLOCK, INTERVAL = pl.Datetime("us"), pl.Time(), pl.Duration("us")
 
 SECOND = 1_000_000
-DAY = 86_400 * SECOND
 MICROSECONDS = {
     "microsecond": 1,
     "millisecond": 1_000,

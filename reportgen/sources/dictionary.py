@@ -72,7 +72,7 @@ def _coded(source: Source, values: Mapping[str, dict[str, str]]) -> dict[str, di
     """One label for 99 must not turn a column of ages into categories."""
     if not values:
         return {}
-    head = (source.head() if source.head else next(iter(source.batches()))).head(HEAD_ROWS)
+    head = source.first_rows().head(HEAD_ROWS)
     coded = {}
     for name, labels in values.items():
         codes = code_texts(head[name]).drop_nulls().unique()

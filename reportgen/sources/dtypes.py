@@ -8,7 +8,7 @@ import polars as pl
 
 from reportgen.sources import limits
 from reportgen.sources.names import unique_names
-from reportgen.sources.objects import from_objects, json_text, text_of
+from reportgen.sources.objects import as_text, from_objects, json_text
 from reportgen.sources.source import Declared
 
 _PLAIN, _UNTYPED, _NESTED = Declared(), Declared(untyped=True), Declared(nested=True)
@@ -71,17 +71,17 @@ def _convert(column: pl.Series) -> tuple[pl.Series, Declared]:
     if dtype.is_nested():
         return _as_json(column), _NESTED
     if dtype == pl.Binary:
-        return _as_text(column), _PLAIN
+        return _decoded(column), _PLAIN
     if dtype == pl.Object:
         return normalise_objects(column.to_list())
     return column.cast(pl.String), _PLAIN
 
 
-def _as_text(column: pl.Series) -> pl.Series:
+def _decoded(column: pl.Series) -> pl.Series:
     try:
         return column.cast(pl.String)
     except pl.exceptions.PolarsError:
-        return pl.Series([text_of(cell) for cell in column.to_list()], dtype=pl.String)
+        return as_text(column.to_list())
 
 
 def _as_json(column: pl.Series) -> pl.Series:

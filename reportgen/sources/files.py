@@ -47,6 +47,9 @@ class File:
             return _private_copy(stream, self.cleanup)
 
 
+Fetch = Callable[[ExitStack], File]
+
+
 def suffix_of(name: str) -> str:
     path = PurePosixPath(name.lower())
     return path.with_suffix("").suffix if path.suffix in COMPRESSED_SUFFIXES else path.suffix
@@ -76,8 +79,11 @@ def _stored(name: str, path: Path, cleanup: ExitStack) -> File:
     return File(name, lambda: path.open("rb"), path.stat().st_size, cleanup, path.absolute())
 
 
-def from_stream(name: str, stream: IO[bytes], cleanup: ExitStack) -> File:
-    return _stored(name, _private_copy(stream, cleanup), cleanup)
+def from_stream(name: str, stream: Any, cleanup: ExitStack) -> File:
+    """Of bytes or of text."""
+    binary = getattr(stream, "buffer", stream)
+    binary = io.BytesIO(binary.read().encode()) if isinstance(binary, io.TextIOBase) else binary
+    return _stored(name, _private_copy(binary, cleanup), cleanup)
 
 
 def private_folder(cleanup: ExitStack) -> Path:

@@ -4,6 +4,7 @@ import glob
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,7 +16,7 @@ from reportgen.options import Options
 from reportgen.sources import frames
 from reportgen.sources.failures import guarded, reading
 from reportgen.sources.files import from_path, is_clutter, suffix_of
-from reportgen.sources.formats import read_file, table_suffixes
+from reportgen.sources.formats import open_file, table_suffixes
 from reportgen.sources.lakes import Lake, find_lake, open_delta, refuse_lake_files
 from reportgen.sources.merging import MergedSchema, conform
 from reportgen.sources.source import Declared, Source
@@ -26,13 +27,6 @@ _MOST_NOTES = 12
 
 class NotOneTableError(InputError):
     """The files are several tables, or none."""
-
-
-def open_file(path: Path, options: Options, cleanup: ExitStack) -> Source:
-    with reading(path.name):
-        source = read_file(from_path(path, cleanup), options)
-    cleanup.callback(source.close)
-    return guarded(source)
 
 
 def open_folder(folder: Path, options: Options) -> Source:
@@ -104,8 +98,7 @@ def _open_all(name: str, root: Path, paths: list[Path], options: Options) -> Sou
                 f"{paths[0].name} and {path.name} have different columns, so they are not one table. "
                 "Give one file or a pattern that matches only the parts of one table, or run `reportgen catalog`."
             )
-        top = part.head() if part.head else next(part.batches())
-        schema.add(_with_keys(top, keys), part.columns | dict.fromkeys(keys, Declared(untyped=True)))
+        schema.add(_with_keys(part.first_rows(), keys), part.columns | dict.fromkeys(keys, Declared(untyped=True)))
         held.update([*part.columns, *keys])
         rows += part.expected_rows or 0
         commas.append(part.decimal_comma)
@@ -134,7 +127,7 @@ def _open_all(name: str, root: Path, paths: list[Path], options: Options) -> Sou
 def _parts(root: Path, paths: list[Path], options: Options) -> Iterator[tuple[Path, Source, dict[str, str | None]]]:
     for path in paths:
         with ExitStack() as cleanup:
-            part = open_file(path, options, cleanup)
+            part = open_file(path.name, partial(from_path, path), options, cleanup)
             yield path, part, _partition(path.relative_to(root), part)
 
 

@@ -22,17 +22,15 @@ from reportgen.report.saved import is_saved_report
 from reportgen.sources import postgres
 from reportgen.sources.choosing import is_about_choice
 from reportgen.sources.contents import Contents
-from reportgen.sources.failures import guarded, reading
-from reportgen.sources.files import COMPRESSED_SUFFIXES, File, decompressed, from_path, is_clutter, suffix_of
+from reportgen.sources.failures import reading
+from reportgen.sources.files import COMPRESSED_SUFFIXES, Fetch, File, decompressed, from_path, is_clutter, suffix_of
 from reportgen.sources.folders import NotOneTableError, open_folder
-from reportgen.sources.formats import ARCHIVE, archive, format_of, read_file, table_suffixes
+from reportgen.sources.formats import ARCHIVE, archive, format_of, table_suffixes
 from reportgen.sources.lakes import find_lake
-from reportgen.sources.opening import open_source, postgres_url
+from reportgen.sources.opening import open_fetched, open_source, postgres_url
 from reportgen.sources.source import Source
-from reportgen.sources.watching import open_unchanging
 
 _NO_STREAMS = "A catalog reads its sources more than once. Save the stream as a file."
-Fetch = Callable[[ExitStack], File]
 
 
 @dataclass(eq=False)
@@ -135,11 +133,11 @@ class Listing:
             path = PurePosixPath(member)
             self._add_file(path.name, path.parent.name or stem(name), partial(_unzipped, fetch, member))
         if contents and contents.tables:
-            self._add_contents(stem(name), contents, format.picked_by[0], partial(_open_file, name, fetch))
+            self._add_contents(stem(name), contents, format.picked_by[0], partial(open_fetched, name, fetch))
             if len(contents.tables) == 1 and format.picked_by == ("sheet",):  # rather than "Sheet1"
                 self.members[-1].name = stem(name)
         elif not inner:
-            self.members.append(Member(stem(name), f"{place}/{name}", partial(_open_file, name, fetch)))
+            self.members.append(Member(stem(name), f"{place}/{name}", partial(open_fetched, name, fetch)))
 
     def _add_contents(self, place: str, contents: Contents, option: str, open_it: Callable[[Options], Source]) -> None:
         members = {
@@ -215,19 +213,4 @@ def _unzipped(fetch: Fetch, member: str, cleanup: ExitStack) -> File:
 def _picked(open_it: Callable[[Options], Source], choice: dict[str, str], options: Options) -> Source:
     source = open_it(replace(options, **choice))
     source.notes[:] = [note for note in source.notes if not is_about_choice(note)]
-    return source
-
-
-def _open_file(name: str, fetch: Fetch, options: Options) -> Source:
-    def opened() -> Source:
-        with reading(name):
-            source = read_file(fetch(cleanup), options)
-        cleanup.callback(source.close)
-        return guarded(source)
-
-    with ExitStack() as cleanup:
-        source = open_unchanging(opened)
-        if not source.columns:
-            raise InputError(f"{name} has no columns, so there is no data. Check that it is the right table.")
-        source.close = cleanup.pop_all().close
     return source

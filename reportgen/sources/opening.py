@@ -5,9 +5,10 @@ import io
 import os
 import re
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
@@ -16,7 +17,7 @@ from reportgen.options import Options
 from reportgen.output import local_path
 from reportgen.sources import files, folders, frames
 from reportgen.sources.failures import guarded, reading
-from reportgen.sources.formats import read_file, refuse_picking
+from reportgen.sources.formats import open_file, refuse_picking
 from reportgen.sources.source import Source
 from reportgen.sources.watching import open_unchanging
 
@@ -26,8 +27,17 @@ _FRAME_REMEDY = "Convert or drop the column that it cannot take."
 
 def open_source(source: object, options: Options) -> Source:
     """Whatever goes wrong, now or while the batches are read, is an InputError. The caller closes the source."""
+    return _closable(partial(_open, source, options))
+
+
+def open_fetched(name: str, fetch: files.Fetch, options: Options) -> Source:
+    """As `open_source`, for a file that may lie inside another."""
+    return _closable(lambda cleanup: open_unchanging(partial(open_file, name, fetch, options, cleanup)))
+
+
+def _closable(open_it: Callable[[ExitStack], Source]) -> Source:
     with ExitStack() as cleanup:
-        opened = _open(source, options, cleanup)
+        opened = open_it(cleanup)
         if not opened.columns:
             raise InputError(f"{opened.name} has no columns, so there is no data. Check that it is the right table.")
         opened.close = cleanup.pop_all().close
@@ -43,7 +53,7 @@ def _open(source: object, options: Options, cleanup: ExitStack) -> Source:
     if isinstance(source, str | os.PathLike):
         return _open_named(os.fsdecode(source), options, cleanup)
     if isinstance(source, io.IOBase):
-        return _open_stream("table", source, options, cleanup)
+        return open_file("table", partial(files.from_stream, "table", source), options, cleanup)
     refuse_picking(options, (), "a data frame")
     with reading("The table", _FRAME_REMEDY):
         opened = _open_frame(source, options)
@@ -77,7 +87,7 @@ def _open_named(name: str, options: Options, cleanup: ExitStack) -> Source:
     if name == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("Nothing is piped to standard input. Pipe a table in, or give a file instead of '-'.")
-        return _open_stream("stdin", sys.stdin, options, cleanup)
+        return open_file("stdin", partial(files.from_stream, "stdin", sys.stdin), options, cleanup)
     if address := postgres_url(name):
         from reportgen.sources.postgres import open_postgres
 
@@ -97,21 +107,12 @@ def _open_path(name: str, options: Options, cleanup: ExitStack) -> Source:
         cleanup.callback(opened.close)
         return opened
     if os.path.exists(name):
-        return folders.open_file(Path(name), options, cleanup)
+        return open_file(Path(name).name, partial(files.from_path, Path(name)), options, cleanup)
     if re.search(r"(?i)password\s*=|:[^/\\]*@", name):
         raise InputError("That is neither a file nor a database URL. Write a URL like postgresql://user@host/database.")
     if glob.has_magic(name):
         return folders.open_pattern(name, options)
     raise InputError(f"There is no file {name!r}. {_nearest(name)}")
-
-
-def _open_stream(name: str, stream: Any, options: Options, cleanup: ExitStack) -> Source:
-    with reading(name):
-        binary = getattr(stream, "buffer", stream)
-        binary = io.BytesIO(binary.read().encode()) if isinstance(binary, io.TextIOBase) else binary
-        opened = read_file(files.from_stream(name, binary, cleanup), options)
-    cleanup.callback(opened.close)
-    return guarded(opened)
 
 
 def _nearest(name: str) -> str:

@@ -10,7 +10,7 @@ from reportgen.sources.arrow_tables import from_arrow_column, offset_notes
 from reportgen.sources.dtypes import normalise_objects
 from reportgen.sources.frames import UNNAMED_INDEX, from_frame
 from reportgen.sources.names import unique_names
-from reportgen.sources.objects import text_of
+from reportgen.sources.objects import as_text, text_of
 from reportgen.sources.source import Declared, Source
 
 
@@ -64,7 +64,7 @@ def _convert(column: Any) -> tuple[pl.Series, Declared]:
 
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        levels = pl.Series([text_of(level) for level in dtype.categories], dtype=pl.String)
+        levels = as_text(list(dtype.categories))
         codes = pl.Series(column.cat.codes.to_numpy()).replace(-1, None)
         order = tuple(levels.unique(maintain_order=True)) if dtype.ordered else ()
         return levels.gather(codes), Declared(categorical=True, order=order)

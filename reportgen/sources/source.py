@@ -39,3 +39,7 @@ class Source:
     close: Callable[[], None] = lambda: None
     head: Callable[[], pl.DataFrame] | None = None  # at least the first HEAD_ROWS, cheaper than a whole batch
     wanted: set[str] | None = None  # set before a pass that needs only these columns; batches may then lack the others
+
+    def first_rows(self) -> pl.DataFrame:
+        """Often more than HEAD_ROWS."""
+        return self.head() if self.head else next(self.batches())

@@ -20,6 +20,7 @@ from reportgen.output import local_path
 from reportgen.sources.arrow_tables import from_arrow
 from reportgen.sources.dialect import find_dialect
 from reportgen.sources.failures import first_line, optional_library
+from reportgen.sources.formats import refuse_picking
 from reportgen.sources.lakes import LAKE_MARKERS, lake_format
 from reportgen.sources.opening import open_source
 from reportgen.sources.source import HEAD_ROWS, Declared, Source
@@ -69,8 +70,7 @@ def open_on_spark(source: object, options: Options) -> tuple[Any, Source]:
 
 
 def _read(path: str, options: Options) -> tuple[Any, Source | None]:
-    if options.table and options.query:
-        raise InputError("--table and --query both choose the rows. Give only one of them.")
+    refuse_picking(options, ("table", "query"), "Spark")
     spark = _session(options.spark or "")
     if options.table:
         return spark.table(options.table), None

@@ -1,6 +1,7 @@
 """File formats. Each has a module here, which is loaded only when a file of that format is read."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from importlib import import_module
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from reportgen.errors import InputError
 from reportgen.options import Options, flag
 from reportgen.sources import signatures
 from reportgen.sources.contents import Contents
-from reportgen.sources.files import File, decompressed
+from reportgen.sources.failures import guarded, reading
+from reportgen.sources.files import Fetch, File, decompressed
 from reportgen.sources.source import Source
 
 PICKING_OPTIONS = ("sheet", "table", "query")
@@ -60,6 +62,14 @@ def table_suffixes() -> set[str]:
 
 def format_of(file: File) -> Format:
     return next(format for format in FORMATS if format.recognises(file))
+
+
+def open_file(name: str, fetch: Fetch, options: Options, cleanup: ExitStack) -> Source:
+    """Its failures carry the name, and `cleanup` closes it."""
+    with reading(name):
+        source = read_file(fetch(cleanup), options)
+    cleanup.callback(source.close)
+    return guarded(source)
 
 
 def read_file(file: File, options: Options) -> Source:

@@ -69,7 +69,7 @@ class LocalRunner(Struct):
                 start += batch.height
                 del batch
                 self.progress(task, start, self.source.expected_rows)
-                if len(running) >= _AT_ONCE:
+                if len(running) > _AT_ONCE:  # one waits its turn, so that no worker waits for the reader
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()

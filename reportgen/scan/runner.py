@@ -49,7 +49,7 @@ class LocalRunner(Struct):
     progress: Progress
 
     def head(self) -> pl.DataFrame:
-        return (self.source.head() if self.source.head else next(self.source.batches())).head(HEAD_ROWS)
+        return self.source.first_rows().head(HEAD_ROWS)
 
     def fold(
         self, step: Callable[[pl.DataFrame, int], Result], merge: Callable[[Result, Result], Result], task: str
@@ -69,7 +69,7 @@ class LocalRunner(Struct):
                 start += batch.height
                 del batch
                 self.progress(task, start, self.source.expected_rows)
-                if len(running) >= _AT_ONCE:
+                if len(running) > _AT_ONCE:  # one waits its turn, so that no worker waits for the reader
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()

@@ -125,7 +125,8 @@ def boundary(study: Study, columns: Sequence[Column]) -> Boundary | None:
     if len(drawn) < 2 or len(chosen) < 10:
         return None
     examples = Examples.of(study, columns)
-    trained = Trained(examples, {"knn": pipelines(study, columns)["knn"]}, chosen)
+    knn = pipelines(study, columns)["knn"].set_params(model__algorithm="kd_tree")  # far quicker in two dimensions
+    trained = Trained(examples, {"knn": knn}, chosen)
     if not trained.models:
         return None
     x, y = raw[chosen].T

@@ -1,14 +1,24 @@
-"""The main score, without scikit-learn: the audit needs it under --no-models, and hundreds of times for a figure."""
+"""Scores without scikit-learn: the audit needs them under --no-models, and so often that its checks would dominate."""
 
 import numpy as np
 
 
 def roc_auc(scores: np.ndarray, positives: np.ndarray, negatives: np.ndarray) -> float:
     """An item may hold weight of both kinds, as a bin does. NaN without both kinds."""
-    _, place = np.unique(-scores, return_inverse=True)
-    hits, misses = np.bincount(place, positives), np.bincount(place, negatives)
+    hits, misses = _by_falling_score(scores, positives, negatives)
     pairs = hits.sum() * misses.sum()
     return float(misses @ (np.cumsum(hits) - hits / 2) / pairs) if pairs > 0 else np.nan
+
+
+def average_precision(scores: np.ndarray, positives: np.ndarray, negatives: np.ndarray) -> float:
+    """The precision at each distinct score, averaged over the positives."""
+    hits, misses = _by_falling_score(scores, positives, negatives)
+    return float(hits @ (np.cumsum(hits) / np.cumsum(hits + misses)) / hits.sum())
+
+
+def _by_falling_score(scores: np.ndarray, *weights: np.ndarray) -> list[np.ndarray]:
+    _, place = np.unique(-scores, return_inverse=True)
+    return [np.bincount(place, some) for some in weights]
 
 
 def scored_classes(y: np.ndarray, probabilities: np.ndarray) -> list[int]:

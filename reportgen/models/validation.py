@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sklearn import metrics
 from sklearn.pipeline import Pipeline
 
 from reportgen.models import scores
@@ -92,15 +91,18 @@ class Validation:
 
 
 def _errors(y: np.ndarray, predicted: np.ndarray, variance: float) -> dict[str, float]:
-    mse, mae = metrics.mean_squared_error(y, predicted), metrics.mean_absolute_error(y, predicted)
+    mse, mae = float(np.square(y - predicted).mean()), float(np.abs(y - predicted).mean())
     return {"r2": 1 - mse / variance, "rmse": mse**0.5, "mse": mse, "mae": mae}
 
 
 def class_metrics(y: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> dict[str, float]:
-    sides = [(y == position, probabilities[:, position]) for position in scores.scored_classes(y, probabilities)]
+    precisions = [
+        scores.average_precision(probabilities[:, at], weights * (y == at), weights * (y != at))
+        for at in scores.scored_classes(y, probabilities)
+    ]
     return {
         "roc_auc": scores.main_score(y, probabilities, weights),
-        "pr_auc": scores.mean_of([metrics.average_precision_score(*side, sample_weight=weights) for side in sides]),
+        "pr_auc": scores.mean_of(precisions),
         **_rates(confusion(y, probabilities, weights)),
     }
 

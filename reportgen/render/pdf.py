@@ -21,6 +21,7 @@ from reportgen.render.logo import load_logo
 from reportgen.render.templating import OURS, broken_template, filled
 
 _MOST_DETAILED_CARDS = 120
+_MOST_CATALOG_CARDS = 300  # which lie in the folds of their tables
 _MOST_TAGGED = 400_000  # characters of data; the tags that screen readers use make a file five times as large
 _TEMPLATE_FILES = (".typ", ".png", ".jpg", ".jpeg", ".svg")
 
@@ -29,7 +30,8 @@ def render_pdf(document: Document, presentation: Presentation) -> bytes:
     colours, files = theme.palette(presentation.accent), _templates(presentation.templates)
     if presentation.logo:
         files["logo"] = load_logo(presentation.logo).content
-    sections = [replace(section, blocks=fitted(_abridged(section.blocks))) for section in document.sections]
+    cards = sum(_cards(section.blocks) for section in document.sections)
+    sections = [replace(section, blocks=fitted(_abridged(section.blocks, cards))) for section in document.sections]
     content = msgspec.to_builtins(replace(document, sections=sections, names=(), levels=()))
     loaded, families = fonts.choose_fonts("".join(_strings(content)))
     content = _prepared(content, _link_targets(document.sections), _painter(colours, families, presentation.templates))
@@ -73,21 +75,31 @@ def _templates(folder: str | None) -> dict[str, bytes]:
     return files
 
 
-def _abridged(blocks: Sequence[Block]) -> Sequence[Block]:
-    """A page folds detail away. On paper, hundreds of cards would bury the reader in it."""
-    cards = [block for block in blocks if isinstance(block, Card)]
-    if len(cards) <= _MOST_DETAILED_CARDS or not any(isinstance(part, Folded) for card in cards for part in card.below):
+def _cards(blocks: Sequence[Block]) -> int:
+    return sum(_cards(block.blocks) if isinstance(block, Folded) else isinstance(block, Card) for block in blocks)
+
+
+def _abridged(blocks: Sequence[Block], cards: int) -> Sequence[Block]:
+    """Hundreds of cards in full would bury the reader, and Typst takes about 4 MB for each page."""
+    if cards <= _MOST_DETAILED_CARDS:
         return blocks
-    note = f"With over {_MOST_DETAILED_CARDS} variables, the full statistics are left to the HTML and JSON reports."
-    return [
-        Text(note, "note"),
-        *(
-            replace(block, below=[part for part in block.below if not isinstance(part, Folded)])
-            if isinstance(block, Card)
-            else block
-            for block in blocks
-        ),
-    ]
+    kept: list[Block] = []
+    for block in blocks:
+        match block:
+            case Card():
+                kept.append(replace(block, below=[part for part in block.below if not isinstance(part, Folded)]))
+            case Folded() if cards > _MOST_CATALOG_CARDS and _cards(block.blocks):
+                kept.append(_left_out(_MOST_CATALOG_CARDS, "their cards"))
+            case Folded():
+                kept.append(replace(block, blocks=_abridged(block.blocks, cards)))
+            case _:
+                kept.append(block)
+    had_detail = any(isinstance(part, Folded) for block in blocks if isinstance(block, Card) for part in block.below)
+    return [_left_out(_MOST_DETAILED_CARDS, "the full statistics"), *kept] if had_detail else kept
+
+
+def _left_out(most: int, what: str) -> Text:
+    return Text(f"With over {most} variables in all, {what} are left to the HTML and JSON reports.", "note")
 
 
 def _link_targets(sections: Sequence[Section]) -> set[str]:

@@ -15,7 +15,7 @@ from render.samples import CONTROLS, LONG, MARKUP, labelled, page_texts, saved_p
 
 import reportgen
 from reportgen.options import Presentation
-from reportgen.render.document import Bullets, Card, Cell, Document, Facts, Section, Table, Text
+from reportgen.render.document import Bullets, Card, Cell, Document, Facts, Folded, Section, Table, Text
 from reportgen.render.pdf import render_pdf
 
 MARGIN = 18 / 25.4 * 72
@@ -207,3 +207,14 @@ def test_the_machines_fonts_fill_the_gaps(monkeypatch, tmp_path):
     fonts, folder = typst.Fonts, f"{matplotlib.get_data_path()}/fonts/ttf"
     monkeypatch.setattr(typst, "Fonts", lambda **options: fonts(False, False, [*options["font_paths"], folder]))
     assert "Հայաստան" in page_texts(PdfReader(typeset(tmp_path, Text("Հայաստան"))))[0]
+
+
+@pytest.mark.parametrize(("each", "kept"), [(60, {"Brief", "Detail"}), (61, {"Brief"}), (151, set())])
+def test_the_cards_of_a_catalog_are_abridged_by_their_total(tmp_path, each, kept):
+    def table(name):
+        below = [Folded("", [Text("Detail")])]
+        return Folded(name, [Card(f"{name}{n}", "Name", "", [Text("Brief")], [], below) for n in range(each)])
+
+    text = "".join(page_texts(PdfReader(typeset(tmp_path, table("a"), table("b")))))
+    assert {word for word in ("Brief", "Detail") if word in text} == kept
+    assert (squeezed("left to the HTML and JSON reports") in text) == (len(kept) < 2)

@@ -101,8 +101,7 @@ def _compare_values(setting: Setting, measured: Measured) -> None:
         return
     before, after = base.variable.stats, other.variable.stats
     if drift.drifted and isinstance(before, NumberStats) and isinstance(after, NumberStats):
-        is_count = base.meaning.role == "count"
-        shift.unit_change = unit_change(before, after, is_later=setting.is_next_period, is_count=is_count)
+        shift.unit_change = unit_change(before, after, base.meaning, is_later=setting.is_next_period)
     if (base.variable.type in CATEGORICAL or base.kind == TEXT) and other.variable.type != "continuous":
         shift.new_levels, shift.vanished_levels = only_in(other, base), only_in(base, other)
         if not (base.has_all_levels and other.has_all_levels):
@@ -127,9 +126,9 @@ def _pile(setting: Setting, base: Marginal, other: Marginal, step: float, distan
 
 def _is_calendar(base: Marginal, other: Marginal) -> bool:
     """Unless its names are spelt anew: a week of days, or a year of months, leaves none to come."""
-    is_respelt = base.kind == TEXT and len(base.levels) in (7, 12) and base.levels.keys().isdisjoint(other.levels)
-    has_digits = any(map(str.isdigit, "".join(base.levels))) if is_respelt else False
-    return (base.tells_time or other.tells_time) and (has_digits or not is_respelt)
+    is_cycle = base.kind == TEXT and len(base.levels) in (7, 12) and not any(map(str.isdigit, "".join(base.levels)))
+    is_respelt = is_cycle and base.levels.keys().isdisjoint(other.levels)
+    return (base.tells_time or other.tells_time) and not is_respelt
 
 
 def _counts_on(base: Marginal, other: Marginal) -> bool:

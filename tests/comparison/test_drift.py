@@ -175,3 +175,22 @@ def test_a_default_that_replaces_some_values_is_drift():
     filled = OTHER.with_columns(pl.when(pl.int_range(pl.len()) % 16 > 0).then("income").otherwise(0.0))
     [finding] = reportgen.compare(BASE, filled).findings
     assert (finding.kind, finding.columns) == ("drift", ["income"])
+
+
+@pytest.mark.parametrize(
+    ("name", "factor", "offset", "decimals", "named"),
+    [
+        ("order_count", 1.8, 32, 0, None),
+        ("downloads", 1.8, 32, 0, None),
+        ("price", 1.8, 32, 2, None),
+        ("price", 2.54, 0, 2, None),
+        ("temperature", 1.8, 32, 0, "Celsius to Fahrenheit"),
+        ("length", 2.54, 0, 2, "inches to centimetres"),
+    ],
+)
+def test_only_a_physical_measure_is_given_a_physical_unit(name, factor, offset, decimals, named):
+    before, after = np.random.default_rng(0).normal(20, 5, (2, 3000))
+    tables = (pl.DataFrame({name: values.round(decimals)}) for values in (before, after * factor + offset))
+    found = shift(reportgen.compare(*tables), name)
+    assert found.drift.drifted
+    assert named in found.unit_change if named else found.unit_change is None

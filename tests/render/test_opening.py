@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -142,3 +143,29 @@ def test_a_rate_is_said_in_plain_words(voyage, name, no, yes, overall, by_deck):
     assert overall in repr(report)
     assert by_deck in repr(report)
     assert "= “" not in report.to_html()
+
+
+@pytest.mark.parametrize(
+    ("advice", "plain"),
+    [
+        ("Report it by “a (b)” (--by='a (b)'), and compare.", "Report it by “a (b)”, and compare."),
+        ("Ask why. If it is real, accept it (option --silence volume).", "Ask why. If it is real, accept it."),
+        ("Treat it as missing: --missing 'No. Of; it'\"'\"'s=0'. Then look.", "Treat it as missing. Then look."),
+        ("Pass --missing a=1900-01-01, and empty those cells.", "Empty those cells."),
+        ("Correct it, or change the rule. --flags OUT.csv marks the rows.", "Correct it, or change the rule."),
+        ("Run again with --weight=w. Read the codebook.", "Apply weights. Read the codebook."),
+        ("Leave “x --by y” out; it is late (by a day).", "Leave “x --by y” out; it is late (by a day)."),
+    ],
+)
+def test_only_the_full_report_names_options(report, advice, plain):
+    advised = reportgen.Report(
+        replace(report.data, findings=[replace(finding("skew", "high", "weight"), advice=advice)])
+    )
+    for summary, expected in ((True, plain), (False, advice)):
+        assert unescape(re.search(r"What to do\.</b> (.*)</p>", advised.to_html(summary=summary))[1]) == expected
+
+
+def test_a_summary_names_no_option_for_a_target_that_cannot_be_modelled():
+    page = reportgen.profile(pl.DataFrame({"y": [1.0, None] * 20, "x": range(40)}), target="y").to_html(summary=True)
+    assert "nothing to predict" in page
+    assert "--derive" not in page

@@ -20,11 +20,7 @@ class DerivedLeak(Leak, kw_only=True):
 
     def seen(self, items: Sequence[Self]) -> str:
         target, others = quoted(self.target.name), names(names_of(self.columns))
-        return (
-            f"--derive computes {target} from {others}."
-            if self.are_sources
-            else f"--derive computes {others} from {target}."
-        )
+        return f"{target} is derived from {others}." if self.are_sources else f"{target} was used to derive {others}."
 
 
 class FormulaLeak(Leak, kw_only=True):

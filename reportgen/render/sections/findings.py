@@ -11,6 +11,7 @@ from reportgen.render.charts import figure
 from reportgen.render.digest import kind_name
 from reportgen.render.document import Block, Bullets, Callout, Cell, Gallery, Section, Table, Text
 from reportgen.render.names import Names
+from reportgen.render.plain_advice import plain_advice
 from reportgen.report.charts import Chart
 from reportgen.report.findings import Finding
 
@@ -76,10 +77,13 @@ def finding_sections(
     return [*sections, Section("findings", "Findings", shown)] if shown else sections
 
 
-def one_page(sections: Sequence[Section]) -> Section:
+def one_page(sections: Sequence[Section], findings: Sequence[Finding]) -> Section:
     """The summary with the top findings, in words alone."""
     found = [block for section in sections[1:] for block in section.blocks if isinstance(block, Callout)]
-    top = [replace(callout, why="", figure=None, folded=True, links=()) for callout in found[:MOST_UNFOLDED]]
+    top = [
+        replace(callout, why="", advice=plain_advice(finding), figure=None, folded=True, links=())
+        for callout, finding in zip(found[:MOST_UNFOLDED], findings, strict=False)
+    ]
     rest = [Text(f"The full report has {wording.plural(len(found), 'finding')}.", "note")] if found[len(top) :] else []
     return replace(sections[0], blocks=[*map(_briefly, sections[0].blocks), *top, *rest])
 

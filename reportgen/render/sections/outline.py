@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from reportgen.options import Presentation
 from reportgen.render.document import Block, Document, Section, Text
 from reportgen.render.labels import labelled, names, profiles
+from reportgen.render.plain_advice import without_options
 from reportgen.render.sections import about, findings, groups, questions, relationships, rules, variables
 from reportgen.render.sections.opening import main_chart, opening
 from reportgen.report.catalog import TableSet
@@ -34,7 +35,9 @@ def document(saved: Saved, presentation: Presentation, commentary: str = "") -> 
     else:
         name, subtitle, sections = report.dataset.name, "Data report", _profile_sections(report, saved, brief)
     if commentary:
-        sections = _with_notes(sections, commentary, presentation.summary)
+        sections = _with_notes(sections, commentary, brief)
+    if brief:
+        sections = [findings.one_page(sections, report.foremost if isinstance(report, TableSet) else report.findings)]
     title = presentation.title or report.title
     if name in (UNNAMED, f"{UNNAMED} against {UNNAMED}"):
         name, subtitle = subtitle, ""
@@ -42,7 +45,7 @@ def document(saved: Saved, presentation: Presentation, commentary: str = "") -> 
         title=title or name,
         subtitle=f"{subtitle} on {name}" if title and subtitle else subtitle,
         author=presentation.author or report.author or "",
-        sections=[findings.one_page(sections)] if presentation.summary else sections,
+        sections=sections,
         names=list(dict.fromkeys(names(saved) + names(report))),
         levels=[
             level.value
@@ -51,7 +54,7 @@ def document(saved: Saved, presentation: Presentation, commentary: str = "") -> 
             for level in (*variable.frequencies, *variable.more_frequencies)
             if len(level.value) > _NEVER_SHORTENED
         ],
-        one_page=presentation.summary,
+        one_page=brief,
     )
 
 
@@ -73,7 +76,7 @@ def _own_names(saved: Saved, report: Saved) -> dict[str, str]:
 
 def _profile_sections(profile: Profile, saved: Saved, brief: bool = False) -> list[Section]:
     ids = {} if brief else variables.card_ids(profile)
-    answers = [Text(verdict) for verdict in profile.verdicts]
+    answers = [Text(without_options(verdict) if brief else verdict) for verdict in profile.verdicts]
     summary, *found = findings.finding_sections(opening(profile), profile.findings, ids, main_chart(profile), answers)
     if brief:
         return [summary, *found]

@@ -61,9 +61,10 @@ all("main > section").forEach((section) => reading.observe(section));
 
 {% include "search.js" %}
 
-{% include "tables.js" %}
-
+{# Tips read the tables before those are sorted. #}
 {% include "tips.js" %}
+
+{% include "tables.js" %}
 
 // A link must reach its target even when that is filtered out or folded.
 function reveal() {

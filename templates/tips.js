@@ -29,6 +29,28 @@ function chartOf(svg) {
   return charts.get(svg);
 }
 
+// A sparkline repeats the histogram or the levels on its card, so it borrows their values, which keeps pages small.
+for (const spark of all("td > svg")) {
+  const card = document.getElementById(spark.closest("tr").querySelector("a")?.hash.slice(1));
+  const shown = card?.querySelector(".sides > :last-child > :first-child");
+  if (!shown) continue;
+  const histogram = shown.querySelector("[data-tips]");
+  const bars = histogram ? binTips(histogram) : all(".bar[style]", shown).map((cell) => levelTip(cell.parentNode));
+  const pitch = Math.min(120 / bars.length, 20);
+  const marks = bars.map((_, bar) => [(bar + 0.43) * pitch, 20, 2 * bar, 2 * bar + 1]);
+  if (marks.length) charts.set(spark, { along: "x", lines: bars.flat(), marks, current: 0 });
+}
+
+function binTips(histogram) {
+  const { lines, marks } = chartOf(histogram);
+  return marks.map(([, , span, rows]) => [lines[span], lines[rows]]);
+}
+
+function levelTip(row) {
+  const [level, rows, share] = [...row.cells].map((cell) => cell.textContent.trim());
+  return [level, `Rows: ${rows} (${share})`];
+}
+
 function showMark(svg, position) {
   const chart = chartOf(svg);
   chart.current = (position + chart.marks.length) % chart.marks.length;
@@ -46,11 +68,11 @@ function nearestMark(svg, { clientX, clientY }) {
 
 function explain(event) {
   const name = event.target.closest("[data-tip]") ?? event.target.closest("a")?.querySelector("[data-tip]");
-  const svg = event.target.closest("[data-tips]");
+  const svg = event.target.closest("svg");
   if (name) {
     const { left, width, top } = name.getBoundingClientRect();
-    showTip([name.dataset.tip], left + width / 2, top, false);
-  } else if (svg) {
+    showTip(name.dataset.tip.split("\n"), left + width / 2, top, false);
+  } else if (svg?.dataset.tips || charts.has(svg)) {
     showMark(svg, event.type === "focusin" ? chartOf(svg).current : nearestMark(svg, event));
   } else {
     tip.hidden = ring.hidden = true;

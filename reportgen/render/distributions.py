@@ -66,6 +66,7 @@ def distribution(chart: Distribution, box: Box | None = None, counted: str = "Ro
     if box:
         drawing.line("tick", (left, axis), (right, axis))
         _box(drawing, box, lambda value: left + _place(bins, value) * width, floor + 15)
+        drawing.area_tip(left, floor + 3, right - left, 24, *_box_values(box))
     return drawing.svg()
 
 
@@ -96,10 +97,14 @@ def boxes(chart: Boxes) -> str:
     drawing.x_axis(ticks, drawing.height, chart.axis)
     for label, box, top in zip(chart.labels, chart.boxes, tops, strict=True):
         _box(drawing, box, x, top + 7)
-        least, q1, median, q3, most = map(exact, (box.min, box.q1, box.median, box.q3, box.max))
-        spans = f"Middle half: {q1} to {q3}", f"All: {least} to {most}"
-        drawing.tip(x(box.median), top + 7, label, f"Median: {median}", *spans)
+        drawing.tip(x(box.median), top + 7, label, *_box_values(box))
     return drawing.svg()
+
+
+def _box_values(box: Box) -> list[str]:
+    values = (box.min, box.q1, box.median, box.q3, box.max)
+    least, q1, median, q3, most = (exact(value, box.q3 - box.q1) for value in values)
+    return [f"Median: {median}", f"Middle half: {q1} to {q3}", f"All: {least} to {most}"]
 
 
 def clipped_outliers(chart: Boxes) -> str:
@@ -143,7 +148,7 @@ def bars(chart: Bars, interval: str = "95% interval") -> str:
 
 
 def spark(heights: Sequence[float], description: str) -> str:
-    """The outline of a distribution, for one row of a table."""
+    """The outline of a distribution, for one row of a table. tips.js knows this pitch."""
     drawing, pitch, tallest = Drawing(description, 24, 120), min(120 / len(heights), 20), max(heights) or 1
     for position, height in enumerate(heights):
         if height:

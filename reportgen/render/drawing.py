@@ -69,6 +69,12 @@ class Drawing:
         numbers = [self._lines.setdefault(line, len(self._lines)) for line in lines if line]
         self._tips.append((round(x), round(y), *numbers))
 
+    def area_tip(self, x: float, y: float, width: float, height: float, *lines: str) -> None:
+        """Within this area, a pointer finds these lines instead of the nearest mark's."""
+        area = f'x="{x:.0f}" y="{y:.0f}" width="{width:.0f}" height="{height:.0f}"'
+        told = "&#10;".join(escape(wording.visible(line)) for line in lines)
+        self.texts.append(f'<rect {area} fill="none" pointer-events="all" data-tip="{told}"/>')
+
     def x_axis(self, ticks: Ticks, y: float, title: str) -> None:
         """Ticks are positions with their labels. Labels that would touch are thinned out."""
         gap = min((right[0] - left[0] for left, right in pairwise(ticks)), default=self.width)

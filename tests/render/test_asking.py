@@ -142,3 +142,16 @@ def test_among_people_a_rare_level_past_the_twentieth_is_not_named():
 @pytest.mark.parametrize(("name", "most"), [("flights_sample.csv.gz", 400_000), ("ames.csv", 800_000)])
 def test_pages_stay_small(shared, name, most):
     assert len(reportgen.profile(shared / "data" / name).to_html().encode()) < most
+
+
+def test_sparklines_and_the_boxes_of_cards_give_their_values(visit):
+    frame = pl.DataFrame({"size": np.repeat([1.0, 2, 3, 4, 5, 6, 7, 8], 25), "shop": ["north"] * 150 + ["south"] * 50})
+    page = visit(reportgen.profile(frame).to_html())
+    sparks, tip = page.locator("#overview td > svg"), page.locator("#tip > div")
+    sparks.first.hover(position={"x": 118, "y": 12})
+    expect(tip).to_have_text(["8", "Rows: 25 (12%)"])
+    sparks.last.hover(position={"x": 28, "y": 12})
+    expect(tip).to_have_text(["south", "Rows: 50 (25%)"])
+    page.locator("#variable-1 rect").hover()
+    low, middle, high = np.quantile(frame["size"], (0.25, 0.5, 0.75))
+    expect(tip).to_have_text([f"Median: {middle}", f"Middle half: {low} to {high}", "All: 1 to 8"])

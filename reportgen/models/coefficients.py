@@ -4,22 +4,21 @@ import math
 from contextlib import suppress
 
 import numpy as np
-from scipy.special import ndtr, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
 from reportgen.findings.phrases import agree
 from reportgen.models import glm, residuals
 from reportgen.models.bands import Z95, unit_step
 from reportgen.models.outcome import Outcome, Unmodellable
 from reportgen.models.study import Study
-from reportgen.models.terms import Terms, inflation, terms
+from reportgen.models.terms import Terms, fewest_in_level, inflation, terms
 from reportgen.report.audit import HIGH_INFLATION, Coefficient, Linear
-from reportgen.stats.pvalues import chi2_p, explained_p
+from reportgen.stats.pvalues import chi2_p, explained_p, normal_p
 from reportgen.table.column import Column
 from reportgen.wording import fixed, names, number, plural, quoted
 
 INTERCEPT = "(intercept)"
 _MOST_SENTENCES = 6
-_FEWEST_IN_LEVEL = 3  # with fewer, the estimate would come close to showing a row
 _SEPARATED = 1e-3  # a deviance this small leaves no row in doubt
 _SEPARATES = "separates the classes"
 _DEPENDENT = "fixed by stronger terms"
@@ -62,9 +61,7 @@ def _table(study: Study, design: Terms, position: int) -> Linear:
         _add_differences(table, estimated, fit, design, outcome)
     for term, factor in zip(estimated[1:], inflation(design.values[:, kept]).tolist(), strict=True):
         term.inflation = factor
-    target = study.outcome.column  # a small group's coefficient gives its mean, such as its pay, away
-    is_personal = target.about_people and not study.outcome.classes
-    _explain_gaps(table, design, kept, target.fewest_rows if is_personal else _FEWEST_IN_LEVEL)
+    _explain_gaps(table, design, kept, fewest_in_level(outcome))
     if table.p_value is None or table.p_value < 0.05:
         table.sentences = _sentences(table, design, outcome)
     else:
@@ -119,8 +116,9 @@ def _add_odds(
         if unbounded:
             coefficient.problem = _SEPARATES
         else:
-            estimate += design.shift * (coefficient.column is None)
-            _fill(coefficient, estimate, error, Z95, 2 * ndtr(-abs(estimate / error)))
+            if coefficient.column is None:
+                estimate += design.shift
+            _fill(coefficient, estimate, error, Z95, normal_p(estimate / error))
             coefficient.odds_ratio = np.exp(estimate) if coefficient.column else None
     if separating := list(dict.fromkeys(c.column for c in design.coefficients if c.problem)):
         table.notes.append(

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.facts.equation_search import formulas
+from reportgen.models.outcome import Outcome
 from reportgen.models.study import MOST_DUMMIES, Study, with_target
 from reportgen.report.audit import HIGH_INFLATION, Coefficient
 from reportgen.stats.linear import precision, standardised
@@ -15,6 +16,7 @@ from reportgen.wording import names, percent
 
 _LEAST_COMPLETE = 0.6  # of the rows with a target
 _MOST_TERMS = 300
+_FEWEST_IN_LEVEL = 3  # with fewer, the estimate would come close to showing a row
 _WORK = {"regression": 2e8, "classification": 4e7}  # rows times terms squared
 
 
@@ -26,6 +28,12 @@ class Terms:
     left_out: dict[str, str]
     every_row: bool  # that is complete
     shift: float  # of the log odds, from a topped-up sample to the whole table
+
+
+def fewest_in_level(outcome: Outcome) -> int:
+    """A small group's coefficient gives its mean, such as its pay, away. As the reference, so does the intercept."""
+    is_personal = outcome.column.about_people and not outcome.classes
+    return outcome.column.fewest_rows if is_personal else _FEWEST_IN_LEVEL
 
 
 def terms(study: Study, strongest_first: list[Column], position: int) -> Terms:
@@ -53,7 +61,7 @@ def terms(study: Study, strongest_first: list[Column], position: int) -> Terms:
         complete &= _present(rows, column)
     coefficients, values = [], []
     for column in (column for column in strongest_first if column in chosen):
-        coded = _coded(rows, column, complete)
+        coded = _coded(rows, column, complete, fewest_in_level(study.outcome))
         left_out |= {} if coded else {column.name: "constant on the complete rows"}
         coefficients += [coefficient for coefficient, _ in coded]
         values += [term for _, term in coded]
@@ -100,8 +108,8 @@ def _choose(study: Study, columns: list[Column], position: int) -> tuple[set[Col
     return chosen, left_out
 
 
-def _coded(rows: Rows, column: Column, complete: np.ndarray) -> list[tuple[Coefficient, np.ndarray]]:
-    """Levels are set against the first in their order, the lowest code, or else the commonest."""
+def _coded(rows: Rows, column: Column, complete: np.ndarray, fewest: int) -> list[tuple[Coefficient, np.ndarray]]:
+    """The reference is the first level with `fewest` rows: in their order, by their code, or else the commonest."""
     if column.is_numeric:
         values = rows.numbers(column)[complete]
         return [(Coefficient(term=column.name, column=column.name), values)] if np.ptp(values) else []
@@ -110,6 +118,9 @@ def _coded(rows: Rows, column: Column, complete: np.ndarray) -> list[tuple[Coeff
     is_coded = not numbers.has_nulls() and not column.typing.order
     if is_coded:
         levels.sort(key=numbers.__getitem__)
+    sizes = np.bincount(codes)
+    if large := [level for level in levels if sizes[level] >= fewest]:
+        levels.sort(key=lambda level: level != large[0])
     found = [(_term(column, labels[level], labels[levels[0]]), codes == level) for level in levels[1:]]
     if found and is_coded and len(labels) == 2 and numbers[levels[1]] - numbers[levels[0]] == 1:
         found[0][0].term = column.name  # a flag of 0 and 1 is its own term, as in any other program

@@ -161,3 +161,13 @@ def test_a_small_group_of_people_has_no_coefficient():
     staff = pd.DataFrame({"employee_id": np.arange(1_000, 1_205), "team": teams, "salary": pay.round()})
     by_level = {term.level: term for term in reportgen.profile(staff, target="salary").models.linear.coefficients}
     assert (by_level["board"].estimate, by_level["board"].problem) == (None, "too few rows")
+
+
+@pytest.mark.parametrize("grades", [(0, 1, 1), (1, 2, 3)])
+def test_a_small_group_of_people_is_not_the_reference(grades):
+    grade = np.repeat(grades, [4, 100, 100])
+    pay = (np.random.default_rng(0).normal(40_000, 4_000, 204) + 200_000 * (grade == grades[0])).round()
+    staff = pd.DataFrame({"employee_id": np.arange(1_000, 1_204), "grade": grade, "salary": pay})
+    linear, terms = table(staff, "salary", type={"grade": "nominal"})
+    assert terms["(intercept)"].estimate == pytest.approx(pay[grade == grades[1]].mean())
+    assert [term.level for term in linear.coefficients if term.estimate is None] == [str(grades[0])]

@@ -37,14 +37,18 @@ def hidden_in(saved: Profile, private: Collection[str]) -> Profile:
     return Profile(
         title=saved.title,
         author=saved.author,
-        dataset=replace(data, notes=[], settings=[], limits=[*data.limits, limit]),
-        variables=[_hidden(variable) if variable.name in exposed else variable for variable in saved.variables],
+        dataset=replace(data, description="", subject_level=None, notes=[], settings=[], limits=[*data.limits, limit]),
+        variables=[_without(exposed, variable) for variable in saved.variables],
         associations=replace(saved.associations, plots=[]),
         missing_patterns=saved.missing_patterns,
     )
 
 
-def _hidden(variable: Variable) -> Variable:
+def _without(exposed: Collection[str], variable: Variable) -> Variable:
+    if variable.name not in exposed:
+        if variable.portions and variable.portions.by in exposed:
+            return replace(variable, portions=replace(variable.portions, parts=[]))
+        return variable
     return Variable(
         name=variable.name,
         type=variable.type,

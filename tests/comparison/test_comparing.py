@@ -79,6 +79,17 @@ def test_a_column_private_on_one_side_shows_no_value_from_either(saved, swapped)
     assert shift(comparison, "owner").drift is None
 
 
+def test_a_saved_report_gives_up_what_other_parts_quote_of_a_private_column():
+    rows = pl.int_range(600)
+    base = pl.select(day=pl.date(1987, 3, 14) + pl.duration(days=rows // 4), indicator=pl.format("quokka{}", rows % 4))
+    saved = reportgen.profile(base.with_columns(value=10.0 ** (rows % 4 * 2) * (1 + rows * 7 % 13 / 13)))
+    assert "1987" in saved.dataset.description
+    assert saved.variables["value"].portions.parts[0].label.startswith("quokka")
+    other = pl.select(day=pl.format("a{}@example.com", rows), indicator=pl.format("b{}@example.com", rows), value=rows)
+    shown = reportgen.compare(saved, other).to_json()
+    assert ("1987-03" in shown, "quokka" in shown) == (False, False)
+
+
 @pytest.mark.parametrize(
     ("other", "words"),
     [

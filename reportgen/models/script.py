@@ -78,6 +78,8 @@ def _reading(source: object, options: Options) -> Iterator[str]:
     """A database's URL may hold a password, and a frame or a stream has no name."""
     path = output.local_path(os.fsdecode(source)) if isinstance(source, str | os.PathLike) else "-"
     is_named = path != "-" and "://" not in path and not path.startswith("/dev/")
+    if options.dictionary:
+        options = replace(options, dictionary=os.path.abspath(output.local_path(options.dictionary)))
     given = {name: getattr(options, name) for name in _READING if getattr(options, name) != getattr(Options(), name)}
     arguments = [literal(os.path.abspath(path)) if is_named else "sys.argv[1]", "target=TARGET"]
     if not is_named:

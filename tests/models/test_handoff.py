@@ -153,3 +153,13 @@ def test_a_fitted_baseline_pickles_without_private_values(random):
         for stored in (unused, pickle.dumps(model)):
             pd.testing.assert_frame_equal(pickle.loads(stored).predict_proba(frame.head(9)), expected)
             assert b"example.org" not in stored
+
+
+def test_a_script_finds_its_dictionary_from_any_folder(random, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    orders(random)[["x", "y"]].to_csv("orders.csv", index=False)
+    (tmp_path / "labels.toml").write_text('[x]\nlabel = "Size"\n')
+    reportgen.profile("orders.csv", target="y", dictionary="labels.toml", script="model.py")
+    monkeypatch.chdir(tmp_path.parent)
+    runpy.run_path(str(tmp_path / "model.py"))
+    assert "Cross-validated r2" in capsys.readouterr().out

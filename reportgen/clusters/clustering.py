@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from reportgen import wording
@@ -24,6 +25,7 @@ from reportgen.clusters.structure import separation
 from reportgen.errors import InputError
 from reportgen.findings.evidence import Evidence
 from reportgen.report.clusters import Clusters, Curves, Labels
+from reportgen.stats.weights import apportioned
 from reportgen.table.rows import Rows
 from reportgen.table.table import Table
 
@@ -55,7 +57,12 @@ def cluster(table: Table) -> Clustered | None:
     if options.linkage == "ward" and options.distance != "euclidean":
         raise InputError("--linkage: ward needs Euclidean distance. Choose complete, average or single.")
     # On so few rows, threads spend longer waiting for each other than working.
-    with threadpool_limits(1), warnings.catch_warnings(), np.errstate(all="ignore"):
+    with (
+        threadpool_limits(1),
+        warnings.catch_warnings(),
+        np.errstate(all="ignore"),
+        config_context(transform_output="default"),
+    ):
         warnings.simplefilter("ignore")  # scikit-learn remarks on duplicate points
         space = _space(table, choose_features(table))
         if space is None:
@@ -115,7 +122,7 @@ def _describe(table: Table, space: Space, found: Partition, curves: Curves | Non
     method = options.linkage or ("ward" if space.by_means else "average")
     clusters = Clusters(
         k=found.k,
-        sizes=_scaled_up(members.sizes, scale),
+        sizes=apportioned(members.sizes, members.sizes.sum() * scale).tolist(),
         silhouette=found.silhouette,
         columns=portraits.names,
         centers=[
@@ -149,11 +156,6 @@ def _describe(table: Table, space: Space, found: Partition, curves: Curves | Non
         *far_from_clusters(members),
     ]
     return Clustered(clusters, findings, placer)
-
-
-def _scaled_up(counts: np.ndarray, scale: float) -> list[int]:
-    """Rounded so that the total stays right."""
-    return np.diff(np.rint(np.cumsum(counts) * scale).astype(int), prepend=0).tolist()
 
 
 def _row_notes(space: Space, members: Members) -> list[str]:

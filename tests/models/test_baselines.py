@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn import metrics as reference
 
 import reportgen
@@ -116,3 +117,13 @@ def test_importance_and_the_troubles_of_knn(random):
     assert models.importance[0].drop > 5 * models.importance[1].drop
     assert all(cause in models.notes[-1] for cause in ("imbalance", "irrelevant variables", "many dimensions"))
     assert np.sum(models.confusion.counts) == 400
+
+
+def test_a_notebooks_settings_of_scikit_learn_change_nothing(penguins):
+    def results():
+        report = reportgen.profile(penguins, target="sex", clusters=3)
+        return report.to_json(), report.fitted["knn"].predict(reportgen.read(penguins)).tolist()
+
+    with config_context(transform_output="pandas"):
+        with_frames = results()
+    assert with_frames == results()

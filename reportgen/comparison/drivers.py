@@ -18,6 +18,7 @@ from reportgen.findings.phrases import MOST_TOLD, agree, short_name, short_names
 from reportgen.options import NUMERIC
 from reportgen.report.charts import Bars
 from reportgen.report.comparison import Driver, Shift
+from reportgen.report.profile import MISSING
 from reportgen.stats.bands import band_codes, band_labels, quantile_cuts
 from reportgen.stats.groups import group_sums, variance_explained
 from reportgen.stats.linear import standardised
@@ -119,11 +120,11 @@ def _groups(
     if _is_measured(tables, name):
         values = [table.sample.numbers(table.columns[name]) for table in tables]
         if apart:
-            labels = ["lowest fifth", "second", "third", "fourth", "highest fifth", "(missing)"]
+            labels = ["lowest fifth", "second", "third", "fourth", "highest fifth", MISSING]
             return labels, [band_codes(ranks(some), np.arange(1, _BANDS) / _BANDS) % len(labels) for some in values]
         cuts = quantile_cuts(np.concatenate(values), _BANDS)
         labels = band_labels(cuts, tables[0].columns[name].spell)
-        return [*labels, "(missing)"], [band_codes(some, cuts) % (len(labels) + 1) for some in values]
+        return [*labels, MISSING], [band_codes(some, cuts) % (len(labels) + 1) for some in values]
     labels = level_counts(*setting.common[name])[0][:_MOST_LEVELS]
     places, codes = {label: place for place, label in enumerate(labels)}, []
     for table, side in zip(tables, setting.common[name], strict=True):
@@ -132,7 +133,7 @@ def _groups(
         lookup[: len(side.levels)] = [places.get(level, len(labels)) for level in side.levels]
         lookup[-1] = len(labels) + 1
         codes.append(lookup[table.sample.codes(column)])
-    return [*labels, "(other)", "(missing)"], codes
+    return [*labels, "(other)", MISSING], codes
 
 
 def _from_rows(

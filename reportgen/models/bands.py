@@ -9,15 +9,17 @@ from reportgen.analyse.pair_charts import SMALLEST_GROUP
 from reportgen.axes import periods
 from reportgen.models.study import Study, is_number
 from reportgen.report.charts import Bars
+from reportgen.report.profile import MISSING
 from reportgen.stats.groups import crosstab
 from reportgen.stats.ranks import ranks
 from reportgen.table.column import Column
 from reportgen.wording import number, percent, quoted
 
-MISSING, OTHER, FILLED = "(missing)", "(other)", "(filled in)"
+OTHER, FILLED = "(other)", "(filled in)"
 Z95 = 1.959964
 _PILE = 0.05  # of the values, at zero
 _MOST_LEVELS = 10
+_FEW_BANDS, _FEW_LEVELS = 4, 6  # a caller that asks for so few bands needs many rows in each
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def bands(study: Study, column: Column, most: int = 8, cut: float | None = None)
     if column.private or column.type == "constant":
         return filled_bands(study, column)
     if not is_number(column):
-        return _levels(study, column, max(most, _MOST_LEVELS) if most > 4 else 6)
+        return _levels(study, column, max(most, _MOST_LEVELS) if most > _FEW_BANDS else _FEW_LEVELS)
     values = study.rows.numbers(column)
     present = np.sort(values[np.isfinite(values)])
     count = int(np.clip(len(present) // 25, 3, most))
@@ -99,7 +101,8 @@ def bands(study: Study, column: Column, most: int = 8, cut: float | None = None)
 def _levels(study: Study, column: Column, most: int) -> Bands:
     codes = study.rows.codes(column)
     sizes = np.bincount(codes[codes >= 0], minlength=1)
-    shown = np.sort(np.argsort(-sizes, kind="stable")[: most - (np.count_nonzero(sizes) > most)])
+    named = most if np.count_nonzero(sizes) <= most else most - 1  # the others need a band
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:named])
     shown = shown[sizes[shown] >= SMALLEST_GROUP]
     if sizes[shown].sum() < sizes.sum() / 5 and np.mean(codes < 0) >= _PILE:  # only being filled in is common enough
         return filled_bands(study, column)
@@ -114,7 +117,8 @@ def _edges(present: np.ndarray, count: int, most: int, cut: float | None) -> np.
     distinct, zeros = np.unique(present), np.count_nonzero(present == 0)
     wanted = distinct[1:].tolist()
     fixed = [] if cut is None else [cut]
-    if len(distinct) > most + 2 * (most > 4):
+    shown_singly = most + 2 if most > _FEW_BANDS else most
+    if len(distinct) > shown_singly:
         rest = present
         if zeros >= max(_PILE * len(present), SMALLEST_GROUP):
             rest, fixed = present[present != 0], [*fixed, 0, np.nextafter(0, 1)]

@@ -159,7 +159,9 @@ def _surprise(
     if len(across) < 4:
         return 0, 0, 0
     sums, expected, seen = sums[across, down], expected[across, down], seen[across, down]
-    error = np.sqrt(np.maximum(expected, seen - sums**2 / sizes[across, down] * (not study.outcome.classes)))
+    if not study.outcome.classes:
+        seen = seen - sums**2 / sizes[across, down]  # about each cell's own mean
+    error = np.sqrt(np.maximum(expected, seen))
     own = np.hstack([np.eye(sizes.shape[0])[across], np.eye(sizes.shape[1])[down]]) * (expected / error)[:, None]
     _, left, rank = least_squares(own.T, sums / error)
     return float(left @ left), len(across) - rank, float(((left * error) ** 2 / sizes[across, down]).sum())

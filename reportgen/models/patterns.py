@@ -10,6 +10,7 @@ from reportgen.models import bands as banding
 from reportgen.models.bands import Bands, Mean, mean_in, means_along, round_between, spell, spell_means
 from reportgen.models.study import Study
 from reportgen.report.charts import Bars
+from reportgen.report.profile import MISSING
 from reportgen.stats.groups import variance_explained
 from reportgen.table.column import Column
 from reportgen.wording import quoted
@@ -89,7 +90,7 @@ def _extremes(study: Study, cut: Bands, position: int) -> str:
     means = means_along(study, cut, position)
     named = {b: mean for b, mean in means.items() if cut.labels[b] != banding.OTHER and mean.rows >= len(study) / 100}
     named = named if len(named) > 1 else means
-    run = {band: mean for band, mean in named.items() if cut.labels[band] not in (banding.MISSING, banding.OTHER)}
+    run = {band: mean for band, mean in named.items() if cut.labels[band] not in (MISSING, banding.OTHER)}
     if cut.ordered and len(run) > 2:
         (start, first), *_, (end, last) = run.items()
         high, low = (run[band].value for band in _surest_ends(run))

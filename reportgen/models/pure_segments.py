@@ -61,7 +61,9 @@ class PureSegment(Evidence, kw_only=True):
 def pure_segments(study: Study, honest: list[Predictor]) -> list[PureSegment]:
     """Among several classes, a level of only one is an ordinary description of it."""
     facts, found = events(study.outcome), dict[Column, PureSegment]()
-    for usual in facts if len(facts) == 2 else ():
+    if len(facts) != 2:
+        return []
+    for usual in facts:
         holds = ~study.rows.matching(usual.expr)  # the rows that a pure segment lacks
         for predictor in (p for p in honest if p.strength.convincing or p.strength.explained > 0):
             tried = 2 * len(honest) * len(predictor.cells.sizes)
@@ -103,7 +105,9 @@ def _candidates(predictor: Predictor, holds: np.ndarray) -> Iterator[Predicate]:
         for level in pure[np.argsort(-expected[pure], kind="stable")[:1]]:
             yield Predicate.of(column, rows.frame[column.key][int(np.argmax(bins.of_row == level))])
         return
-    for sign in (1, -1) if expected[1:].any() else ():
+    if not expected[1:].any():
+        return
+    for sign in (1, -1):
         values = sign * rows.numbers(column)
         last = np.nanmax(values[holds], initial=-np.inf)
         beyond, short = values > last, values <= last

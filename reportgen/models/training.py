@@ -71,7 +71,9 @@ class Trained:
             return  # with nothing to learn from, every model is the dummy
         self._preparation = clone(next(iter(pipelines.values()))[:-1])
         x = self._preparation.fit_transform(examples.frame.iloc[rows], examples.y[rows])[order]
-        for name, pipeline in pipelines.items() if np.ptp(x, axis=0).any() else ():
+        if not np.ptp(x, axis=0).any():
+            return
+        for name, pipeline in pipelines.items():
             model = clone(pipeline[-1])
             if name == "knn":
                 errors = self.errors_by_k = self._errors_by_k(x)

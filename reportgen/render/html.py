@@ -23,5 +23,4 @@ def render_html(document: Document, presentation: Presentation) -> str:
         light=theme.palette(presentation.accent),
         dark=theme.palette(presentation.accent, dark=True),
         colour={name: f"var(--{name})" for name in theme.LIGHT},
-        literals={},  # a user's copy of page.html may ask for it
     )

@@ -18,6 +18,7 @@ from reportgen.models.outcome import Score
 from reportgen.models.study import Study
 from reportgen.models.univariate import FineBins, strength
 from reportgen.parse.names import words
+from reportgen.report.profile import MISSING
 from reportgen.stats.linear import correlation
 from reportgen.stats.ranks import spearman
 from reportgen.structure.time_axis import as_seconds
@@ -226,7 +227,7 @@ def _rule(study: Study, gap: Gap, differences: np.ndarray, y: np.ndarray) -> Com
     agrees = condition == outcome.column.expr.eq(outcome.values[position])
     of_row = np.full(len(study), 2)
     of_row[np.isfinite(evaluated(study.rows, gap.expr))] = ~called
-    sides = bands.Bands(outcome.column, of_row, ["yes", "no", bands.MISSING], ordered=False)
+    sides = bands.Bands(outcome.column, of_row, ["yes", "no", MISSING], ordered=False)
     return ComparisonLeak(
         columns=_blamed(gap, differences),
         target=outcome.column,

@@ -172,7 +172,8 @@ def _facts(variable: Variable) -> dict[str, str]:
 
 def _levels(levels: Levels, name: str) -> str:
     listed = [f"{wording.quoted(level.value)} ({level.count:,})" for level in levels.commonest]
-    listed += [f"{levels.count - len(listed):,} more"] * (levels.count > len(listed))
+    if unlisted := levels.count - len(listed):
+        listed.append(f"{unlisted:,} more")
     return f"Only in {wording.quoted(name)}: {wording.listing(listed, len(listed))}."
 
 

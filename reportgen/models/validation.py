@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 from reportgen.models import scores
 from reportgen.models.pipelines import pipelines
 from reportgen.models.study import Study
+from reportgen.models.threads import side_by_side
 from reportgen.models.training import Examples, Trained
 from reportgen.report.audit import ModelName
 from reportgen.stats.groups import crosstab
@@ -32,14 +33,15 @@ class Validation:
         self.pipelines: Mapping[ModelName, Pipeline] = {
             name: pipeline for name, pipeline in pipelines(study, columns).items() if only in (None, name)
         }
-        self.names, self._tests, self.folds = list(self.pipelines), tests, []
-        for held_out in tests:
-            trained = Trained(self.examples, self.pipelines, np.flatnonzero(~held_out))
-            x = trained.prepared(self.examples.frame[held_out])
-            predicted = {name: trained.predict(name, x) for name in self.names}
-            self.folds.append(Fold(np.flatnonzero(held_out), trained, predicted))
+        self.names, self._tests = list(self.pipelines), tests
+        self.folds = side_by_side(partial(self._fold, held_out) for held_out in tests)
         if self.chosen_k:
             self.pipelines["knn"].set_params(model__n_neighbors=self.chosen_k[len(self.chosen_k) // 2])
+
+    def _fold(self, held_out: np.ndarray) -> Fold:
+        trained = Trained(self.examples, self.pipelines, np.flatnonzero(~held_out))
+        x = trained.prepared(self.examples.frame[held_out])
+        return Fold(np.flatnonzero(held_out), trained, {name: trained.predict(name, x) for name in self.names})
 
     @property
     def chosen_k(self) -> list[int]:

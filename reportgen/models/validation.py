@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
-from sklearn import metrics
 from sklearn.pipeline import Pipeline
 
 from reportgen.models import scores
 from reportgen.models.pipelines import pipelines
 from reportgen.models.study import Study
+from reportgen.models.threads import side_by_side
 from reportgen.models.training import Examples, Trained
 from reportgen.report.audit import ModelName
 from reportgen.stats.groups import crosstab
@@ -33,14 +33,15 @@ class Validation:
         self.pipelines: Mapping[ModelName, Pipeline] = {
             name: pipeline for name, pipeline in pipelines(study, columns).items() if only in (None, name)
         }
-        self.names, self._tests, self.folds = list(self.pipelines), tests, []
-        for held_out in tests:
-            trained = Trained(self.examples, self.pipelines, np.flatnonzero(~held_out))
-            x = trained.prepared(self.examples.frame[held_out])
-            predicted = {name: trained.predict(name, x) for name in self.names}
-            self.folds.append(Fold(np.flatnonzero(held_out), trained, predicted))
+        self.names, self._tests = list(self.pipelines), tests
+        self.folds = side_by_side(partial(self._fold, held_out) for held_out in tests)
         if self.chosen_k:
             self.pipelines["knn"].set_params(model__n_neighbors=self.chosen_k[len(self.chosen_k) // 2])
+
+    def _fold(self, held_out: np.ndarray) -> Fold:
+        trained = Trained(self.examples, self.pipelines, np.flatnonzero(~held_out))
+        x = trained.prepared(self.examples.frame[held_out])
+        return Fold(np.flatnonzero(held_out), trained, {name: trained.predict(name, x) for name in self.names})
 
     @property
     def chosen_k(self) -> list[int]:
@@ -92,15 +93,18 @@ class Validation:
 
 
 def _errors(y: np.ndarray, predicted: np.ndarray, variance: float) -> dict[str, float]:
-    mse, mae = metrics.mean_squared_error(y, predicted), metrics.mean_absolute_error(y, predicted)
+    mse, mae = float(np.square(y - predicted).mean()), float(np.abs(y - predicted).mean())
     return {"r2": 1 - mse / variance, "rmse": mse**0.5, "mse": mse, "mae": mae}
 
 
 def class_metrics(y: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> dict[str, float]:
-    sides = [(y == position, probabilities[:, position]) for position in scores.scored_classes(y, probabilities)]
+    precisions = [
+        scores.average_precision(probabilities[:, at], weights * (y == at), weights * (y != at))
+        for at in scores.scored_classes(y, probabilities)
+    ]
     return {
         "roc_auc": scores.main_score(y, probabilities, weights),
-        "pr_auc": scores.mean_of([metrics.average_precision_score(*side, sample_weight=weights) for side in sides]),
+        "pr_auc": scores.mean_of(precisions),
         **_rates(confusion(y, probabilities, weights)),
     }
 

@@ -35,6 +35,7 @@ _LOOSE = (
     r"[)\s]*([^\d\s)–-][^\s)-]{0,6})?[)\s–-]*"  # and whatever comes after
 )
 _CODE_LIKE = r"(?:[A-Za-z]{1,2}|[A-Z]{3,4})?[-/]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|(?:[-/ ][0-9]+)*)|[A-Z]"
+_MOST_REMARKS = 10  # different ones, in a column of numbers
 _BAND = r"(?i)^(?:[<>≤≥]|less than|more than|under|over).*[0-9]|[0-9] ?(?:\+|plus|more|or more|or less|and over)"
 _TICKS = "kept as text because its values look like lists of ticked boxes; use --type if they are numbers."
 
@@ -211,7 +212,8 @@ def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
         return False
     if names_dotted_code(name) and numbers.str.contains(r"\.[0-9]+0$").any():
         return True
-    if not numbers.str.contains(r"^\+?[0-9]+$").all():
+    # Among codes with a letter, 6E54 is one more.
+    if not numbers.str.contains(r"^\+?[0-9]+(?:E[0-9]+)?$" if len(others) else r"^\+?[0-9]+$").all():
         # IP addresses and phone numbers can pass for numbers with thousands separators.
         addresses = numbers.str.contains(r"^[12][0-9]{2}(?:\.[012][0-9]{2}){3}$").all()
         return addresses or numbers.str.contains(r"^\+[0-9 ]{10,}$").sum() >= 0.05 * len(numbers)
@@ -225,9 +227,11 @@ def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
     if not len(others):
         return False
     strays = others.values.gather_every(len(others) // 100 + 1).to_list()
-    codes = [text for text in strays if re.fullmatch(_CODE_LIKE, text) and not _is_quantity(text)]
+    # A few words in capitals are remarks, such as PENDING.
+    code_like = _CODE_LIKE + ("|[A-Z0-9]{5,}" if len(strays) > _MOST_REMARKS else "")
+    codes = [text for text in strays if re.fullmatch(code_like, text) and not _is_quantity(text)]
     lettered = sum(not text[0].isdigit() or not text[-1].isdigit() for text in codes)
-    alike = len(numbers) <= 30 or (widths == 1 and lengths[0] >= 3) or lettered > 10
+    alike = len(numbers) <= 30 or (widths == 1 and lengths[0] >= 3) or lettered > _MOST_REMARKS
     return len(codes) >= MOST * len(strays) and alike
 
 

@@ -44,7 +44,7 @@ def test_moments_in_one_zone_keep_their_wall_time(cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2024-04", "04/2024", "Apr-2024", "April 2024", "Apr-24", "2024Q2", "Q2 2024", "2024-W14"]
+    "cell", ["2024-04", "04/2024", "2024 / 04", "Apr-2024", "April 2024", "Apr-24", "2024Q2", "Q2 2024", "2024-W14"]
 )
 def test_periods_are_their_first_day(cell):
     assert read([cell]).values == [datetime(2024, 4, 1)]

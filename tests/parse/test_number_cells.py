@@ -54,6 +54,8 @@ def test_spellings(cells, numbers, unit):
         ("v", ["1234567890123456789", "1234567890123456788"]),
         ("v", ["+14155552671", "+442071838750"]),
         ("v", [str(536_000 + n) for n in range(60)] + ["C536379"]),
+        ("v", [f"{7 * n:04}" for n in range(200)] + ["6E54", *(f"{n}A" for n in range(3400, 3420))]),
+        ("v", [str(58_000 + 9 * n) for n in range(200)] + [f"SAREXBAW{n:02}" for n in range(15)]),
         ("v", ["192.168.100.200", "192.168.100.201"]),
         ("v", [f"s{n}" for n in range(20)]),
         ("v", ["8GB", "16GB", "32GB"]),

@@ -10,7 +10,8 @@ from msgspec.structs import asdict, replace
 from reportgen import wording
 from reportgen.render.diagram import Edge, panels
 from reportgen.render.digest import headline, is_fault
-from reportgen.render.document import Block, Bullets, Cell, Facts, Figure, Folded, Heading, Section, Table, Text
+from reportgen.render.document import Block, Cell, Facts, Figure, Folded, Section, Table, Text
+from reportgen.render.sections.about import headed_lists
 from reportgen.render.sections.findings import finding_sections
 from reportgen.report.catalog import TableSet
 from reportgen.report.findings import SEVERITIES
@@ -145,7 +146,7 @@ def _table_section(name: str, prefix: str, sections: list[Section], is_open: boo
     if not is_open:
         opening = [block for block in blocks if isinstance(block, Facts | Text)]
         digest = [block for block in blocks if not isinstance(block, Facts | Text)]
-        blocks = [*opening, *([Folded("What stands out", digest)] if digest else [])]
+        blocks = [*opening, *([Folded("In short", digest)] if digest else [])]
     blocks += [Folded(section.title, section.blocks) for section in rest]
     return Section(prefix, wording.shorten(name, 40), blocks)
 
@@ -168,5 +169,4 @@ def _about(catalog: TableSet) -> Section:
         "declared, is an inference from values and names. The values of keys are not shown."
     )
     lists = {"Left out or not checked": catalog.limits, "Lost to a fault in reportgen": catalog.failures}
-    blocks = [block for title, items in lists.items() if items for block in (Heading(title), Bullets(items))]
-    return Section("about", "About this catalog", [Text(method), *blocks])
+    return Section("about", "About this catalog", [Text(method), *headed_lists(lists)])

@@ -193,6 +193,8 @@ def test_a_draft_passes_the_next_table_and_stops_a_spoilt_one(tmp_path):
         ("rows", "", None),
     }  # fmt: skip
     with pytest.raises(InputError, match="rules in use"):
+        reportgen.profile(orders(), rules={"rows": [1, 10]}, draft_rules=tmp_path / "rules.toml")
+    with pytest.raises(InputError, match="is the --config file"):
         reportgen.profile(orders(), config=tmp_path / "rules.toml", draft_rules=tmp_path / "rules.toml")
 
 

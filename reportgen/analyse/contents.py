@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import polars as pl
 
 from reportgen.facts.amounts import can_be_summed
-from reportgen.facts.dependence import dependence, holds_links, is_wordy
+from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import MainEvent, headline_event, headline_measure, is_named
 from reportgen.facts.purpose import is_aggregated
 from reportgen.facts.suspects import screened
@@ -19,7 +19,7 @@ from reportgen.structure.question_sets import question_of
 from reportgen.structure.timeline import time_columns
 from reportgen.structure.totals import total_rows
 from reportgen.structure.weights import is_answered, undeclared_weights
-from reportgen.table.cell_forms import words_among_values
+from reportgen.table.cell_forms import holds_links, is_wordy, words_among_values
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import listing, number, percent, quoted

@@ -11,7 +11,7 @@ from reportgen.lexicon import word_list
 from reportgen.meaning.scales import is_aside
 from reportgen.parse.names import fold
 from reportgen.report.questions import Question, Ratings, Ticks
-from reportgen.structure.question_sets import Battery, TickSet, batteries, tick_sets, ticked
+from reportgen.structure.question_sets import Battery, TickSet, batteries, is_unnamed, tick_sets, ticked
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column, names_of
 from reportgen.table.table import Table
@@ -81,6 +81,8 @@ def _ticks(table: Table, boxes: TickSet) -> Ticks:
     spelled = [boxes.ticks[box] for box in items]
     if word_list("surveys", "ticked").isdisjoint(map(fold, spelled)) and len(set(spelled)) == len(spelled):
         labels = spelled
+    first, *later = boxes.ticks
+    title = first.name if all(map(is_unnamed, later)) else title
     who = "ticked at least one" if are_blank else "answered"
     note = f"{_shares(table)} of {_so_many(respondents)} who {who}{rows.scope.aside}. Each may tick several."
     return Ticks(

@@ -1,6 +1,5 @@
 """Find the columns that another column fixes: codings, hierarchies, bands and copies."""
 
-import re
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -13,6 +12,7 @@ from reportgen.stats.groups import variance_explained
 from reportgen.stats.pvalues import binomial_p, convincing, correlation_p
 from reportgen.stats.selection import connected, strongest
 from reportgen.table.caching import once_per_table
+from reportgen.table.cell_forms import is_wordy
 from reportgen.table.column import Column
 from reportgen.table.rows import Rows
 from reportgen.table.scope import Count, Scope
@@ -86,19 +86,6 @@ def dependence(table: Table) -> Dependence:
             flags |= {frozenset((source, flag)) for flag in equation.columns}
     fixed = [link for link in links if spare.isdisjoint(link.pair) and link.pair not in flags]
     return Dependence(copies + fixed, spelled_out, spare, related)
-
-
-def is_wordy(column: Column) -> bool:
-    """Its labels are words, and no codes or links."""
-    if column.dtype != pl.String or holds_links(column):
-        return False
-    return any(re.search(r"[a-z]{3}|[A-Z]{5}|[^\W\x00-\u024f]{2}", name) for name in column.labels(3))
-
-
-def holds_links(column: Column) -> bool:
-    """Web addresses and paths of files, which stand for something that they do not name."""
-    is_text = column.dtype == pl.String and column.is_categorical
-    return is_text and any(re.fullmatch(r"https?://\S+|\S*/\S+\.\w{3,4}", name) for name in column.labels(3))
 
 
 def confirmed(table: Table, link: ColumnLink) -> tuple[Scope, Count | None]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.facts.dependence import dependence, holds_links
+from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import (
     headline_event,
     is_adjustment,
@@ -18,6 +18,7 @@ from reportgen.structure.entities import is_panel
 from reportgen.structure.grain import grain
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.timeline import time_columns
+from reportgen.table.cell_forms import holds_links
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 

@@ -62,7 +62,9 @@ def _surge(past: History, series: Series) -> Surge | None:
     fewest = series.fewest_rows if series.measure and series.measure.about_people else 1
     width = 1 + np.searchsorted(np.cumsum(filled.rows[top:]), fewest)  # so that no figure is that of a few people
     during, peak = filled.part(slice(start, stop)), filled.part(slice(top, min(top + width, stop)))
-    is_alone = np.delete(values, slice(start, stop)).max() < values[top] / 2
+    others = np.delete(values, slice(start, stop))
+    # Where busy periods are common, the median is that of weekends or of the time before the records began.
+    is_alone = others.max() < values[top] / 2 and (others > TOWERS * usual).mean() < _LONGEST
     is_brief = _SHORTEST <= stop - start <= _LONGEST * len(values)
     if not is_alone or not is_brief or during.values.sum() < _LEAST_SHARE * values.sum():
         return None

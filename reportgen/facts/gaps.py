@@ -64,14 +64,17 @@ def gap_sets(table: Table) -> list[GapSet]:
             else:
                 chosen = np.mean([table.sample.missing(column) for column in columns[:20]], axis=0) > 0.5
                 condition = best_condition(table, chosen, columns, _LEANS if lack_all >= threshold else _EXPLAINS)
-        is_told = condition and (_is_a_story(table, condition) or condition.strength >= _EXPLAINS)
-        found.append(GapSet(columns, lack_all, condition if is_told else None))
+        found.append(GapSet(columns, lack_all, condition if condition and _is_a_story(table, condition) else None))
     return found + [GapSet([column], column.missing, None) for column in lacking[_MOST_GROUPED:]]
 
 
 def _is_a_story(table: Table, leaning: Condition) -> bool:
-    """In records, a mere leaning towards the ends of some number only reflects a kind of row."""
-    return leaning.is_plain and (is_study(table) or not leaning.column.is_numeric or leaning.column.meaning.is_position)
+    """In records, a leaning towards the ends of some number only reflects a kind of row, unless it is a rule."""
+    column = leaning.column
+    if column.is_numeric and not (is_study(table) or column.meaning.is_position):
+        is_a_range = not leaning.levels and leaning.bounds != (None, column.values[0])
+        return leaning.strength >= (DECIDES if is_a_range else _EXPLAINS)
+    return leaning.is_plain or leaning.strength >= _EXPLAINS
 
 
 def _groups(lacks: np.ndarray, rows: np.ndarray) -> list[list[int]]:

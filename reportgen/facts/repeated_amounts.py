@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from reportgen.facts.headlines import is_amount, is_named
@@ -16,6 +17,8 @@ SAME = 0.99  # of the groups of several rows
 _FEWEST_GROUPS = 20
 OVERCOUNT = 1.05
 _MOST_TRIED = 5  # amounts, and groupings
+_MOST_NUMBERS, _GLANCE = 20, 5_000  # columns, and rows
+_MOSTLY, _ROUNDING = 0.8, 0.01
 
 
 class Repetition(NamedTuple):
@@ -44,6 +47,29 @@ def repeated_amounts(table: Table) -> dict[Column, Repetition]:
             ):
                 found[amount] = Repetition(part, times)
                 break
+    labels = [column for column in key.columns if column.role == "label"] if key else []
+    for part in [*parts, *labels][:_MOST_TRIED]:
+        for amount in _sums_of_lines(table, part):
+            if amount not in found and (times := _overcount(table, amount, part)) >= OVERCOUNT:
+                found[amount] = Repetition(part, times)
+    return found
+
+
+def _sums_of_lines(table: Table, part: Column) -> list[Column]:
+    """Whatever their names: numbers that another one adds up to within each group, as far as the first rows show."""
+    numbers = [column for column in table.measures if column.distinct > FEW_VALUES][:_MOST_NUMBERS]
+    keys = [column.key for column in numbers]
+    if len(numbers) < 2:
+        return []
+    lines = table.fullest.frame.head(_GLANCE).select(part.key, *keys).filter(part.expr.is_duplicated())
+    groups = lines.drop_nulls(part.key).group_by(part.key, maintain_order=True)
+    low, high, sums = (each.select(keys).to_numpy().T for each in (groups.min(), groups.max(), groups.sum()))
+    found = []
+    for at, column in enumerate(numbers):
+        is_same = (low[at] == high[at]) & (high[at] > 0)
+        add_up = np.isclose(sums[:, is_same], high[at, is_same], rtol=_ROUNDING).sum(axis=1)
+        if add_up.max() >= max(_FEWEST_GROUPS, _MOSTLY * is_same.sum()):
+            found.append(column)
     return found
 
 

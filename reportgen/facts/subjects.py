@@ -19,13 +19,16 @@ from reportgen.facts.two_scales import two_scales
 from reportgen.scan.sampling import ROW
 from reportgen.structure.counting import counting_column
 from reportgen.structure.entities import entity, is_panel
+from reportgen.structure.outcomes import FEW_VALUES
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.totals import total_rows
+from reportgen.table.cell_forms import legibility
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import quoted
 
 _FEW_MEASURES = 8
+_UNPRICED = 0.1  # of the rows
 _RESTATES = 0.97  # a rank correlation
 
 
@@ -50,6 +53,9 @@ def subjects(table: Table) -> Iterator[Subject]:
             only = f"{subject.only} without {'suspected codes' if one.codes else 'zeros'}".lstrip()
             is_value = subject.column.expr.is_between(one.recorded.low, one.recorded.high)
             subject = subject._replace(among=subject.among & is_value, only=only)
+        elif not subject.event and _has_unpriced_rows(subject.column):
+            only = f"{subject.only} without zeros".lstrip()
+            subject = subject._replace(among=subject.among & (subject.column.expr != 0), only=only)
         if (scales := two_scales(table)) and scales.column is subject.column:
             larger = max(scales.low, scales.high, key=lambda part: part.rows)
             only = f"in its {'higher' if larger is scales.high else 'lower'} range"
@@ -57,6 +63,12 @@ def subjects(table: Table) -> Iterator[Subject]:
                 among=subject.among & scales.column.expr.is_between(larger.low, larger.high), only=only
             )
         yield subject
+
+
+def _has_unpriced_rows(column: Column) -> bool:
+    """A price or a salary of zero is none, and would make groups differ by how many have one."""
+    is_price = column.role == "money" and not column.meaning.additive and column.distinct > FEW_VALUES
+    return is_price and column.values[0] == 0 and column.weights[0] >= _UNPRICED * column.count
 
 
 def _subjects(table: Table) -> Iterator[Subject]:
@@ -118,4 +130,4 @@ def entity_names(table: Table) -> list[Column]:
     who = entity(table)
     pairs = [(link.source, link.follower) for link in dependence(table).links if link.how == "matches"]
     alike = dict.fromkeys(column for pair in [(who,), *pairs] if who in pair for column in pair if column)
-    return sorted(alike, key=lambda column: -column.text_stats.mean_length if column.dtype == pl.String else 0)
+    return sorted(alike, key=legibility, reverse=True)

@@ -14,7 +14,7 @@ from msgspec import Struct
 from reportgen.facts.zeros import Verdict, false_zeros
 from reportgen.parse.codes import suspected_codes
 from reportgen.stats.pvalues import binomial_p
-from reportgen.stats.tails import cut_off
+from reportgen.stats.tails import cut_off, stray_times
 from reportgen.stats.value_counts import ValueCounts
 from reportgen.structure.timeline import DAY
 from reportgen.table.caching import once_per_table
@@ -117,7 +117,7 @@ def screened_dates(table: Table) -> list[Screened]:
     columns = [Screened.of(column) for column in table.columns.values() if column.is_date]
     for one in columns:
         one.set_codes_aside(*_default_dates(one.every))
-        lowest, highest = cut_off(one.rest)
+        lowest, highest = map(max, cut_off(one.rest), stray_times(one.rest))
         inner = one.rest.without(lowest, highest)
         # A log that starts with a few early days is not in error, so the distance must also be long in itself.
         early, late = inner.low - one.rest.low > _MOST_OF_A_YEAR, one.rest.high - inner.high > _MOST_OF_A_YEAR

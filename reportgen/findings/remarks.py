@@ -27,7 +27,8 @@ def remarks(table: Table) -> dict[str, list[str]]:
         elif column.role in ("key", "nothing"):
             found[column.name].append("It seems to number rows or orders, and to be no quantity.")
     for column in table.columns.values():
-        if column.type == "constant" and column.missing and not column.private and is_yes(column.labels(1)[0]):
+        may_be_ticks = column.type in ("constant", "binary") and column.missing and not column.private
+        if may_be_ticks and all(map(is_yes, column.labels())):
             found[column.name].append("It is a tick: a gap probably means no.")
     for item in dependencies(table):
         for name in item.names:

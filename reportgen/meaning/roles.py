@@ -1,6 +1,7 @@
 """The part that a column plays, decided once. Its values decide where they can, and its name where they cannot."""
 
 import math
+import re
 from functools import partial
 from typing import Literal
 
@@ -23,6 +24,8 @@ _EARLIEST_YEAR, _LATEST_YEAR = 1500, 2200
 _LONGEST_UNNAMED_SPAN = 150  # years; a wider run of such numbers is more often a measure
 _FRACTIONS = 5
 _MANY_VALUES, _WIDE = 50, 100  # values, and times between the low ones and the highest
+# As in "Flow (mL/min)".
+_PER_UNIT = r"(?i)[(\[][^()\[\]]*/ ?(?:s|sec|min|h|hr|hour|k?g|m?l|k?m|m[23²³]|[km]wh|unit|capita)[)\]]"
 _has = partial(has_word, "roles")
 _ROLE_OF_TYPE: dict[str, Role] = {
     "datetime": "date", "identifier": "key", "text": "text", "nested": "text", "constant": "nothing", "empty": "nothing"
@@ -67,9 +70,9 @@ def meaning_of(name: str, kind: VariableType, values: np.ndarray, unit: str | No
         zero = "usual"
     if not is_relative and role != "count" and _has(parts, "never zero"):
         zero = "impossible"
-    return Meaning(
-        role, low, high, zero, is_relative or _has(parts, "signed"), _leaning(parts), _is_additive(parts, role, values)
-    )
+    is_rate = re.search(_PER_UNIT, f"{name} ({unit or ''})")
+    is_additive = not is_rate and _is_additive(parts, role, values)
+    return Meaning(role, low, high, zero, is_relative or _has(parts, "signed"), _leaning(parts), is_additive)
 
 
 def _is_additive(parts: tuple[str, ...], role: Role, values: np.ndarray) -> bool:

@@ -88,10 +88,16 @@ def _run(outermost: NDArray[np.float64], sign: int) -> int:
     """How many values in a row, from one end, are candidates of about the size of the first."""
     length = 0
     for size in outermost.tolist():
-        if size <= 0 or sign * size not in _CANDIDATES or (sign > 0 and size < 0.7 * outermost[0]):
+        is_candidate = sign * size in _CANDIDATES or (length and _repeats_a_digit(size, like=outermost[0]))
+        if size <= 0 or not is_candidate or (sign > 0 and size < 0.7 * outermost[0]):
             break
         length += 1
     return length
+
+
+def _repeats_a_digit(size: float, like: float) -> bool:
+    """Beside 9999 for "suppressed", 6666 is another reason for having no value."""
+    return like in _NINES[1:] and size % (like / 9) == 0
 
 
 def _judge(

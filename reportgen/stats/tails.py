@@ -24,6 +24,8 @@ _LONG_TAILED, _STILL_SKEWED = 1.0, 0.5  # skewness
 FAR = 3  # IQRs beyond a quartile
 MOST_OUTLYING = 0.05  # more rows beyond the fences are a group or a tail, and not a few odd cases
 _CLEAR = 0.4  # of the range of the others lies between them and the farthest
+_STRAY, _BREAK = 0.01, 0.2  # of the rows, beyond a gap of that much of the period
+_LAST_TIMES = 10  # before the gap, which show whether the records end or only thin out
 _NOTICEABLE = 1.1  # times the standard deviation without the outliers
 
 
@@ -77,6 +79,23 @@ def cut_off(every: ValueCounts) -> tuple[int, int]:
         return 0, _at_one_end(others, high=True) if others.rows >= 30 else 0
     high = _at_one_end(every, high=True)
     return _at_one_end(every.without(highest=high), high=False), high
+
+
+def stray_times(every: ValueCounts) -> tuple[int, int]:
+    """How many distinct times lie beyond a break at each end. Records stop abruptly, so a modest gap will do."""
+    if len(every) < 2 * _NEIGHBOURS:
+        return 0, 0
+    first, last = every.position((_STRAY, 1 - _STRAY)).tolist()
+    span = every.values[last] - every.values[first]
+
+    def beyond_break(inwards: np.ndarray, most: int) -> int:
+        gaps = np.abs(np.diff(inwards[: most + 1]))
+        for at in np.flatnonzero(gaps >= _BREAK * span)[::-1].tolist():
+            if gaps[at] >= _MANY_TIMES * np.ptp(inwards[at + 1 : at + 1 + _LAST_TIMES]):
+                return at + 1
+        return 0
+
+    return beyond_break(every.values, first), beyond_break(every.values[::-1], len(every) - 1 - last)
 
 
 def _at_one_end(every: ValueCounts, high: bool) -> int:

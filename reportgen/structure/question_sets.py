@@ -54,11 +54,21 @@ def tick_sets(table: Table) -> list[TickSet]:
     """Columns of which no row ticks two are the levels of one variable, and are left out."""
     found = []
     for run in _runs(table, lambda column: _tick(column) is not None):
-        for boxes in _by_stem(run):
+        for boxes in _split(run, _is_next_option) or [boxes for boxes in _by_stem(run) if not _is_bare(boxes)]:
             candidate = TickSet({box: _tick(box) or "" for box in boxes})
-            if not _is_bare(boxes) and ticked(table, candidate).sum(axis=0).max() > 1:
+            if ticked(table, candidate).sum(axis=0).max() > 1:
                 found.append(candidate)
     return found
+
+
+def _is_next_option(boxes: list[Column], column: Column) -> bool:
+    """Some survey tools name only a question's first column, and write each box's own text in its cells."""
+    are_worded = all(box.distinct == 1 and box.dtype == pl.String for box in (boxes[0], column))
+    return are_worded and is_unnamed(column) and _tick(column) not in map(_tick, boxes)
+
+
+def is_unnamed(column: Column) -> bool:
+    return words(column.name) in (("column",), ("unnamed",))
 
 
 def ticked(table: Table, boxes: TickSet) -> np.ndarray:
@@ -77,7 +87,9 @@ def is_survey(table: Table) -> bool:
     """Other tables have a few flags or ratings of one stem too."""
     is_form = words(next(iter(table.columns))) == ("timestamp",)  # as online forms export their answers
     questions = sum("?" in name and " " in name for name in table.columns)
-    return len(question_of(table)) >= _ASKED * len(table.columns) or questions >= (2 if is_form else _FEWEST_QUESTIONS)
+    flags = sum(fold(tick) == "true" for boxes in tick_sets(table) for tick in boxes.ticks.values())  # a program's
+    asked = len(question_of(table)) - flags
+    return asked >= _ASKED * len(table.columns) or questions >= (2 if is_form else _FEWEST_QUESTIONS)
 
 
 def _runs(table: Table, fits: Callable[[Column], bool]) -> Iterator[list[Column]]:

@@ -8,6 +8,8 @@ import polars as pl
 from reportgen import wording
 from reportgen.axes import moment
 from reportgen.stats.bins import bulk
+from reportgen.stats.tails import stray_times
+from reportgen.stats.value_counts import ValueCounts
 from reportgen.structure.swapped_dates import swapped_dates
 from reportgen.structure.time_axis import DAY, FEWEST_TIMES, HOUR, MONTH, YEAR, as_seconds, axis_parts
 from reportgen.table.caching import once_per_table
@@ -63,6 +65,8 @@ def timeline(table: Table) -> Timeline | None:
     low, high = bulk(times, counts)
     low = low if counts[times < low].sum() <= _STRAY * counts.sum() else times[0]
     high = high if counts[times > high].sum() <= _STRAY * counts.sum() else times[-1]
+    early, late = stray_times(ValueCounts(times, counts))
+    low, high = max(low, times[early]), min(high, times[-1 - late])
     inside, seconds = (low <= times) & (times <= high), _seconds(table.sample, expr)
     seconds = np.where((low <= seconds) & (seconds <= high), seconds, np.nan)
     if inside.sum() < FEWEST_TIMES or np.isfinite(seconds).sum() < FEWEST_TIMES:

@@ -11,6 +11,7 @@ from reportgen.parse.names import fold
 from reportgen.structure.grain import grain
 from reportgen.structure.pooling import mixtures
 from reportgen.table.caching import once_per_table
+from reportgen.table.cell_forms import legibility
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 
@@ -85,7 +86,7 @@ def _naming(table: Table, key: list[Column]) -> list[Column]:
     for column in _wordy(table):
         if column in key or column.distinct in sizes:
             rival = by_size.setdefault(column.distinct if column.distinct in sizes else column, column)
-            if column.text_stats.mean_length > rival.text_stats.mean_length:
+            if legibility(column) > legibility(rival):
                 by_size[column.distinct] = column
     return list(by_size.values())
 
@@ -143,6 +144,9 @@ def _summing(table: Table, column: Column, others: list[Column], measures: list[
         parts = (measure.expr.filter(column.expr != label) > 0).sum()  # what equals one other row is a copy of it
         agrees = (((total - rest).abs() <= _CLOSE * total) & (parts > 1)).alias("agrees")
         cells = rows.frame.group_by(other.key for other in others).agg(agrees) if others else rows.frame.select(agrees)
-        if cells.height >= _FEWEST_PARTS and cells["agrees"].sum() >= _MOSTLY * cells.height:
-            return [label]
+        # Of a count and a rate in one column, only the count adds up.
+        kinds = [mixture.by.key for mixture in mixtures(table) if mixture.number is measure and mixture.by in others]
+        for some in cells.partition_by(kinds) if kinds else [cells]:
+            if some.height >= _FEWEST_PARTS and some["agrees"].sum() >= _MOSTLY * some.height:
+                return [label]
     return []

@@ -20,6 +20,7 @@ _FEWEST_PADDED = 3  # codes with a leading zero show a width; fewer are somebody
 _MOST_LOST = 3  # zeros
 _MOSTLY, _NEARLY_ALL = 0.7, 0.9
 _RECURS, _SOMETIMES = 0.3, 0.1  # of the later items of lists also start one
+_IN_PROSE = 0.3  # of the different last items
 _LONG_LIST = 6  # items; more than the parts of an address
 _LONGEST_ITEM = 30  # characters, on average; clauses of prose are longer
 
@@ -87,6 +88,8 @@ def short_codes(column: Column, widths: Sequence[int]) -> tuple[MatchingCells, i
         and not text.str.starts_with("0").any()
     ):
         return None  # far fewer codes start with two zeros than with one, so these are other numbers
+    if not (short & is_one_short).any() and text.str.contains(r"^0[1-9]").sum() >= _FEWEST_PADDED:
+        return None  # codes with a single zero would have lost it too, so the short ones follow another scheme
     longest_short = max(lengths.filter(short).unique().to_list())
     return _cells(column, codes.filter(short)), min(width for width in present if width > longest_short)
 
@@ -116,6 +119,9 @@ def _holds_lists(cells: pl.Series, separator: str) -> bool:
         return False
     if len(several) < 3 or later.str.len_chars().sum() > _LONGEST_ITEM * len(later):
         return False
+    endings = several.list.last().unique()
+    if separator == "," and endings.str.contains(r"(?i)\b(?:and|or) ").sum() >= max(_IN_PROSE * len(endings), 10):
+        return False  # sentences, whose last items no comma parts
     is_combined = separator != "," or split.explode().n_unique() < 0.7 * len(cells)
     if is_combined and later.is_in(several.list.first().implode()).sum() >= _RECURS * len(later):
         return True
@@ -127,6 +133,24 @@ def _holds_lists(cells: pl.Series, separator: str) -> bool:
     is_long = (lengths >= _LONG_LIST).sum() >= max(3, len(several) / 100)
     leading = later.is_in(split.list.first().implode()).sum()
     return (is_varied or is_long) and leading >= max(_SOMETIMES * len(later), 10)
+
+
+def is_wordy(column: Column) -> bool:
+    """Its labels are words, and no codes or links."""
+    if column.dtype != pl.String or holds_links(column):
+        return False
+    return any(re.search(r"[a-z]{3}|[A-Z]{5}|[^\W\x00-\u024f]{2}", name) for name in column.labels(3))
+
+
+def holds_links(column: Column) -> bool:
+    """Web addresses and paths of files, which stand for something that they do not name."""
+    is_text = column.dtype == pl.String and column.is_categorical
+    return is_text and any(re.fullmatch(r"https?://\S+|\S*/\S+\.\w{3,4}", name) for name in column.labels(3))
+
+
+def legibility(column: Column) -> float:
+    """Of two columns that name the same things, the higher one spells them out."""
+    return column.text_stats.mean_length if column.dtype == pl.String and (column.private or is_wordy(column)) else 0
 
 
 def _some(column: Column, most: int) -> pl.Series:

@@ -21,8 +21,8 @@ _WORD = r"\pL{3}"
 _SHORTEST_WORD, _LONGEST = 5, 500  # characters; shorter words often differ by one
 _WORTH_READING = 0.25  # of the rare labels could be slips
 _LETTERS_PER_SLIP = 10
-# As in "Ward 12", "Grade B" and "TypeC".
-_TELLING_PARTS = re.compile(r"\d+|(?<![^\W\d_])[^\W\d_]{1,2}(?![^\W\d_])|(?<=[a-z])[A-Z]\b")
+# As in "Ward 12", "Grade B", "TypeC" and the initials "NTNC".
+_TELLING_PARTS = re.compile(r"\d+|(?<![^\W\d_])[^\W\d_]{1,2}(?![^\W\d_])|(?<=[a-z])[A-Z]\b|\b[B-DF-HJ-NP-TV-XZ]+\b")
 _GLANCE = 200  # distinct cells that show whether the others are worth reading
 _FEWEST_CODES, _MOST_FORMS, _USUAL_FORM = 20, 3, 0.05
 _LONGEST_CODE = 40

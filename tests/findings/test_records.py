@@ -312,3 +312,97 @@ def test_names_that_a_county_with_gaps_tells_apart_are_not_merged(rng):
 
 def test_numbers_that_are_two_digits_short_have_lost_no_zeros(rng):
     assert "LostZeros" not in told({"zip code": rng.choice([310, 57, 64, 28_853, 28_855, 28_859, 29_492], 500)})
+
+
+def test_a_second_code_of_one_digit_is_missing_too(rng):
+    rate = np.r_[rng.uniform(1, 30, 400).round(1), [-9999] * 30, [-6666] * 10]
+    [variable] = reportgen.profile(pl.DataFrame({"rate": rate})).data.variables
+    assert variable.missing == 40
+
+
+def test_a_total_is_seen_where_a_rate_shares_its_column(rng):
+    towns = ["Ash", "Birch", "Cedar", "Elm", "Fir", "Oak", "Pine"]
+    rows = []
+    for year in range(2000, 2020):
+        permits = rng.integers(20, 900, len(towns))
+        counts = dict(zip([*towns, "Woodland"], [*permits, permits.sum()], strict=True))
+        for code, (town, count) in enumerate(counts.items()):
+            rows.append((town, f"09001{code:05}", year, "Number", float(count)))
+            rows.append((town, f"09001{code:05}", year, "Percent", round(rng.uniform(0, 9), 2)))
+    found = told(pl.DataFrame(rows, ["town", "fips", "year", "measure type", "value"], orient="row"))
+    assert found["AggregateRows"].headline == "“town” has totals such as “Woodland” among its parts"
+
+
+def test_a_mistyped_year_does_not_stretch_the_period(rng):
+    day, columns = tickets(rng, days=4_000)
+    day[0], day[-3], day[-2:] = 0, 3_999, (5_200, 7_000)
+    columns["opened"] = START + day * DAY
+    assert f"to {str(START + 3_999 * DAY)[:10]}, but for 2 rows" in dataset(columns).description
+    assert told(columns)["CutOff"].evidence["items"][0]["count"]["rows"] == 2
+
+
+def test_dates_that_thin_out_are_no_strays(rng):
+    hired = START - rng.exponential(1_500, 3_000).astype(int) * DAY
+    assert "CutOff" not in told({"hired": hired, "team": rng.choice(["desk", "field"], 3_000)})
+
+
+def test_a_stub_of_a_year_is_not_compared(rng):
+    year = np.repeat([2011, 2012, 2013, 2014, 2015], [200, 400, 250, 300, 5])
+    labels = {name: rng.choice([*"abc"], len(year)) for name in ("court", "judge", "claim", "trade")}
+    found = told({"case_id": np.arange(len(year)), "year": year} | labels)
+    assert found["UnequalPeriods"].headline == "The number of rows is 2 times as high in 2012 as in 2011"
+
+
+def test_short_codes_of_another_scheme_have_lost_no_zeros(rng):
+    padded = [f"{code:03}" for code in (1, 3, 15, 27, 44, 68, 120, 231, 507)]
+    amount = rng.lognormal(5, 1, 900).round(2)
+    assert "LostZeros" not in told({"expense code": rng.choice([*padded, "1", "3", "5"], 900), "amount": amount})
+    assert "LostZeros" in told({"expense code": rng.choice([*padded, "1", "15", "44"], 900), "amount": amount})
+
+
+def test_sentences_with_commas_are_no_lists(rng):
+    drugs = ["Heroin", "Cocaine", "Fentanyl", "Ethanol", "Methadone", "Oxycodone", "Morphine", "Codeine"]
+    taken = [rng.choice(drugs, rng.integers(3, 6), replace=False) for _ in range(400)]
+    assert "Lists" in told({"cause": [", ".join(some) for some in taken]})
+    assert "Lists" not in told({"cause": [f"{', '.join(some[:-1])} and {some[-1]}" for some in taken]})
+
+
+def test_a_total_of_lines_is_seen_on_each_line_under_any_name(rng):
+    task = np.repeat(np.arange(1_000, 1_300), 2)
+    own = rng.uniform(1, 40, 600).round(2)
+    columns = {"task_id": task, "developer": ["Ana", "Bo"] * 300, "own": own}
+    found = told(columns | {"whole": np.repeat(own.reshape(-1, 2).sum(axis=1), 2)})["RepeatedAmount"]
+    assert found.headline == "“whole” is repeated within its “task_id”: sums count it 2 times"
+    assert "RepeatedAmount" not in told(columns | {"whole": np.repeat(rng.uniform(2, 80, 300).round(2), 2)})
+
+
+def test_a_rate_by_its_unit_is_not_added_up(rng):
+    _, columns = tickets(rng)
+    flow = rng.normal(150, 5, 3_000).round(2)
+    assert "adds up" in dataset(columns | {"Flow total (mL)": flow}).description
+    assert "adds up" not in dataset(columns | {"Flow total (mL/min)": flow}).description
+
+
+def test_prices_are_compared_without_the_unpriced(rng):
+    size = rng.choice(["small", "large"], 2_000)
+    price = np.where(size == "large", 60, 30) + np.tile([-7, -5, -4, -3, -2, -1, 0, 0, 1, 2, 3, 4, 5, 7, 0, 0], 125)
+    price = price * (rng.random(2_000) < 0.5)
+    found = told({"item_id": np.arange(2_000), "size": size, "colour": rng.choice([*"abc"], 2_000), "price": price})
+    assert found["HeadlineDifference"].headline.endswith("from 30 to 60")
+    assert "without zeros" in found["HeadlineDifference"].message
+
+
+def test_boxes_under_one_heading_are_one_question(rng, tmp_path):
+    shares = {"Git": 0.8, "Python": 0.5, "SQL": 0.3, "Make": 0.1}
+    ticks = rng.random((300, 4)) < [*shares.values()]
+    lines = [",".join([f"R{row}", *np.where(boxes, [*shares], "")]) for row, boxes in enumerate(ticks)]
+    (path := tmp_path / "survey.csv").write_text("\n".join(["Respondent,Tools,,,", *lines]))
+    [question] = reportgen.profile(path).data.questions
+    assert (question.title, question.labels) == ("Tools", [*shares])
+    assert question.shares == pytest.approx(ticks.sum(axis=0) / ticks.any(axis=1).sum())
+
+
+def test_a_programs_flags_make_no_survey(rng):
+    _, columns = tickets(rng)
+    flags = {f"order_{word}": rng.random(3_000) < share for word, share in {"a": 0.7, "fine": 0.4, "ban": 0.1}.items()}
+    assert dataset(columns | flags).description.startswith("One row per event")

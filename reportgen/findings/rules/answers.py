@@ -12,12 +12,14 @@ from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars
 from reportgen.report.events import sentence_case
 from reportgen.report.questions import Question, Ticks
+from reportgen.structure.weights import is_answered
 from reportgen.table.table import Table
 from reportgen.wording import names, percent, quoted, shorten
 
 _SPREAD = 0.15  # between the highest share and the lowest
 _FEWEST_RESPONDENTS = 50
 _MOST_BARS = 10
+_FLAGGED = "rows are flagged"
 
 
 class RankedAnswers(Evidence, kw_only=True):
@@ -38,12 +40,13 @@ class RankedAnswers(Evidence, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         (first, high), *_, (last, low) = self.shares.items()
+        whole = "set" if self.choice == _FLAGGED else "question"
         return Words(
-            headline=f"{short_name(first)} leads its question with {percent(high)}; {short_name(last)} is last with "
+            headline=f"{short_name(first)} leads its {whole} with {percent(high)}; {short_name(last)} is last with "
             f"{percent(low)}",
             message=f"{sentence_case(itemised(items, RankedAnswers.clause))}.",
-            why="The items of one question are read against each other, among those who answered it.",
-            advice="Report each question as one chart, with the number who answered.",
+            why="The items of one set are read against each other, among the rows that have it filled in.",
+            advice="Report each set as one chart, with the number of rows behind it.",
         )
 
     def clause(self) -> str:
@@ -66,7 +69,7 @@ def ranked_answers(table: Table) -> Iterator[RankedAnswers]:
     """Only a codebook says which end of a scale of codes is which, and what Q2_1 asks."""
     for question in () if table.options.target else questions(table):
         is_worded = isinstance(question, Ticks) or table.columns[question.columns[0]].typing.order
-        choice, shares = _upper_shares(question)
+        choice, shares = _upper_shares(table, question)
         ranked = dict(sorted(zip(question.labels, shares, strict=True), key=lambda pair: -pair[1]))
         is_clear = min(question.respondents) >= _FEWEST_RESPONDENTS and max(shares) - min(shares) >= _SPREAD
         if is_worded and is_clear and not all(re.search(r"\d", item) for item in ranked) and len(ranked) > 2:
@@ -80,9 +83,9 @@ def ranked_answers(table: Table) -> Iterator[RankedAnswers]:
             )
 
 
-def _upper_shares(question: Question) -> tuple[str, list[float]]:
+def _upper_shares(table: Table, question: Question) -> tuple[str, list[float]]:
     if isinstance(question, Ticks):
-        return "people tick", question.shares
+        return "people tick" if is_answered(table) else _FLAGGED, question.shares
     start = math.ceil(question.turning_point)
     return f"people answer {names(question.steps[start:], 2, 'or')}", [
         sum(shares[start:]) for shares in question.shares

@@ -21,6 +21,7 @@ from reportgen.wording import label, listing, number, quoted
 
 _RATIO = 1.25
 _MOST_PERIODS = 8
+_STUB = 0.4  # of the next period
 
 
 class UnequalPeriods(Evidence, kw_only=True):
@@ -35,7 +36,7 @@ class UnequalPeriods(Evidence, kw_only=True):
     totals: dict[str, float]
 
     def words(self, items: Sequence[Self]) -> Words:
-        low, high = (pick(self.totals, key=self.totals.__getitem__) for pick in (min, max))
+        low, high = _extremes(self.totals)
         brief, subject = (
             f"total of {name(self.amount.name)}" if self.amount else "number of rows" for name in (short_name, quoted)
         )
@@ -55,6 +56,14 @@ class UnequalPeriods(Evidence, kw_only=True):
         )
 
 
+def _extremes(totals: dict[str, float]) -> tuple[str, str]:
+    """A first or last period that is far below its neighbour is probably only partly there."""
+    periods, sums = [*totals], [*totals.values()]
+    whole = periods[int(sums[0] < _STUB * sums[1]) : len(sums) - (sums[-1] < _STUB * sums[-2])]
+    whole = whole if len(whole) > 1 else periods
+    return min(whole, key=totals.__getitem__), max(whole, key=totals.__getitem__)
+
+
 @rule(UnequalPeriods)
 def unequal_periods(table: Table) -> Iterator[UnequalPeriods]:
     times, amount = time_columns(table), main_amount(table)
@@ -68,6 +77,8 @@ def unequal_periods(table: Table) -> Iterator[UnequalPeriods]:
     [time] = times
     sums = table.fullest.frame.group_by(time.key).agg(amount.expr.sum() if amount else pl.len()).drop_nulls()
     totals = {label(period): float(total) for period, total in sums.sort(time.key).rows()}
-    low, high = min(totals.values()), max(totals.values())
+    if len(totals) < 2:
+        return
+    low, high = (totals[period] for period in _extremes(totals))
     if high >= _RATIO * low > 0 and (amount or convincing(binomial_p(int(high), int(low + high), 0.5), len(totals))):
         yield UnequalPeriods(time=time, amount=amount, totals=totals, severity="low", consequence=0.6)

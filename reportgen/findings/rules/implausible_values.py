@@ -72,7 +72,8 @@ class CutOff(_Suspect, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         advice = "Check these rows at the source, and correct those that are wrong."
         if self.found_where:
-            advice = f"Find out what is different where {self.found_where}, such as the unit, before changing anything."
+            such_as = "" if self.column.is_date else ", such as the unit,"
+            advice = f"Find out what is different where {self.found_where}{such_as} before changing anything."
         hint = "If they are real, report results with and without them."
         if self.power_of_ten:
             change = f"{'multiplied' if self.power_of_ten > 0 else 'divided'} by {10 ** abs(self.power_of_ten):,}"

@@ -8,7 +8,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
-from reportgen.facts.dependence import dependence, is_wordy
+from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import headline_event, headline_measure, main_amount
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.facts.subjects import Subject, subjects
@@ -20,7 +20,7 @@ from reportgen.structure.counting import counting_column
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.totals import total_rows
 from reportgen.structure.weights import is_answered
-from reportgen.table.cell_forms import words_among_values
+from reportgen.table.cell_forms import is_wordy, words_among_values
 from reportgen.table.column import Column
 from reportgen.table.scope import Scope
 from reportgen.table.table import Table

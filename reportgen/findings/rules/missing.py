@@ -12,7 +12,7 @@ from reportgen.facts.gaps import DECIDES, gap_sets
 from reportgen.facts.headlines import headline_measure
 from reportgen.facts.history import history
 from reportgen.facts.lifespans import gaps_at_the_ends
-from reportgen.facts.purpose import is_study, keeps_records
+from reportgen.facts.purpose import is_study, keeps_records, lists_traits
 from reportgen.findings.charts import shares_chart
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, short_name, short_names
@@ -46,8 +46,8 @@ class Gaps(Evidence, kw_only=True):
     kind = "missing"
     raised_when = (
         "A column lacks `thresholds.missing` of its values, or smaller gaps add up to three times that. Medium from "
-        f"twice that share. Imputing is advised only for a measurement that lacks under {percent(_MOST_LOST)}, where "
-        "nothing suggests that a gap means none."
+        "twice that share. In working tables, only with a cause or a remedy. Imputing is advised only for a "
+        f"measurement that lacks under {percent(_MOST_LOST)}, where nothing suggests that a gap means none."
     )
     yields_to = ("leakage", "multi_value")
 
@@ -122,7 +122,9 @@ def missing_values(table: Table) -> Iterator[Gaps]:
             continue  # its card shows that it is seldom filled in
         matters = count.share >= threshold if is_main else count.share >= 2 * threshold and not is_optional
         if not (is_main or is_study(table) or alone[column] or column in changed):
-            matters = False  # gaps without a story are on the cards
+            if reading in ("label", "none") and not lists_traits(table):
+                continue  # gaps without a story or a remedy are on the cards
+            matters = False
         yield Gaps(
             column=column,
             count=count,

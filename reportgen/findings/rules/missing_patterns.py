@@ -78,7 +78,7 @@ class NotApplicable(GapsInCommon, kw_only=True):
             return f"{self.lacking}, and {self.gated.extent}"
         if self.gated.is_all and self.gated.rows == self.count.rows:
             return f"{self.lacking}, exactly where {self.gate.text}"
-        if self.gate.strength >= DECIDES:
+        if self.gate.strength >= DECIDES and self.gated.rows >= DECIDES * self.count.rows:
             return f"{self.lacking}, almost exactly where {self.gate.text}"
         return f"{self.lacking}, including {self.gated.extent.removeprefix('in ')}"
 

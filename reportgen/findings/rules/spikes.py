@@ -46,11 +46,12 @@ class Spikes(OverTime, kw_only=True):
 
     def subject(self, brief: bool = False) -> str:
         name = super().subject(brief)
-        return f"the average {name} in one {self.unit}" if self.statistic == "mean" else name
+        period = self.unit if " " in self.unit else f"one {self.unit}"  # or ten minutes
+        return f"the average {name} in {period}" if self.statistic == "mean" else name
 
     def words(self, items: Sequence[Self]) -> Words:
         peaks = listing([f"{number(peak.value)} {peak.when}" for peak in self.peaks], _MOST_NAMED)
-        those = f"In all, {self.periods:,} such {self.unit}s hold" if self.periods > 1 else f"That {self.unit} holds"
+        those = f"In all, {self.periods:,} such periods hold" if self.periods > 1 else "That period holds"
         share = f" {those} {percent(self.share)} of the total." if self.share else ""
         return Words(
             headline=f"{sentence_case(self.subject(brief=True))} spikes to {number(self.peaks[0].value)} "

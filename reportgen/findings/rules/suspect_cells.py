@@ -79,6 +79,7 @@ class SuspectCells(InColumn, kw_only=True):
 def suspect_cells(table: Table) -> list[SuspectCells]:
     """Gaps, odd codes and mere misfits alone are left to --cells, as are a cell or two in a working table."""
     found = [] if is_answered(table) else list(_by_column(table))  # no answer binds a respondent to another
+    found = [item for item in found if is_study(table) or set(item.reasons) != {"blank"}]
     wrong = sum(cells for item in found for why, cells in item.reasons.items() if why not in (*_HARMLESS, "mismatch"))
     return found if wrong >= (1 if is_study(table) else _FEWEST) else []
 

@@ -104,6 +104,10 @@ def test_types(name, cells, expected):
         "Stage I|Stage II|Stage IV|Stage IX",
         "Q1|Q2|Q3|Q4",
         "1 - Awful|2 - So-so|10 - Very good",
+        "1 (poor)|2|3|4|5 (excellent)",
+        "Not at all likely - 0|3|5 - Neutral|8|9|Extremely likely - 10",
+        "I have not been using them.|Less than once per year.|Several times per year.|Weekly.|Daily.",
+        "None, I don't drive|1 - 3 hours per week|4- 8 hours per week|20 or more hours per week",
         "Never|Once in a while|About half the time|Usually|Always",
         "None of the time|A little of the time|Some of the time|Most of the time|All of the time|Refused",
         "No, not at all worried|Yes, somewhat worried|Yes, very worried",
@@ -127,7 +131,13 @@ def test_familiar_scales(scale):
 
 @pytest.mark.parametrize(
     "labels",
-    ["day|week|night shift", "per day|per item|per week", "Yes, by car|Yes, by bus|No", "door|indoor|outdoor"],
+    [
+        "day|week|night shift",
+        "per day|per item|per week",
+        "Yes, by car|Yes, by bus|No",
+        "door|indoor|outdoor",
+        "1|2|Gate 3|Gate 4|Gate 5",
+    ],
 )
 def test_labels_that_only_sound_like_a_scale(labels):
     assert read(labels.split("|") * 3).typing.type == "nominal"
@@ -187,3 +197,9 @@ def test_numbers_that_are_codes_and_long_numbers_that_are_quantities():
 )
 def test_the_role_of_numbers(name, values, role):
     assert meaning_of(name, "discrete", np.array(values, float), None).role == role
+
+
+def test_the_worded_ends_of_a_scale_are_not_lost_among_its_numbers():
+    steps = ["0 - Not at all likely", *map(str, range(1, 10)), "10 - Extremely likely"]
+    column = read([*steps[1:-1] * 20, steps[0], steps[-1]])
+    assert column.typing.order == tuple(steps)

@@ -7,6 +7,7 @@ import polars as pl
 
 from reportgen.findings.rules.redundant import dependencies
 from reportgen.report.events import is_yes
+from reportgen.structure.question_sets import question_of
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import quoted
@@ -28,7 +29,8 @@ def remarks(table: Table) -> dict[str, list[str]]:
             found[column.name].append("It seems to number rows or orders, and to be no quantity.")
     for column in table.columns.values():
         may_be_ticks = column.type in ("constant", "binary") and column.missing and not column.private
-        if may_be_ticks and all(map(is_yes, column.labels())):
+        is_box = column.type == "constant" and column in question_of(table)
+        if may_be_ticks and (is_box or all(map(is_yes, column.labels()))):
             found[column.name].append("It is a tick: a gap probably means no.")
     for item in dependencies(table):
         for name in item.names:

@@ -35,7 +35,14 @@ def place_of_rate(answers: list[str]) -> dict[str, Place] | None:
     return rates if len(rates) == len(places) and len(set(rates.values())) > 1 else None
 
 
+def is_never(answer: str) -> bool:
+    """Also spelled out, as in "None, I don't drive" or "I have not been"."""
+    return bool(re.match(r"(?:none|never)(?:$|,)|i (?:never|(?:do|did|have)(?: not|n't))(?! know| remember)", answer))
+
+
 def _place(answer: str) -> Place | None:
+    if is_never(answer):
+        return 0, 0
     if answer in _numbers("vague rates"):
         return _numbers("vague rates")[answer], 0
     found = _grammar().fullmatch(answer)

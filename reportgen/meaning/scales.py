@@ -7,10 +7,12 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from reportgen.lexicon import sections, word_list
-from reportgen.meaning.how_often import place_of_rate
+from reportgen.meaning.how_often import is_never, place_of_rate
 from reportgen.parse.calendar import MONTHS, WEEKDAYS
+from reportgen.parse.captions import step_of
 from reportgen.parse.names import fold
 
+_HIGHEST_STEP = 11
 MOST_LEVELS = 60
 
 _ANSWERS = sections("answers")
@@ -79,7 +81,11 @@ def find_scale(labels: Sequence[str], graded: bool = False) -> tuple[str, tuple[
             return "frequency", (*sorted(keys, key=lambda label: rates[unwrapped[label]]), *aside)
     if not any(re.search(r"\d|\b[ivx]+\b", key) for key in keys.values()):
         return None
-    for subject, place in (("ranges of numbers", _place_of_range), ("numbered steps", _place_of_step)):
+    for subject, place in (
+        ("ranges of numbers", _place_of_range),
+        ("numbered steps", _place_of_step),
+        ("numbered steps", _place_between_captions),
+    ):
         if places := place(list(keys)):
             return subject, (*sorted(keys, key=places.__getitem__), *aside)
     return None
@@ -157,7 +163,7 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
             text = text.replace(",", " to ")
         found = re.findall(rf"((?<![\w+%])(?<![\d%] )-)?({_NUMBER})(k\b|m\b)?", text)
         numbers = [float(sign + n.replace(",", "")) * {"k": 1e3, "m": 1e6, "": 1}[size] for sign, n, size in found]
-        if text in ("none", "never"):
+        if is_never(text):
             numbers = [0]
         if not 1 <= len(numbers) <= 2:
             return None
@@ -171,11 +177,12 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
             spans.append(numbers)
         side = 0 if len(numbers) == 2 else -1 if re.search(_UP_TO, text) else 1 if re.search(_FROM, text) else 0
         places[label] = (numbers[0], 1 if len(numbers) == 2 else side)  # an open end precedes the range that it bounds
-        units |= set(re.findall(r"(second|minute|hour|day|week|month|year)", text))
+        units |= set(re.findall(r"(second|minute|hour|day|week|month|year)", text)[:1])  # hours, of "hours a week"
     spans.sort()
     overlap = any(later[0] < earlier[1] and later != earlier for earlier, later in pairwise(spans))
     bounded = any(side for _, side in places.values())
-    worded = {re.sub(rf"{_UP_TO}|{_FROM}|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", fold(label)) for label in labels}
+    texts = [text for text in map(fold, labels) if not is_never(text)]
+    worded = {re.sub(rf"{_UP_TO}|{_FROM}|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", text) for text in texts}
     return places if bounded and not overlap and len(units) <= 1 and len(worded) <= 3 else None
 
 
@@ -203,3 +210,14 @@ def _place_of_step(labels: list[str]) -> dict[str, tuple[float, int]] | None:
     if sum(captions) < len(captions) / 2:  # "1. Red" and "2. Blue" are numbered, not ordered
         return None
     return places if len(stems) + bool(captions) == 1 and len(set(places.values())) > 1 else None
+
+
+def _place_between_captions(labels: list[str]) -> dict[str, tuple[float, int]] | None:
+    """Only the ends, and perhaps the middle, are worded: "1 (poor)", 2, 3, 4, "Excellent 5"."""
+    numbers = {label: step for label in labels if (step := step_of(label)) is not None}
+    if len(set(numbers.values())) < len(labels) or max(numbers.values()) > _HIGHEST_STEP:
+        return None
+    worded = {number for label, number in numbers.items() if not label.isdigit()}
+    ends = {min(numbers.values()), max(numbers.values())}
+    is_scale = worded & ends and len(worded - ends) <= 1 and len(labels) - len(worded) >= 2
+    return {label: (number, 0) for label, number in numbers.items()} if is_scale else None

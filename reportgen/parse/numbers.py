@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from reportgen.lexicon import word_list
 from reportgen.options import Options
+from reportgen.parse.captions import words_an_end
 from reportgen.parse.footnotes import has_footnotes, without_footnotes
 from reportgen.parse.names import names_code, names_dotted_code, names_measure
 from reportgen.parse.spellings import MOST, Spellings, retry
@@ -129,7 +130,10 @@ def _find_bare_numbers(
     if cells.rows_where(read) < MOST * cells.rows:
         return FoundNumbers(None, _mixed_units(affixes))
     others = cells.where(~read)
-    banded = len(others) and read.sum() <= 12 and others.values.str.contains(_BAND).all()  # 0, 1, 2, 3+
+    is_scale = len(others) and read.sum() <= 12
+    banded = is_scale and (  # 0, 1, 2, 3+
+        others.values.str.contains(_BAND).all() or words_an_end(numbers.drop_nulls(), others.values)
+    )
     if banded or (layout.unit is None and _are_labels(name, cells.values.filter(read), others)):
         return FoundNumbers(None)
     if layout.unit is None and not names_measure(name) and are_ticks(cells.where(read), others, decimal_comma):

@@ -120,6 +120,8 @@ def _typical(variable: Variable) -> str:
     if variable.withheld and not variable.frequencies:
         return "hidden"
     commonest = sorted(variable.frequencies, key=lambda level: -level.share)[:2]
+    if variable.type == "constant" and variable.missing and commonest:  # a ticked box is not 100% of anything
+        return f"{wording.shorten(commonest[0].value, 40)}, or empty"
     return ", ".join(f"{wording.shorten(level.value, 22)} ({wording.percent(level.share)})" for level in commonest)
 
 

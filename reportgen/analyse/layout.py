@@ -13,6 +13,7 @@ from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.counting import counting_column, crossed_columns
 from reportgen.structure.entities import entity, is_panel
 from reportgen.structure.grain import RowKey, grain, only_numbers_rows
+from reportgen.structure.margins import margins
 from reportgen.structure.swapped_dates import swapped_dates
 from reportgen.structure.time_axis import DAY, MONTH, is_roster
 from reportgen.structure.timeline import time_columns, timeline
@@ -62,8 +63,9 @@ def _says_what_rows_are(table: Table, key: list[Column]) -> bool:
 
 
 def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
-    if counts := counting_column(table):
-        return f"One row per combination of {names(names_of(crossed_columns(table, counts)), 6)}."
+    counts, summary = counting_column(table), margins(table)
+    if crossed := summary.key if summary else crossed_columns(table, counts) if counts else None:
+        return f"One row per combination of {names(names_of(crossed), 6)}."
     is_dated = (line := timeline(table)) and not is_roster(table) and line.columns[0].dtype == pl.Datetime
     are_events = line and is_dated and line.step < MONTH / 2  # rows that are dated by month are usually sums
     noun = "respondent" if is_answered(table) else "event" if are_events else "case"

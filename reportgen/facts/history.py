@@ -212,6 +212,9 @@ def history(table: Table) -> History | None:
         *(measure.expr.min().alias(f"{measure.key} min") for measure in measures),
         *(measure.expr.max().alias(f"{measure.key} max") for measure in measures),
     )
+    # Streaming adds up in no fixed order.
+    if (by_time := cells.sort(TIME).collect(engine="in-memory")).is_empty():
+        return None  # each row is a total of some kind
     return History(
         line=line,
         design=design,
@@ -224,7 +227,7 @@ def history(table: Table) -> History | None:
         source=source,
         scale=table.rows / len(source),
         frame=frame,
-        cells=cells.sort(TIME).collect(engine="in-memory"),  # streaming adds up in no fixed order
+        cells=by_time,
         has_total_rows=bool(totals),
         coded=coded,
     )

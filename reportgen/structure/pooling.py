@@ -39,9 +39,9 @@ def mixtures(table: Table) -> list[Mixture]:
         if of := _kind_of_unit(by):
             for number in _governed(table, by, numbers, of):
                 found.setdefault(number, Mixture(number, by, of))
-        if money and money.values[0] >= 0 and _names_flows(by):  # else its sign tells them apart
+        if money and _names_flows(by) and not _is_signed(table, money, by):
             found.setdefault(money, Mixture(money, by, "flows"))
-    values = [number for number in numbers if _is_bare_value(number)] or numbers[: len(numbers) == 1]
+    values = [number for number in numbers if is_bare_value(number)] or numbers[: len(numbers) == 1]
     for number in values:
         # An indicator fixes its unit, and says more.
         if indicators := [by for by in labels if _is_indicator(table, by, number)]:
@@ -76,6 +76,12 @@ def _names_flows(by: Column) -> bool:
     )
 
 
+def _is_signed(table: Table, money: Column, by: Column) -> bool:
+    """One flow is mostly negative, so that a sum is the balance. A few corrections do not make it one."""
+    typical = table.sample.frame.group_by(by.key).agg(money.expr.filter(money.expr != 0).median())
+    return bool((typical[money.key] < 0).any())
+
+
 def _mention_units(labels: list[str]) -> bool:
     """Business units and hospital units are not units of measure."""
     known = word_list("structure", "units") | word_list("structure", "currencies")
@@ -97,7 +103,7 @@ def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[
     money = [one for one in open_ones if one.role == "money" or words(one.name) in (("total",), ("subtotal",))]
     if of == "currencies" and money:
         return _unconverted(table, by, money)
-    if bare := [number for number in open_ones if _is_bare_value(number)]:
+    if bare := [number for number in open_ones if is_bare_value(number)]:
         return bare
     order = list(table.columns.values())
     place = order.index(by)
@@ -119,7 +125,7 @@ def _unconverted(table: Table, by: Column, amounts: list[Column]) -> list[Column
     ]
 
 
-def _is_bare_value(number: Column) -> bool:
+def is_bare_value(number: Column) -> bool:
     parts = words(number.name)
     if len(parts) == 2 and parts[1] == "value":  # as in data_value, but not in sales_value
         return number.role != "money"
@@ -133,13 +139,13 @@ def _is_indicator(table: Table, by: Column, number: Column) -> bool:
     is_named = bool(subject) and subject[-1] in word_list("structure", "indicator")
     if len(subject) > 1 and by.distinct == 2 and by.text_stats.max_length <= _LONGEST_FLAG:
         return False  # an "urban indicator" is a yes or no
-    if is_named and _is_bare_value(number):
+    if is_named and is_bare_value(number):
         return True
     hinted = is_named or (bool(subject) and subject[-1] in word_list("structure", "perhaps indicator"))
     hinted = hinted and (is_named or words(number.name)[-1:] in (("value",), ("val",), ("result",), ("reading",)))
     labels = [fold(label) for label in by.labels(30)]
     phrases = sum("(" in label or "%" in label or len(label.split()) >= _PHRASE for label in labels)
-    described = _is_bare_value(number) and phrases >= len(labels) / 2
+    described = is_bare_value(number) and phrases >= len(labels) / 2
     return (hinted or (described and _mention_units(labels))) and _differ_in_scale(table, by, number)
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from reportgen.lexicon import sections, word_list
 from reportgen.parse.names import fold
 from reportgen.structure.grain import grain
+from reportgen.structure.margins import margins
 from reportgen.structure.pooling import mixtures
 from reportgen.table.caching import once_per_table
 from reportgen.table.cell_forms import legibility
@@ -25,11 +26,11 @@ _FEWEST_PARTS = 3  # of two, one may equal the other by coincidence or by design
 
 class TotalLabels(NamedTuple):
     column: Column
-    labels: list[str]
+    labels: list[str]  # none where a blank marks the totals
 
     @property
     def condition(self) -> pl.Expr:
-        return self.column.expr.is_in(self.labels).fill_null(False)
+        return self.column.expr.is_in(self.labels).fill_null(False) if self.labels else self.column.expr.is_null()
 
 
 class TotalRows(NamedTuple):
@@ -59,6 +60,8 @@ def total_rows(table: Table) -> TotalRows | None:
         parts = [
             TotalLabels(column, labels) for column in _wordy(table) if (labels := _outright(table, column, amounts))
         ]
+    if blank := margins(table):
+        parts += [TotalLabels(column, []) for column in blank.columns]
     return TotalRows(parts, measures) if parts else None
 
 

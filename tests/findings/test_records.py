@@ -95,11 +95,11 @@ def test_the_date_of_a_batch_is_not_the_time_axis(rng):
 def test_rows_without_a_label_that_hold_much_of_the_total_are_told(rng):
     site, month = np.divmod(np.arange(21 * 30), 30)
     sales = rng.integers(100, 900, (21, 30)).astype(float)
-    sales[20] = sales[:20].sum(axis=0)
+    sales[20] = sales[:20].sum(axis=0) / 3
     names = [None if number == 20 else f"site {number}" for number in site]
     months = (np.datetime64("2020-01") + month).astype("M8[D]")
     found = told({"site": names, "month": months, "sales": sales.ravel()})["UnlabelledAmount"]
-    assert found.headline == "30 rows without “site” hold 50% of “sales”"
+    assert found.headline == "30 rows without “site” hold 25% of “sales”"
 
 
 def test_a_signed_ledger_mixes_no_flows(rng):
@@ -406,3 +406,11 @@ def test_a_programs_flags_make_no_survey(rng):
     _, columns = tickets(rng)
     flags = {f"order_{word}": rng.random(3_000) < share for word, share in {"a": 0.7, "fine": 0.4, "ban": 0.1}.items()}
     assert dataset(columns | flags).description.startswith("One row per event")
+
+
+@pytest.mark.parametrize(("sign", "is_mixed"), [(1, True), (-1, False)])
+def test_money_in_and_out_is_not_added_up_unless_its_sign_tells_them_apart(rng, sign, is_mixed):
+    flow = rng.choice(["Expense", "Revenue"], 2_000)
+    corrections = np.where(rng.random(2_000) < 0.01, -1, 1)
+    amount = rng.lognormal(8, 1, 2_000).round(2) * corrections * np.where(flow == "Expense", sign, 1)
+    assert ("MixedUnits" in told({"account type": flow, "amount": amount})) == is_mixed

@@ -49,7 +49,7 @@ class Gaps(Evidence, kw_only=True):
         "twice that share. In working tables, only with a cause or a remedy. Imputing is advised only for a "
         f"measurement that lacks under {percent(_MOST_LOST)}, where nothing suggests that a gap means none."
     )
-    yields_to = ("leakage", "multi_value")
+    yields_to = ("leakage", "multi_value", "aggregate_rows")
 
     column: Column
     count: Count

@@ -10,12 +10,15 @@ from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_name, short_names
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
+from reportgen.structure.margins import margins
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.totals import TotalLabels, total_rows
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count, Scope
 from reportgen.table.table import Table
 from reportgen.wording import names, number, quoted
+
+_OF_GAPS = ("missing", "missing_pattern")
 
 
 class MixedUnits(Evidence, kw_only=True):
@@ -85,7 +88,7 @@ class AggregateRows(Evidence, kw_only=True):
         return [self.column.name, *([self.overcount.measure.name] if self.overcount else [])]
 
     def covers(self, other: Evidence) -> bool:
-        is_of_shape = bool(other.names) and other.kind != "missing_pattern"
+        is_of_shape = bool(other.names) and other.kind not in _OF_GAPS
         return is_of_shape and set(other.names) <= {self.column.name, *names_of(self.measures)}
 
     def words(self, items: Sequence[Self]) -> Words:
@@ -117,7 +120,7 @@ def aggregate_rows(table: Table) -> Iterator[AggregateRows]:
     if not (found := total_rows(table)):
         return
     amount = next((c for c in found.measures if c.meaning.additive and c in table.measures), None)
-    for part in found.parts:
+    for part in (part for part in found.parts if part.labels):
         rows = int(part.column.counts.filter(pl.col("value").is_in(part.labels))["count"].sum())
         yield AggregateRows(
             column=part.column,
@@ -135,3 +138,57 @@ def _overcount(table: Table, totals: TotalLabels, amount: Column) -> Overcount |
     values = rows.numbers(amount)
     times = np.nansum(values) / np.nansum(values[~rows.matching(totals.condition)])
     return Overcount(amount, float(times), rows.scope) if 1 < times < np.inf else None
+
+
+class BlankMeansAll(Evidence, kw_only=True):
+    kind = "aggregate_rows"
+    raised_when = (
+        "In such a table, rows with a blank label equal the sum of the labelled ones, or lie among them as a mean does."
+    )
+
+    columns: list[Column]
+    summing: list[Column]
+    count: Count
+    measures: list[Column]
+
+    @property
+    def names(self) -> list[str]:
+        return names_of(self.columns)
+
+    def covers(self, other: Evidence) -> bool:
+        """Gaps in its other labels, and in their codes, mostly mean the same."""
+        if other.kind in _OF_GAPS:
+            return set(names_of(self.measures)).isdisjoint(other.names[:1])
+        is_about_them = bool(other.names) and set(other.names) <= {*self.names, *names_of(self.measures)}
+        return is_about_them and not isinstance(other, AggregateRows)
+
+    def words(self, items: Sequence[Self]) -> Words:
+        seen = "lies among those of the labelled rows, as an overall figure does"
+        if self.summing:
+            which = "" if self.summing == self.columns else f", for {names(names_of(self.summing))},"
+            seen = f"equals{which} the sum of the labelled rows"
+        return Words(
+            headline=f"A blank in {short_names(self.names)} seems to mean “all”",
+            message=f"Totals seem to stand among their parts: {self.count} have a blank in "
+            f"{'' if len(self.columns) == 1 else 'one of '}{names(self.names, 5)}, and the figure of such a row {seen}.",
+            why="Sums and averages over all rows count the same things several times. Nothing is missing there.",
+            advice="Keep to one level at a time: the blank rows for the overall picture, and those with a label to "
+            "compare its groups. Do not impute these blanks.",
+        )
+
+    def rows(self) -> pl.Expr:
+        return pl.any_horizontal(column.expr.is_null() for column in self.columns)
+
+
+@rule(BlankMeansAll)
+def blank_means_all(table: Table) -> Iterator[BlankMeansAll]:
+    if (found := margins(table)) and (totals := total_rows(table)):
+        is_total = pl.any_horizontal(column.expr.is_null() for column in found.columns)
+        yield BlankMeansAll(
+            columns=found.columns,
+            summing=found.summing,
+            count=table.fullest.scope.count(int(table.fullest.matching(is_total).sum())),
+            measures=totals.measures,
+            severity="high",
+            consequence=0.95,
+        )

@@ -79,14 +79,14 @@ class SuspectCells(InColumn, kw_only=True):
 def suspect_cells(table: Table) -> list[SuspectCells]:
     """Gaps, odd codes and mere misfits alone are left to --cells, as are a cell or two in a working table."""
     found = [] if is_answered(table) else list(_by_column(table))  # no answer binds a respondent to another
-    found = [item for item in found if is_study(table) or set(item.reasons) != {"blank"}]
     wrong = sum(cells for item in found for why, cells in item.reasons.items() if why not in (*_HARMLESS, "mismatch"))
     return found if wrong >= (1 if is_study(table) else _FEWEST) else []
 
 
-def _is_a_tendency(table: Table, doubt: Doubt) -> bool:
-    """One broad category mostly goes with another, where a key fixes it."""
-    return bool(doubt.given and table.columns[doubt.given].distinct < _FEW_KINDS and not is_study(table))
+def _may_be_as_meant(table: Table, doubt: Doubt) -> bool:
+    """At work, a blank often does not apply, and one broad category only mostly goes with another."""
+    is_tendency = bool(doubt.given and table.columns[doubt.given].distinct < _FEW_KINDS)
+    return not is_study(table) and (is_tendency or doubt.reason == "blank")
 
 
 def _by_column(table: Table) -> Iterator[SuspectCells]:
@@ -102,7 +102,7 @@ def _by_column(table: Table) -> Iterator[SuspectCells]:
             for doubt in named
             if doubt.column == name and rows.can_try(doubt.condition)
         ]
-        if not (own := [doubt for doubt in found if doubt.column == name and not _is_a_tendency(table, doubt)]):
+        if not (own := [doubt for doubt in found if doubt.column == name and not _may_be_as_meant(table, doubt)]):
             continue
         is_new = ~pl.any_horizontal(told) if told else pl.lit(True)
         first = pl.coalesce(pl.when(doubt.condition & is_new).then(at) for at, doubt in enumerate(own))

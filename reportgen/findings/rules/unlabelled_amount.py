@@ -22,6 +22,7 @@ _MUCH, _OUTWEIGHS = 0.2, 3  # of the amount, and times their share of the rows
 
 class UnlabelledAmount(InColumn, kw_only=True):
     kind = "aggregate_rows"
+    yields_to = ("aggregate_rows",)
     raised_when = (
         f"In such a table, the rows that lack a label hold {percent(_MUCH)} of the main amount, and {_OUTWEIGHS} times "
         "their share of the rows. High."

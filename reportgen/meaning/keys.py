@@ -31,6 +31,8 @@ _SELDOM_REPEATED = 0.8  # values for each row
 _LONG_CODE = 10_000
 _GATHERED = 0.25  # of the range holds the middle half of the rows; evenly used ids need 0.5
 _SPIKE = 10  # times the rows of the neighbouring values
+_FEWEST_DIGITS, _STRETCH, _SPARSE = 4, 10, 50  # a stretch of steps between values is sparse from this mean step
+_FEWEST_IN_RUNS, _IN_RUNS = 8, 0.15  # steps of one in the sparse stretches, and their share; chance gives 2% at most
 STEPS = word_list("keys", "steps")
 _ROW_NUMBERS, _KINDS = word_list("keys", "row numbers"), word_list("keys", "kinds")
 _GROUPS = _KINDS | word_list("keys", "groups")
@@ -178,3 +180,15 @@ def are_scattered_codes(name: str, counts: pl.DataFrame) -> bool:
     at = np.arange(len(rows))
     spikes = (rows >= _SPIKE * np.maximum(nearby, 1)) & (at > 1) & (at % 5 > 0) & (at % 6 > 0) & (at % 10 < 9)
     return bool(spikes.sum() >= _SPIKE and rows[spikes].sum() >= sizes.sum() / 3)
+
+
+def are_issued_in_runs(name: str, values: np.ndarray) -> bool:
+    """Codes are handed out in blocks, as 4601, 4602, 4603, 5801. Quantities that lie far apart seldom differ by one."""
+    if len(values) <= 3 * _STRETCH or values[0] < 0 or values[len(values) // 10] < 10 ** (_FEWEST_DIGITS - 1):
+        return False
+    steps = np.diff(values)
+    stretches = steps[: len(steps) // _STRETCH * _STRETCH].reshape(-1, _STRETCH)
+    sparse = stretches[stretches.mean(axis=1) >= _SPARSE]
+    has_runs = np.count_nonzero(sparse == 1) >= max(_FEWEST_IN_RUNS, _IN_RUNS * sparse.size)
+    is_rounded = np.mean(values % 10 == 0) > 0.2  # prices of 4,999 and 5,000
+    return bool(has_runs and 5 * len(sparse) >= len(stretches) and not is_rounded and not mentions_measure(name))

@@ -10,6 +10,7 @@ from reportgen.lexicon import word_list
 from reportgen.meaning.keys import (
     FEW_LEVELS,
     STEPS,
+    are_issued_in_runs,
     are_scattered_codes,
     named_keys,
     names_person_key,
@@ -150,6 +151,9 @@ def _numbers(name: str, counts: pl.DataFrame, present: int, reading: Reading) ->
         return Typing(*coded)
     if not reading.unit and are_scattered_codes(name, counts):
         return Typing("nominal", "how often each number occurs has nothing to do with its size, as with codes")
+    if not reading.unit and are_issued_in_runs(name, values.to_numpy()):
+        reason = "its numbers come in short runs that lie far apart, as codes do"
+        return Typing("identifier" if 10 * distinct >= present else "nominal", reason)
     if distinct <= FEW_LEVELS and (present >= 2 * distinct or most - least <= 12):
         return Typing("discrete", f"it takes {plural(distinct, 'whole-number value')}")
     if years and not names_measure(name):

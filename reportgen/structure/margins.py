@@ -63,7 +63,7 @@ def _key(rows: pl.DataFrame, times: list[Column], labels: list[Column]) -> list[
     key = [*times, *labels]
     if (cells := different(key)) < (1 - MOST_BROKEN) * rows.height:
         return []
-    for spare in sorted(reversed(labels), key=lambda column: legibility(column) > 0):
+    for spare in sorted(labels, key=lambda column: (legibility(column) > 0, -labels.index(column))):
         if different(rest := [column for column in key if column is not spare]) == cells:
             key = rest
     return key

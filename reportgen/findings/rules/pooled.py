@@ -170,7 +170,7 @@ class BlankMeansAll(Evidence, kw_only=True):
         return Words(
             headline=f"A blank in {short_names(self.names)} seems to mean “all”",
             message=f"Totals seem to stand among their parts: {self.count} have a blank in "
-            f"{'' if len(self.columns) == 1 else 'one of '}{names(self.names, 5)}, and the figure of such a row {seen}.",
+            f"{'one of ' if self.columns[1:] else ''}{names(self.names, 5)}, and the figure of such a row {seen}.",
             why="Sums and averages over all rows count the same things several times. Nothing is missing there.",
             advice="Keep to one level at a time: the blank rows for the overall picture, and those with a label to "
             "compare its groups. Do not impute these blanks.",

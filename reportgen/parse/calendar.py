@@ -67,7 +67,7 @@ def read_date(text: str) -> Written | None:
 def _period(text: str) -> Parts | None:
     """The first day of 2024-03, 03/2024, 2024 Q1 or 2024-W05."""
     year = r"(?P<year>1[6-9]\d\d|2[01]\d\d)"
-    if month := re.fullmatch(rf"{year}(?:[-/m]|-m| / )?(?P<n>\d\d)", text):
+    if month := re.fullmatch(rf"{year}(?:[-/m]|-m| / |(?=\d\d))(?P<n>\d\d?)", text):
         return int(month["year"]), int(month["n"]), 1
     if month := re.fullmatch(rf"(?P<n>\d\d?)(?:[-/]| / ){year}", text):
         return int(month["year"]), int(month["n"]), 1

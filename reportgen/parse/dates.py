@@ -18,6 +18,7 @@ DATETIME = pl.Datetime("us")
 EPOCH_DAY = 719_163  # the ordinal of 1970-01-01
 DAY = 86_400_000_000
 _ISO = r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(:\d\d(?:\.\d+)?)?(Z| UTC|[-+]\d\d:?\d\d)?)?"
+_TERM = r"^\d{4}[-/][1-6]$"
 ORDER_NAMES = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
 _FEWEST_MONTHS, _MONTHS_OF_CHANGE = 4, 3  # in different years, clocks change in October or in November
 
@@ -73,6 +74,8 @@ def find_dates(name: str, cells: Spellings, options: Options, *, untyped: bool, 
     if _are_dotted_times(name, cells, forced):
         return FoundDates(DateFormat(clock=True, dotted=True))
     if not forced and sum(share for value, share in cells.probe if _may_be_date(value)) < 0.6:
+        return FoundDates(None)
+    if not forced and _are_terms(cells):
         return FoundDates(None)
     needed = 1e-9 if forced else cells.rows * (MOST if untyped or names_date(name) else 1)
     layout, zones, rest = _iso(cells)
@@ -155,6 +158,12 @@ def _iso(cells: Spellings) -> tuple[DateFormat, set[str], Spellings]:
     separator, seconds, zone = shape.groups("")
     layout = DateFormat(iso="%Y-%m-%d" + (separator and f"{separator}%H:%M") + (seconds and ":%S%.f") + zone)
     return layout, {zone.strip()} if separator else set(), cells.where(layout.parse_iso(cells.values).is_null())
+
+
+def _are_terms(cells: Spellings) -> bool:
+    """2023-1 is a half, a quarter or a term, unless the numbers run on as months do."""
+    is_likely = any(re.fullmatch(_TERM, value) for value, _ in cells.probe)
+    return is_likely and cells.rows_where(cells.values.str.contains(_TERM)) >= MOST * cells.rows
 
 
 def _are_labels(name: str, cells: Spellings, days: list[tuple[Written, int]]) -> bool:

@@ -17,9 +17,11 @@ class Splitter:
         s, q = re.escape(separator), re.escape(quote)
         pad = f"(?:(?!{s})[ \t])*+"
         ends = rf"{pad}(?={s}|\r?\n|\Z)"
+        plain = rf"(?:(?!{s}{pad}{q})[^{q}\n]){{0,2000}}+"  # up to a quote that opens no other cell
         self._field = re.compile(
             rf"{pad}=?{q}(?:(?P<doubled>(?:[^{q}]++|{q}{q})*+){q}{ends}"
             rf"|(?P<escaped>(?:[^{q}\\]++|\\.)*+){q}{ends}"
+            rf"|(?P<paired>{plain}(?:{q}{plain}{q}{plain})++){q}{ends}"
             rf"|(?P<inner>(?:(?!{s}{q})[^\n]){{0,2000}}?){q}{ends})"
             rf"|(?P<bare>[^{s}\n]*+)",
             re.DOTALL,

@@ -240,7 +240,8 @@ def _out_of_place(row: Row, body: Body) -> bool:
     # A column that holds one value throughout, such as a currency, says nothing about a row.
     others = [at for at, found in enumerate(body.kinds) if found not in (NUMBER, GAP) and at != label]
     telling = [at for at in others if len(body.cells[at].keys() - {""}) > 1] or others
-    blank = not any(kind(row[at]) for at in telling) and any(_nearly_always_filled(body, at) for at in telling)
+    says_nothing = not any(kind(row[at]) and re.search(r"\w", row[at] or "") for at in telling)
+    blank = says_nothing and any(_nearly_always_filled(body, at) for at in telling)
     return blank or body.kinds[label] != WORD
 
 

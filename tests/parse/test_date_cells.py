@@ -50,10 +50,16 @@ def test_periods_are_their_first_day(cell):
     assert read([cell]).values == [datetime(2024, 4, 1)]
 
 
+def test_months_need_no_leading_zero():
+    months = range(1, 13)
+    assert read([f"2023-{month}" for month in months]).values == [datetime(2023, month, 1) for month in months]
+
+
 @pytest.mark.parametrize(
     "cells",
     [
         ["2009-10", "2010-11", "2011-12"],
+        ["2022-1", "2022-2", "2023-1", "2023-2"],
         ["May", "June"],
         ["1-2", "3-4"],
         ["Mar 15", "Apr 20"],

@@ -49,6 +49,8 @@ from reading import read, refusal
         ('a,b\r\n1,"x\r\ny"\r\n', [("1", "x\ny")]),
         ('a,b\n27" tv,1\n32" tv,2\nradio,3\n', [('27" tv', "1"), ('32" tv', "2"), ("radio", "3")]),
         ('a,b\n"Big" Joe,1\n"x, y",2\n', [('"Big" Joe', "1"), ("x, y", "2")]),
+        ('a,b\n""The Mill", Unit 2, Leeds",1\nz,2\n', [('"The Mill", Unit 2, Leeds', "1"), ("z", "2")]),
+        ('a,b,c\n"27" tv",1,"x"\nz,2,y\n', [('27" tv', "1", "x"), ("z", "2", "y")]),
         ('a,b\n"say "hi" now",1\nz,2\n', [('say "hi" now', "1"), ("z", "2")]),
         ('a,b\n"say \\"hi\\", Bo",1\nz,2\n', [('say "hi", Bo', "1"), ("z", "2")]),
         ('a,b\n"open,1\ny,2\n"z",3\n', [('"open', "1"), ("y", "2"), ("z", "3")]),

@@ -78,6 +78,8 @@ def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
         if _MOSTLY * table.rows <= column.distinct < column.count and not column.distinct_error:
             some = plural(column.count - column.distinct, "row repeats", "rows repeat")
             return f"Mostly one row per {quoted(column.name)}, but {some} one."
+        if _MOSTLY * table.rows <= column.distinct == column.count < table.rows and column in ids:
+            return f"One row per {quoted(column.name)}, but for {plural(column.missing, 'row')} without one."
     may_have_one = table.stored_rows < _FEW_ROWS and first.distinct == table.stored_rows  # too few to tell
     return f"One row per {noun}{'' if may_have_one else ', with no id of its own'}."
 

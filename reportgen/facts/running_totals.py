@@ -27,11 +27,13 @@ def running_totals(table: Table) -> list[Column]:
     follows = ~np.diff(np.array(series)[:, order]).any(axis=0) & np.isfinite(line.seconds[order][1:])
     if follows.mean() < 1 / 2:
         return []  # most series have a single row
-    rising = []
+    rising, times = [], line.seconds[order][1:][follows]
     for column in [column for column in table.measures if column.is_whole and not column.meaning.is_position]:
         values = rows.numbers(column)[order]
         steps = np.diff(values)[follows]
-        rises, falls, stalls = steps[steps > 0], np.sum(steps < 0), np.sum(steps == 0)
+        rises, stalls = steps[steps > 0], np.sum(steps == 0)
+        falls_by_time = np.unique(times[steps < 0], return_counts=True)[1]
+        falls = falls_by_time.sum() - falls_by_time.max(initial=0)  # after one bad day, every series falls
         if len(rises) < _FEWEST_RISES or falls > CORRECTIONS * len(rises) or len(np.unique(rises)) < _FEWEST_SIZES:
             continue
         if -steps[steps < 0].sum() > _UNDONE * rises.sum():

@@ -31,8 +31,9 @@ _SELDOM_REPEATED = 0.8  # values for each row
 _LONG_CODE = 10_000
 _GATHERED = 0.25  # of the range holds the middle half of the rows; evenly used ids need 0.5
 _SPIKE = 10  # times the rows of the neighbouring values
-_FEWEST_DIGITS, _STRETCH, _SPARSE = 4, 10, 50  # a stretch of steps between values is sparse from this mean step
-_FEWEST_IN_RUNS, _IN_RUNS = 8, 0.15  # steps of one in the sparse stretches, and their share; chance gives 2% at most
+_FEWEST_DIGITS, _STRETCH, _SPARSE = 4, 10, 8  # a stretch of steps between values is sparse from this mean step
+_FEWEST_IN_RUNS, _IN_RUNS, _TIMES_CHANCE = 8, 0.15, 4  # steps of one in the sparse stretches, and their share
+_YEAR_AND_PART = 180_000, 220_000  # 202401 is a month or a week
 STEPS = word_list("keys", "steps")
 _ROW_NUMBERS, _KINDS = word_list("keys", "row numbers"), word_list("keys", "kinds")
 _GROUPS = _KINDS | word_list("keys", "groups")
@@ -186,9 +187,12 @@ def are_issued_in_runs(name: str, values: np.ndarray) -> bool:
     """Codes are handed out in blocks, as 4601, 4602, 4603, 5801. Quantities that lie far apart seldom differ by one."""
     if len(values) <= 3 * _STRETCH or values[0] < 0 or values[len(values) // 10] < 10 ** (_FEWEST_DIGITS - 1):
         return False
+    if values[0] >= _YEAR_AND_PART[0] and values[-1] <= _YEAR_AND_PART[1]:
+        return False
     steps = np.diff(values)
     stretches = steps[: len(steps) // _STRETCH * _STRETCH].reshape(-1, _STRETCH)
     sparse = stretches[stretches.mean(axis=1) >= _SPARSE]
-    has_runs = np.count_nonzero(sparse == 1) >= max(_FEWEST_IN_RUNS, _IN_RUNS * sparse.size)
+    by_chance = (_STRETCH / sparse.mean(axis=1)).sum()
+    has_runs = np.count_nonzero(sparse == 1) >= max(_FEWEST_IN_RUNS, _IN_RUNS * sparse.size, _TIMES_CHANCE * by_chance)
     is_rounded = np.mean(values % 10 == 0) > 0.2  # prices of 4,999 and 5,000
     return bool(has_runs and 5 * len(sparse) >= len(stretches) and not is_rounded and not mentions_measure(name))

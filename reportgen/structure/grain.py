@@ -53,6 +53,8 @@ def grain(table: Table) -> RowKey | None:
     sound = [single for single in singles if _holds(table, single)]
     if sound and not only_numbers_rows(sound[0].columns[0]):
         return sound[0]
+    if not sound and any(_is_an_id_with_blanks(table, column) for column in table.columns.values()):
+        return _by_time(table)  # a further column would only tell its blank rows apart
     designed = _by_time(table) or _by_several(table, {single.columns[0] for single in sound})
     if designed and (not sound or _is_tidy(table, designed, sound[0])):
         return designed
@@ -62,6 +64,11 @@ def grain(table: Table) -> RowKey | None:
 def _appeal(single: RowKey) -> tuple[bool, int, bool]:
     [column] = single.columns
     return not names_key(column.name), single.repeats, only_numbers_rows(column)
+
+
+def _is_an_id_with_blanks(table: Table, column: Column) -> bool:
+    is_id = column.role == "key" and names_key(column.name) and column.distinct >= _ALL_BUT_UNIQUE * column.count
+    return is_id and 0 < column.missing <= _MOST_MISSING * table.rows
 
 
 def _is_nearly_unique(table: Table, column: Column) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from reportgen.lexicon import sections
+from reportgen.parse.spellings import MOST
 from reportgen.table.column import Column
 from reportgen.table.guard import stand_ins
 
@@ -187,7 +188,8 @@ def words_among_dates(column: Column) -> int:
     if column.dtype != pl.String or column.distinct < _FEWEST_NUMBERS or not _is_mostly(column, pattern_of("date")):
         return 0
     is_word = ~column._counts["value"].str.contains(r"\d")
-    return _chosen(column, is_word).rows
+    rows = _chosen(column, is_word).rows
+    return rows if rows > (1 - MOST) * column.count else 0  # else something more kept them from being read
 
 
 def with_units(column: Column) -> MatchingCells | None:
@@ -216,3 +218,17 @@ def words_among_numbers(column: Column) -> int:
     if words.height > _MOST_WORDS * len(cells) or words["value"].str.contains(r"^\w*\d").any():
         return 0
     return int(words["count"].sum())
+
+
+def words_of_another(column: Column, other: Column) -> MatchingCells | None:
+    """The cells that are no numbers in a column of numbers, where most of them are values of the other column."""
+    if column.is_numeric and (unreadable := column.cells.unreadable):
+        words = pl.DataFrame({"value": list(unreadable), "count": list(unreadable.values())})
+        cells = MatchingCells(sum(unreadable.values()), len(unreadable), column.expr.is_null)
+    elif words_among_numbers(column):
+        words = column._counts.filter(pl.col("value").cast(pl.Float64, strict=False).is_null())
+        cells = _cells(column, words)
+    else:
+        return None
+    known = words.filter(pl.col("value").is_in(_text(other._counts["value"]).implode()))
+    return cells if 2 * known["count"].sum() >= cells.rows else None

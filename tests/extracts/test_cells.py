@@ -73,8 +73,8 @@ def test_each_planted_cell_is_listed_and_no_other(tmp_path, rows, memory):
 
 def test_the_finding_counts_what_no_other_names_and_quotes_no_value():
     report = reportgen.profile(spoilt())
-    assert finding(report).message.startswith("7 cells look wrong")
-    assert report.rows(finding(report)).index.tolist() == [0, 41, 82, 123, 164, 200, 300]
+    assert finding(report).message.startswith("6 cells look wrong")
+    assert report.rows(finding(report)).index.tolist() == [0, 82, 123, 164, 200, 300]
     assert "example.com" not in report.to_json()
 
 

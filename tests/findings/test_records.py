@@ -414,3 +414,29 @@ def test_money_in_and_out_is_not_added_up_unless_its_sign_tells_them_apart(rng, 
     corrections = np.where(rng.random(2_000) < 0.01, -1, 1)
     amount = rng.lognormal(8, 1, 2_000).round(2) * corrections * np.where(flow == "Expense", sign, 1)
     assert ("MixedUnits" in told({"account type": flow, "amount": amount})) == is_mixed
+
+
+@pytest.mark.parametrize("last", ["purpose", "password"])
+@pytest.mark.parametrize("every", [4, 20])
+def test_rows_that_lost_a_separator_are_told(rng, tmp_path, every, last):
+    purposes = rng.choice(["grants", "repairs", "rent", "fuel"], 600)
+    lines = [
+        f"firm {at % 40},{at % 28 + 1:02}/06/2012{',' if at % every else ''}{amount:.2f},{purpose}"
+        for at, (amount, purpose) in enumerate(zip(rng.lognormal(7, 1, 600), purposes, strict=True), 1)
+    ]
+    (path := tmp_path / "paid.csv").write_text("\n".join([f"supplier,date,amount,{last}", *lines, ""]))
+    found = {finding.evidence["type"]: finding for finding in reportgen.profile(path).findings}
+    assert found["ShiftedCells"].evidence["items"][0]["count"]["rows"] == 600 // every
+    assert "NumbersAmongText" not in found
+
+
+def test_a_running_total_survives_one_inflated_day(rng):
+    site, day = np.divmod(np.arange(60 * 25), 25)
+    cases = rng.poisson(2, (60, 25)).cumsum(axis=1).ravel() + 100 + 20 * (day == 12)
+    assert "RunningTotal" in told({"site": [f"site {n}" for n in site], "date": START + day * DAY, "cases": cases})
+
+
+def test_an_id_with_a_few_blanks_needs_no_second_column(rng):
+    ids = [None if at % 50 == 0 else 7_000 + 3 * at for at in range(600)]
+    found = dataset({"case_id": ids, "job": [f"job {at % 19}" for at in range(600)], "rent": rng.gamma(9, 9, 600)})
+    assert found.description.startswith("One row per “case_id”, but for 12 rows without one.")

@@ -151,3 +151,7 @@ def Concentrated(item, frame):
     top = cells >= item.top_rows.least
     assert np.isclose(cells[top].sum() / cells.sum(), item.top_rows.share)
     yield item.count, top
+
+
+def ShiftedCells(item, frame):
+    yield item.count, pd.to_numeric(frame[item.column.name], "coerce").isna() & frame.iloc[:, -1].isna()

@@ -32,6 +32,8 @@ class Unreadable(InColumn, kw_only=True):
         "`<0.5`, else medium."
     )
 
+    yields_to = ("mixed_types",)
+
     examples: dict[str, int]
     has_bounds: bool
 
@@ -88,6 +90,8 @@ class NumbersAmongText(InColumn, kw_only=True):
     raised_when = (
         f"A column of labels is {percent(_MANY_NUMBERS)} or more numbers or dates, beside a few words. Medium."
     )
+
+    yields_to = ("mixed_types",)
 
     of: Literal["numbers", "dates"]
 

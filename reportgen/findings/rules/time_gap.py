@@ -54,8 +54,8 @@ class TimeGap(Evidence, kw_only=True):
             + (others if self.gaps > 1 else ""),
             why="Totals for those periods come out too low, and lags and moving averages treat the rows on either "
             "side as neighbours.",
-            advice="Find out whether nothing happened or nothing was recorded. Fill in zeros for the first, and "
-            "missing values for the second.",
+            advice="Find out whether nothing happened or nothing was recorded. Treat the gap as missing, unless "
+            "you count events and there were none.",
         )
 
     def fixes(self) -> list[Fix]:

@@ -1,0 +1,80 @@
+"""Rows that lost a separator, so that their later cells stand one column too far left."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Self
+
+import polars as pl
+
+from reportgen.findings.evidence import Evidence, Words, fix
+from reportgen.findings.phrases import short_name
+from reportgen.findings.registry import rule
+from reportgen.report.findings import Fix
+from reportgen.table.cell_forms import words_of_another
+from reportgen.table.column import Column, names_of
+from reportgen.table.scope import Count
+from reportgen.table.table import Table
+from reportgen.wording import percent, quoted
+
+_FEWEST_ROWS = 3
+_COINCIDE = 0.9
+
+
+class ShiftedCells(Evidence, kw_only=True):
+    kind = "mixed_types"
+    raised_when = (
+        f"Text among numbers belongs to the next column, and {percent(_COINCIDE)} of its rows end early. High."
+    )
+
+    column: Column
+    neighbour: Column
+    count: Count
+    later: list[Column]
+    condition: pl.Expr
+
+    @property
+    def names(self) -> list[str]:
+        return [self.column.name, self.neighbour.name]
+
+    def covers(self, other: Evidence) -> bool:
+        return bool(other.names) and set(other.names) <= {self.column.name, *names_of(self.later)}
+
+    def words(self, items: Sequence[Self]) -> Words:
+        return Words(
+            headline=f"Cells seem to have slipped one column to the left in {self.count.brief}",
+            message=f"In {self.count}, {quoted(self.column.name)} holds text like that of "
+            f"{quoted(self.neighbour.name)}, and the last column is empty.",
+            why=f"A cell or a separator was probably lost. Sums of {short_name(self.column)} lack these rows, and "
+            "their later cells are under the wrong names.",
+            advice="Export the file again, or move the cells back in these rows. Do not just drop them.",
+        )
+
+    def fixes(self) -> list[Fix]:
+        return [fix("check", self.column, self.neighbour)]
+
+    def rows(self) -> pl.Expr:
+        return self.condition
+
+
+@rule(ShiftedCells)
+def shifted_cells(table: Table) -> Iterator[ShiftedCells]:
+    """A remark in place of a number may also go with an empty last cell, but is not one of its neighbour's values."""
+    columns = list(table.columns.values())
+    if len(columns) < 2 or columns[-1].missing < _FEWEST_ROWS:
+        return
+    for place, (column, neighbour) in enumerate(pairwise(columns)):
+        if not (strays := words_of_another(column, neighbour)) or strays.rows < _FEWEST_ROWS:
+            continue
+        condition = strays.where() & columns[-1].expr.is_null()
+        count = table.fullest.scope.count(int(table.fullest.matching(condition).sum()))
+        if count.share * table.rows >= _COINCIDE * strays.rows:
+            yield ShiftedCells(
+                column=column,
+                neighbour=neighbour,
+                count=count,
+                later=columns[place + 1 :],
+                condition=condition,
+                severity="high",
+                consequence=0.9,
+            )
+            return

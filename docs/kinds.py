@@ -9,8 +9,8 @@ from reportgen.findings.kinds import FAMILIES
 
 INTRODUCTION = """# Kinds of finding
 
-`make kinds` writes this page from the code. Under each kind are the types of its `evidence`, and when each is raised.
-A finding gives way to another that explains it. [Findings](findings.md) says how to read and silence them.
+Each kind of [finding](findings.md) lists the types of its `evidence`, and when each is raised. A finding gives way to
+another that explains it. `make kinds` writes this page.
 """
 
 

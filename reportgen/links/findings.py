@@ -44,7 +44,7 @@ class AboutLink(Evidence, kw_only=True):
 class Orphans(AboutLink, kw_only=True):
     kind = "orphans"
     raised_when = (
-        f"A key is filled in and its parent table lacks it. Severity is high from {percent(_MANY)} of the rows, and "
+        f"A key is filled in and its parent table lacks it. High from {percent(_MANY)} of the rows, and "
         f"medium from {percent(_SOME)}, where the link is declared, or where case or padding is the cause."
     )
 
@@ -99,7 +99,7 @@ class KeyTypes(AboutLink, kw_only=True):
 class JoinFanout(AboutLink, kw_only=True):
     kind = "join_fanout"
     raised_when = (
-        "A parent table repeats a key that rows refer to. Severity is high where a join adds "
+        "A parent table repeats a key that rows refer to. High where a join adds "
         f"{percent(_MANY)} or more to the rows that match."
     )
 

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from reportgen.structure.keys import MOST_BROKEN
@@ -13,6 +14,7 @@ from reportgen.table.column import Column
 from reportgen.table.table import Table
 
 _MOST_MEASURES, _MOST_LABELS = 8, 30  # columns
+_GLANCE = 20  # periods
 _FEWEST_GROUPS = 3
 _FEWEST_PARTS = 20  # for a single total to equal their sum by more than chance
 _CLOSE = 0.01  # of a total, which rounding may leave unexplained
@@ -40,6 +42,21 @@ def margins(table: Table) -> Margins | None:
     if table.duplicates[0] > MOST_BROKEN * table.stored_rows:
         return None
     rows = table.stored.frame
+    some = _some_periods(rows, times, labels) if times and not table.sample.complete else rows
+    if 2 * some.height < rows.height and not _among(some, times, labels, measures):
+        return None
+    return _among(rows, times, labels, measures)
+
+
+def _some_periods(rows: pl.DataFrame, times: list[Column], labels: list[Column]) -> pl.DataFrame:
+    """A total and its parts share their time, so a few whole periods show whether the rest are worth a look."""
+    periods = rows.select(column.key for column in times).hash_rows()
+    has_blank = rows.select(pl.any_horizontal(column.expr.is_null() for column in labels)).to_series()
+    gappy = periods.filter(has_blank).unique(maintain_order=True)
+    return rows.filter(periods.is_in(gappy.gather_every(len(gappy) // _GLANCE + 1).implode()))
+
+
+def _among(rows: pl.DataFrame, times: list[Column], labels: list[Column], measures: list[Column]) -> Margins | None:
     if not (key := _key(rows, times, labels)):
         return None
     gappy = [column for column in key if column.missing and column.distinct > 1 and column not in times]
@@ -56,17 +73,15 @@ def margins(table: Table) -> Margins | None:
 
 def _key(rows: pl.DataFrame, times: list[Column], labels: list[Column]) -> list[Column]:
     """Less the codes and notes that follow from the other labels."""
-
-    def different(columns: list[Column]) -> int:
-        return rows.select(column.key for column in columns).hash_rows().n_unique() if columns else 1
-
-    key = [*times, *labels]
-    if (cells := different(key)) < (1 - MOST_BROKEN) * rows.height:
+    key = {column: rows[column.key].hash(seed).to_numpy() for seed, column in enumerate([*times, *labels])}
+    together = np.add.reduce([*key.values()])
+    if (cells := pl.Series(together).n_unique()) < (1 - MOST_BROKEN) * rows.height:
         return []
     for spare in sorted(labels, key=lambda column: (legibility(column) > 0, -labels.index(column))):
-        if different(rest := [column for column in key if column is not spare]) == cells:
-            key = rest
-    return key
+        if pl.Series(rest := together - key[spare]).n_unique() == cells:
+            together = rest
+            del key[spare]
+    return [*key]
 
 
 def _compared(rows: pl.DataFrame, blank: list[Column], key: list[Column], measures: list[Column]) -> _How | None:

@@ -1,5 +1,7 @@
 """Summary tables in which a blank label means "all", and those in which it means "unknown"."""
 
+from datetime import date
+
 import numpy as np
 import polars as pl
 import pytest
@@ -65,3 +67,14 @@ def test_labels_lost_here_and_there_are_no_totals(sales):
     cells = summary(sales, [("region", "channel")], value=pl.mean("revenue")).sort("year", "channel", "region")
     lost = cells.with_columns(region=pl.when(pl.int_range(pl.len()) % 15 != 1).then("region"))
     assert "BlankMeansAll" not in told(lost)[0]
+
+
+def test_a_rollup_longer_than_the_sample():
+    rng = np.random.default_rng(0)
+    days = pl.DataFrame({"day": pl.date_range(date(2010, 1, 1), date(2019, 12, 31), eager=True)})
+    parts = days.join(pl.DataFrame({"region": REGIONS}), how="cross")
+    parts = parts.with_columns(revenue=rng.gamma(20, 5, parts.height).round(2))
+    found, _ = told(
+        pl.concat([parts, parts.group_by("day", maintain_order=True).agg(pl.sum("revenue"))], how="diagonal")
+    )
+    assert found["BlankMeansAll"].evidence["items"][0]["count"]["rows"] == days.height

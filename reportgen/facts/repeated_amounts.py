@@ -74,12 +74,17 @@ def _sums_of_lines(table: Table, part: Column) -> list[Column]:
 
 
 def _overcount(table: Table, amount: Column, part: Column) -> float:
-    groups = (
-        table.fullest.frame.filter(amount.expr != 0, part.expr.is_not_null())
-        .group_by(part.key)
-        .agg(pl.len(), low=amount.expr.min(), high=amount.expr.max(), sum=amount.expr.sum())
-    )
+    rows = table.fullest.frame
+    first = _groups(rows.head(_GLANCE), amount, part)
+    if (first["low"] != first["high"]).sum() > (1 - SAME) * part.distinct:
+        return 1.0
+    groups = _groups(rows, amount, part) if rows.height > _GLANCE else first
     several = groups.filter(pl.col("len") > 1)
     if several.height < _FEWEST_GROUPS or (several["low"] == several["high"]).sum() < SAME * several.height:
         return 1.0
     return float(groups["sum"].sum()) / (float(groups["high"].sum()) or 1)
+
+
+def _groups(rows: pl.DataFrame, amount: Column, part: Column) -> pl.DataFrame:
+    filled = rows.select(part.key, amount.key).filter(amount.expr != 0, part.expr.is_not_null())
+    return filled.group_by(part.key).agg(pl.len(), low=amount.expr.min(), high=amount.expr.max(), sum=amount.expr.sum())

@@ -27,7 +27,7 @@ def _flagged(table: Table, told: Sequence[Told], further: Further) -> Iterator[p
         for place, each in enumerate(told, 1)
         if (condition := each.rows()) is not None
     }
-    is_repeat = repeating([column.exact_key for column in table.columns.values()] + table.weight_keys)
+    is_repeat = repeating(table.row_keys)
     repeats, *of_findings = table._selector.meeting([is_repeat, *conditions.values()])
     for batch, rows, start in table._scan.with_source_rows():
         if rows.is_empty():

@@ -15,7 +15,7 @@ from reportgen.parse.reading import Reading, infer
 from reportgen.scan.expressions import Expression
 from reportgen.scan.plain import NUMBERS, WHOLE_NUMBERS, cast_plain, timestamp_format
 from reportgen.scan.rules import RowRule, row_rules
-from reportgen.scan.sampling import ROW, SAMPLING_WEIGHT, TICKET, WEIGHT, sample_size, tickets
+from reportgen.scan.sampling import ROW, SAMPLING_WEIGHT, TICKET, UNREAD, WEIGHT, sample_size, tickets
 from reportgen.scan.sql_types import CLOCK, SECOND, as_interval
 from reportgen.scan.tally import Tally
 from reportgen.sources.dtypes import normalise
@@ -112,9 +112,8 @@ class Plan(Struct, frozen=True):
     @property
     def row_keys(self) -> list[str]:
         """Duplicates are judged on the rows as stored, so a weight is part of its row."""
-        if self.sampling_weight:
-            return [*self.shown, SAMPLING_WEIGHT]
-        return [*self.shown, WEIGHT] if self.options.weight else self.shown
+        weights = [SAMPLING_WEIGHT] if self.sampling_weight else [WEIGHT] if self.options.weight else []
+        return [*self.shown, UNREAD, *weights]
 
     @property
     def sample_size(self) -> int:
@@ -186,7 +185,8 @@ class Plan(Struct, frozen=True):
             values = expression.evaluate(self.operands(expression, parsed)).alias(self.keys[name])
             parsed = parsed.hstack([self._parse(name, normalise(values.to_frame())[0].to_series(), cells)])
         positions = pl.Series(ROW, np.arange(start, start + batch.height))
-        parsed = parsed.hstack([positions, pl.Series(TICKET, tickets(self.options.seed, start, batch.height))])
+        drawn = pl.Series(TICKET, tickets(self.options.seed, start, batch.height))
+        parsed = parsed.hstack([positions, drawn, self._unread(frame, parsed)])
         if self.where is not None:
             parsed = parsed.filter(self.where.holds(self.operands(self.where, parsed)))
         if self.sampling_weight:
@@ -224,6 +224,17 @@ class Plan(Struct, frozen=True):
             derived={name: expression for name, expression in self.derived.items() if name in needed},
             rules=(),
         ).with_every_row()
+
+    def _unread(self, frame: pl.DataFrame, parsed: pl.DataFrame) -> pl.Series:
+        hashes = np.zeros(parsed.height, np.uint32)
+        for cells in frame:
+            values = parsed[key := cells.name]
+            is_parsed = cells.dtype == pl.String and values.dtype != pl.String
+            if is_parsed and values.null_count() > cells.null_count() and key in self.shown:
+                failed = (values.is_null() & cells.is_not_null()).arg_true()
+                failed = failed.filter(~cells[failed].is_in([*self.readings[key].missing_tokens]))
+                hashes[failed] += cells[failed].hash(int(key[1:])).to_numpy().astype(np.uint32)
+        return pl.Series(UNREAD, hashes)
 
     def _parse(self, name: str, column: pl.Series, cells: Cells | None) -> pl.Series:
         key, tally = column.name, None

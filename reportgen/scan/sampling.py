@@ -7,6 +7,7 @@ TICKET = "ticket"
 ROW = "row"  # position in the source, from 0
 WEIGHT = "weight"  # how often a row occurs
 SAMPLING_WEIGHT = "sampling_weight"  # which repeats no row
+UNREAD = "unread"  # a hash of the row's unreadable cells, in which it may differ from another
 
 MOST_CLASSES = 50
 ROWS_PER_RARE_CLASS = 1_000

@@ -57,9 +57,9 @@ class Table(Struct, eq=False, dict=True, weakref=True):
         return self._scan.plan.sampling_weight
 
     @property
-    def weight_keys(self) -> list[str]:
-        """In frames of rows: the weight of either kind, if any, which is part of its row."""
-        return self._scan.plan.row_keys[len(self.columns) :]
+    def row_keys(self) -> list[str]:
+        """In frames of rows: all that two rows must share to be duplicates."""
+        return [column.exact_key for column in self.columns.values()] + self._scan.plan.row_keys[len(self.columns) :]
 
     @property
     def source_scope(self) -> Scope:

@@ -33,10 +33,6 @@ _SPARSEST_GRID = 5  # combinations of a key's values for each row
 _MOSTLY_PAIRS = 1.2  # repeats of each repeated row; larger sets under different ids are batches, such as an intake
 
 
-def _row_keys(table: Table) -> list[str]:
-    return [column.exact_key for column in table.columns.values()] + table.weight_keys
-
-
 class RepeatedRows(Evidence, kw_only=True):
     kind = "duplicate_rows"
     raised_when = (
@@ -83,8 +79,9 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
     (repeats, error), columns, found = table.duplicates, list(table.columns.values()), grain(table)
     ids = [] if repeats else _serial_ids(table)
     columns = [column for column in columns if column not in ids]
+    keys = [key for key in table.row_keys if key not in {column.exact_key for column in ids}]
     if ids and len(columns) > 2:
-        hashes = table.sample.frame.select(column.exact_key for column in columns).hash_rows()
+        hashes = table.sample.frame.select(keys).hash_rows()
         repeats = table.rows - hashes.n_unique()
         if repeats > _MOSTLY_PAIRS * hashes.filter(hashes.is_duplicated()).n_unique():
             return
@@ -109,7 +106,7 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
         verdict=verdict,
         key=names_of(key) if is_proven else [],
         apart_from=names_of(ids),
-        condition=repeating([column.exact_key for column in columns] if ids else _row_keys(table)),
+        condition=repeating(keys),
         severity=severity,
         consequence=0.2 if verdict == "perhaps chance" else 0.6 + 0.4 * count.share,
     )
@@ -221,11 +218,19 @@ def broken_key(table: Table) -> Iterator[BrokenKey]:
         is_meant = table.options.key or (_proves_copies(table, found.columns) and not has_lines)
         if not is_meant and set(found.columns) <= set(time_columns(table)) and len(found.columns) > 1:
             return  # two events can share a minute
-        yield BrokenKey(
-            key=found.columns,
-            count=Scope(table.stored_rows).count(found.repeats - copies),
-            error=found.error + error,
-            condition=repeating([column.exact_key for column in found.columns]) & ~repeating(_row_keys(table)),
-            severity="high" if table.options.key else "medium" if is_meant else "low",
-            consequence=0.65 if is_meant else 0.35,
-        )
+        parts = [column.exact_key for column in found.columns]
+        conflicts, condition = found.repeats - copies, repeating(parts) & ~repeating(table.row_keys)
+        if not table.options.key and any(column.missing for column in found.columns) and table.stored:
+            # Rows to which a part of the key does not apply are told apart by something else.
+            filled = table.stored.frame.drop_nulls(parts)
+            conflicts = filled.n_unique(table.row_keys) - filled.n_unique(parts)
+            condition &= pl.all_horizontal(pl.col(part).is_not_null() for part in parts)
+        if conflicts:
+            yield BrokenKey(
+                key=found.columns,
+                count=Scope(table.stored_rows).count(conflicts),
+                error=found.error + error,
+                condition=condition,
+                severity="high" if table.options.key else "medium" if is_meant else "low",
+                consequence=0.65 if is_meant else 0.35,
+            )

@@ -182,9 +182,9 @@ class _Search:
         if not is_real(equation, self._of(equation), len(self.columns)):
             return False
         agreement = self._agreement(equation)
-        longer = self._completed(equation) if equation.form == "sum" and agreement.share < 1 else None
-        if longer and (better := self._agreement(longer)).share > agreement.share:
-            equation, agreement = longer, better
+        for other in [*self._completed(equation)] if equation.form == "sum" and agreement.share < 1 else ():
+            if (better := self._agreement(other)).share > agreement.share:
+                equation, agreement = other, better
         if equation.blanks_as_zero:  # unless the total is left blank wherever a part is
             strict = equation._replace(blanks_as_zero=False)
             if (complete := self._agreement(strict)).holding == agreement.holding:
@@ -203,16 +203,24 @@ class _Search:
         parts = (slice(start, start + _CHUNK) for start in range(0, len(values[0]), _CHUNK))
         return agreement_of(misses(equation, np.array([each[part] for each in values])) for part in parts)
 
-    def _completed(self, equation: Equation) -> Equation | None:
-        """A part that is nearly always zero looks like a few broken rows."""
-        sample = self.table.sample
-        short = sample.numbers(equation.result) - equation.predict(equation.filled(sample.matrix(equation.terms).T))
+    def _completed(self, equation: Equation) -> Iterator[Equation]:
+        """A part that is nearly always zero looks like a few broken rows, and so does a factor that is mostly one."""
+        sample, result = self.table.sample, equation.result
+        predicted = equation.predict(equation.filled(sample.matrix(equation.terms).T))
+        short = sample.numbers(result) - predicted
         worst = np.argsort(-np.nan_to_num(np.abs(short)), kind="stable")[:3]
         for column in self.columns:
-            ratios = (short[worst] / sample.numbers(column)[worst]).round(2)
-            if column not in equation.columns and abs(ratios[0]) == 1 and ratios[1] == ratios[0]:
-                return equation._replace(terms=[*equation.terms, column], weights=[*equation.weights, ratios[0]])
-        return None
+            if column not in equation.columns:
+                ratios = (short[worst] / sample.numbers(column)[worst]).round(2)
+                if abs(ratios[0]) == 1 and ratios[1] == ratios[0]:
+                    yield equation._replace(terms=[*equation.terms, column], weights=[*equation.weights, ratios[0]])
+                    break
+        if equation.is_copy:
+            times = sample.numbers(result)[worst[0]] / predicted[worst[0]]
+            factors = [c for c in self.columns if c.is_numeric and sample.numbers(c)[worst[0]] == round(times, 2)]
+            yield from (Equation("product", result, [*equation.terms, c], [1.0, 1.0], 1) for c in factors[:3])
+        elif len(equation.terms) == 2:
+            yield Equation("product", result, equation.terms, [1.0, 1.0], 1)
 
 
 def _by_way_of(known: Equation, equation: Equation) -> Equation | None:

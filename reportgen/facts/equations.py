@@ -190,7 +190,8 @@ def _rounding(equation: Equation, terms: Any, predicted: Any, magnitude: Any) ->
 
 def _adds_counts(equation: Equation) -> bool:
     """Small counts are never rounded, so a sum that is out by one is wrong."""
-    return equation.form == "sum" and equation.is_plain and all(c.type == "discrete" for c in equation.columns)
+    is_whole = equation.form == "sum" and not any(number % 1 for number in (*equation.weights, equation.constant))
+    return is_whole and all(c.type == "discrete" and c.is_whole for c in equation.terms) and equation.result.is_whole
 
 
 def _rounding_error(column: Column, values: Any) -> Any:

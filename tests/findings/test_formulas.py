@@ -264,3 +264,17 @@ def test_large_weights_on_rounded_rates_make_no_formula(rng):
         values = table.sample.matrix(columns).T
         assert is_real(Equation("sum", columns[0], columns[1:3], [1, 1], 0), values[:3], 6)
         assert not is_real(Equation("sum", columns[0], columns[1:], [1, 1, 3e6, -3e6, -3e6], 0), values, 6)
+
+
+@pytest.mark.parametrize("spread", [2, 8])
+def test_a_factor_that_is_nearly_always_one_is_not_lost(rng, spread):
+    price = np.where(rng.random(1_000) < 0.6, 15, (15 + spread * rng.normal(size=1_000) ** 2).round())
+    quantity = rng.choice([1, 2, 3, 4], 1_000, p=[0.96, 0.025, 0.01, 0.005])
+    assert equations({"price": price, "quantity": quantity, "total": price * quantity}) == ["total = price × quantity"]
+
+
+def test_counts_that_are_out_by_one_break_a_formula(rng):
+    wins, ties = rng.integers(0, 11, 1_000), rng.integers(0, 4, 1_000)
+    points = 3 * wins + ties - (np.arange(1_000) % 50 == 0)
+    message = only({"wins": wins, "ties": ties, "points": points}, "formula").message
+    assert "(all but 20)" in message and "rounding" not in message

@@ -101,6 +101,8 @@ def test_types(name, cells, expected):
         "niedrig|mittel|hoch",
         "Under 18|18-24|25-34|65+",
         "<$10,000|$10,000 - $49,999|$50,000 - $99,999|$100,000 or more",
+        "< $30,000|$30,000-$50,000|>$50,000|I'd rather not say",
+        "meno di 10k|da 10 a 50k|da 300k a 1M|più di 1M",
         "5-10k|10-50k|50k-100k|>100k",
         "(-5, 0]|(0, 5]|(5, 10]|(10, 20]",
         "< 1 year|1 year|2 years|10+ years",

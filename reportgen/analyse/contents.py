@@ -7,6 +7,7 @@ import polars as pl
 from reportgen.facts.amounts import can_be_summed
 from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import MainEvent, headline_event, headline_measure, is_named
+from reportgen.facts.lists import holds_combinations
 from reportgen.facts.purpose import is_aggregated
 from reportgen.facts.suspects import screened
 from reportgen.facts.two_scales import two_scales
@@ -29,7 +30,7 @@ _FEW_THINGS, _FEW_KINDS = 6, 3  # values of an id, and labels
 _FEW_ROWS = 20
 _MOST_STATES = 15
 _LONGEST_FIXED = 30  # characters
-_FILLED = 0.8
+_FILLED, _SOME_GAPS = 0.8, 0.01
 _LEADS, _TIMES_EVEN = 0.05, 1.5  # the share of a label that leads, and that over an even share
 _SHORT_QUESTION = 7  # words
 _MANY_ZEROS = 0.2
@@ -85,7 +86,7 @@ def _outcomes(event: MainEvent) -> str:
         return _shares(column)
     sizes = dict(zip(column.labels(), column.levels["count"], strict=True))
     stated = Event(column.name, event.label, [*sizes]).stated(percent(sizes[event.label] / column.count))
-    return f"{sentence_case(stated)}."
+    return f"{sentence_case(stated)}{_if_filled(column, ',')}."
 
 
 def _tells_state(table: Table, column: Column) -> bool:
@@ -98,7 +99,12 @@ def _tells_state(table: Table, column: Column) -> bool:
 def _shares(column: Column) -> str:
     commonest = column.counts.sort("count", descending=True, maintain_order=True)
     shares = [f"{quoted(level)} in {percent(rows / column.count)}" for level, rows in commonest.iter_rows()]
-    return f"{quoted(column.name)} is {listing(shares)}."
+    return f"{quoted(column.name)} is {listing(shares)}{_if_filled(column, ',')}."
+
+
+def _if_filled(column: Column, mark: str = "") -> str:
+    """Shares leave out the gaps."""
+    return f"{mark} where filled in" if column.missing >= _SOME_GAPS * column.count else ""
 
 
 def _spread_over(table: Table, told: Collection[Column | None]) -> list[Column]:
@@ -115,6 +121,7 @@ def _spread_over(table: Table, told: Collection[Column | None]) -> list[Column]:
         if column not in told and column.distinct not in sizes and column not in dependence(table).spare
         if column.distinct >= _FEW_THINGS or (column.distinct >= _FEW_KINDS and _leader(column))
         if not words_among_values(column) and not column.typing.personal and not holds_links(column)
+        if not holds_combinations(table, column)
     ]
     things.sort(key=lambda c: (c.private or not is_wordy(c), c.count < _FILLED * table.rows))
     chosen: list[Column] = []
@@ -138,7 +145,7 @@ def _leader(column: Column) -> str | None:
 
 def _values_of(column: Column, has_shares: bool) -> str:
     leader = _leader(column) if has_shares else None
-    led = f", led by {quoted(leader)} ({percent(column.commonest_share)})" if leader else ""
+    led = f", led by {quoted(leader)} ({percent(column.commonest_share)}{_if_filled(column)})" if leader else ""
     return f"{quoted(column.name)} has {column.distinct:,} values{led}"
 
 

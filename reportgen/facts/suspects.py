@@ -16,6 +16,7 @@ from reportgen.parse.codes import suspected_codes
 from reportgen.stats.pvalues import binomial_p
 from reportgen.stats.tails import cut_off, stray_times
 from reportgen.stats.value_counts import ValueCounts
+from reportgen.structure.default_dates import default_dates
 from reportgen.structure.timeline import DAY
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column, ValueRange
@@ -31,12 +32,6 @@ _STRAY = 0.01  # of the zeros
 _LONE, _REMOTE = 2, 1_000  # times the range of the other values
 _NEIGHBOURS = 10
 _MOST_OF_A_YEAR = 300 * DAY
-# What spreadsheets, databases and clocks write when they have no date.
-_DEFAULT_DATES = np.array(
-    ["0001-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01", "1904-01-01",
-     "1969-12-31", "1970-01-01", "2099-12-31", "2100-01-01", "2999-12-31", "9999-01-01", "9999-09-09", "9999-12-31"],
-    "M8[D]",
-).astype(float)  # fmt: skip
 
 
 class Screened(Struct, kw_only=True):
@@ -116,23 +111,13 @@ def screened_scales(table: Table) -> list[Screened]:
 def screened_dates(table: Table) -> list[Screened]:
     columns = [Screened.of(column) for column in table.columns.values() if column.is_date]
     for one in columns:
-        one.set_codes_aside(*_default_dates(one.every))
+        one.set_codes_aside(*default_dates(one.every))
         lowest, highest = map(max, cut_off(one.rest), stray_times(one.rest))
         inner = one.rest.without(lowest, highest)
         # A log that starts with a few early days is not in error, so the distance must also be long in itself.
         early, late = inner.low - one.rest.low > _MOST_OF_A_YEAR, one.rest.high - inner.high > _MOST_OF_A_YEAR
         one.errors = one.set_aside(lowest * early, highest * late)
     return columns
-
-
-def _default_dates(every: ValueCounts) -> tuple[int, int]:
-    """Whether the first and the last date are defaults, years away from the next."""
-    if len(every) < 4:
-        return 0, 0
-    days = every.values[[0, 1, -2, -1]] // DAY
-    apart = max(3 * 365, 5 * float(np.median(np.diff(every.values[:100]))) / DAY)
-    first, last = (days[at] in _DEFAULT_DATES and abs(days[at] - days[by]) > apart for at, by in ((0, 1), (3, 2)))
-    return int(first), int(last)
 
 
 def _runs_through_zero(column: Column) -> bool:

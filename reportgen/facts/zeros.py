@@ -119,6 +119,8 @@ def _verdict(column: Column, every: ValueCounts, near: float) -> Verdict | None:
         return "doubtful"
     if near > _THIN or others.rows < 30 or others.low < 3 * others.resolution or not compact:
         return None
+    if others.counts.max() > others.rows / 2:
+        return None  # a setting or a code, whose values are compact only because most are the same
     if share <= RARE and near <= _CLEAR:
         return "false" if column.meaning.zero != "usual" else "doubtful" if others.low >= median / 6 else None
     if share <= 0.35 and others.low >= median / 4 and column.meaning.zero != "usual":

@@ -172,7 +172,7 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
         if len(numbers) == 2 and re.fullmatch(r"[12]\d{3}[-–]\d\d", text):  # 1960-64
             numbers[1] = numbers[0] + (numbers[1] - numbers[0]) % 100
         if len(numbers) == 2:
-            if numbers[0] > numbers[1] or not re.search(r"[-–—_<]|\b(?:to|bis|a|and|under)\b|\dto\d", text):
+            if numbers[0] > numbers[1] or not re.search(r"[-–—_<]|\b(?:to|bis|a|and|und|et?|y|under)\b|\dto\d", text):
                 return None
             spans.append(numbers)
         side = 0 if len(numbers) == 2 else -1 if re.search(_UP_TO, text) else 1 if re.search(_FROM, text) else 0
@@ -182,7 +182,7 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
     overlap = any(later[0] < earlier[1] and later != earlier for earlier, later in pairwise(spans))
     bounded = any(side for _, side in places.values())
     texts = [text for text in map(fold, labels) if not is_never(text)]
-    worded = {re.sub(rf"{_UP_TO}|{_FROM}|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", text) for text in texts}
+    worded = {re.sub(rf"{_UP_TO}|{_FROM}|\d[km]\b|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", text) for text in texts}
     return places if bounded and not overlap and len(units) <= 1 and len(worded) <= 3 else None
 
 

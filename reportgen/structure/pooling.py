@@ -25,7 +25,7 @@ _FEWEST_ROWS = 3  # for a label's typical value
 class Mixture(NamedTuple):
     number: Column
     by: Column
-    of: Literal["indicators", "units", "currencies", "flows"]
+    of: Literal["indicators", "units", "currencies", "flows", "items in several units"]
 
 
 @once_per_table
@@ -39,6 +39,9 @@ def mixtures(table: Table) -> list[Mixture]:
         if of := _kind_of_unit(by):
             for number in _governed(table, by, numbers, of):
                 found.setdefault(number, Mixture(number, by, of))
+        elif _ends_in_units(by):
+            for number in filter(_is_a_quantity, numbers):
+                found.setdefault(number, Mixture(number, by, "items in several units"))
         if money and _names_flows(by) and not _is_signed(table, money, by):
             found.setdefault(money, Mixture(money, by, "flows"))
     values = [number for number in numbers if is_bare_value(number)] or numbers[: len(numbers) == 1]
@@ -65,6 +68,18 @@ def _kind_of_unit(by: Column) -> Literal["units", "currencies"] | None:
     if _has(by.name, "currency column") and not _has(by.name, "converted") and not are_amounts:
         return "currencies"
     return "units" if _has(by.name, "unit column") and _mention_units(labels) else None
+
+
+def _ends_in_units(by: Column) -> bool:
+    """As do Oil (bbl) and Coal (ton). A single letter may be a size."""
+    endings = [re.search(r"\(([^()]{2,})\)$", fold(label)) for label in by.labels(30)]
+    units = [ending[1] for ending in endings if ending and ending[1] in word_list("structure", "units")]
+    return len(units) >= _KNOWN * len(endings) and len({unit.removesuffix("s") for unit in units}) > 1
+
+
+def _is_a_quantity(number: Column) -> bool:
+    is_named = " ".join(words(number.name)) in word_list("structure", "in a unit")
+    return not number.reading.unit and (is_named or (is_bare_value(number) and number.role != "money"))
 
 
 def _names_flows(by: Column) -> bool:

@@ -10,6 +10,7 @@ from reportgen.axes import moment
 from reportgen.stats.bins import bulk
 from reportgen.stats.tails import stray_times
 from reportgen.stats.value_counts import ValueCounts
+from reportgen.structure.default_dates import default_dates
 from reportgen.structure.swapped_dates import swapped_dates
 from reportgen.structure.time_axis import DAY, FEWEST_TIMES, HOUR, MONTH, YEAR, as_seconds, axis_parts
 from reportgen.table.caching import once_per_table
@@ -60,6 +61,9 @@ def timeline(table: Table) -> Timeline | None:
     else:
         seconds = _seconds(table.fullest, expr)
         times, counts = np.unique(seconds[np.isfinite(seconds)], return_counts=True)
+    if first.is_date and any(defaults := default_dates(ValueCounts(times, counts))):
+        real = slice(defaults[0], len(times) - defaults[1])
+        times, counts = times[real], counts[real]
     if len(times) < FEWEST_TIMES:
         return None
     low, high = bulk(times, counts)

@@ -1,5 +1,7 @@
 """Ledgers, tickets and registers: what their dates and amounts do and do not say."""
 
+import io
+
 import numpy as np
 import polars as pl
 import pytest
@@ -440,3 +442,61 @@ def test_an_id_with_a_few_blanks_needs_no_second_column(rng):
     ids = [None if at % 50 == 0 else 7_000 + 3 * at for at in range(600)]
     found = dataset({"case_id": ids, "job": [f"job {at % 19}" for at in range(600)], "rent": rng.gamma(9, 9, 600)})
     assert found.description.startswith("One row per “case_id”, but for 12 rows without one.")
+
+
+@pytest.mark.parametrize(
+    ("products", "is_mixed"),
+    [
+        (["Oil (bbl)", "Gas (mcf)", "Coal (ton)"], True),
+        (["Sand (ton)", "Clay (tons)", "Coal (ton)"], False),
+        (["Shirt (S)", "Shirt (M)", "Shirt (L)"], False),
+    ],
+)
+def test_a_unit_at_the_end_of_each_label_keeps_quantities_apart(rng, products, is_mixed):
+    found = told({"product": rng.choice(products, 900), "volume": rng.lognormal(8, 1, 900).round()})
+    assert ("MixedUnits" in found) == is_mixed
+
+
+def test_a_default_date_is_no_part_of_the_period(rng):
+    days = np.where(np.arange(1_500) % 5 < 2, np.datetime64("1970-01-01"), START + np.arange(1_500) // 5 * DAY)
+    columns = {"published": days, "rent": rng.gamma(9, 90, 1_500).round(2)}
+    assert "cover 2021-01-04 to 2021-10-30, but for 600 rows" in dataset(columns).description
+    assert "Spikes" not in told(columns)
+
+
+def test_a_combination_of_answers_does_not_lead(rng):
+    tools = ["hammer", "saw", "drill", "plane", "file"]
+    owned = [";".join(rng.choice(tools, size, replace=False)) if size else "saw" for size in rng.choice([0, 2], 900)]
+    columns = {"order_id": np.arange(900), "day": START + np.arange(900) // 9 * DAY, "tools": owned}
+    assert "led by" not in dataset(columns).description
+    assert {"Lists", "LeadingGroups"} & {*told(columns)} == {"Lists"}
+
+
+def test_the_opening_says_that_a_share_leaves_out_the_gaps():
+    status = ["open", "closed", "closed", "closed", "closed", "closed", "open", "open", "open", None] * 30
+    opening = dataset({"case_id": range(300), "status": status}).description
+    assert "56%" in opening and "where filled in" in opening
+
+
+def test_zero_among_codes_of_which_one_is_usual_is_real():
+    codes = np.repeat([0, 3, 4, 5, 6, 7, 10, 12, 13, 15, 25], [5, 12, 4, 11, 3_000, 3, 2, 2, 78, 64, 40])
+    assert "FalseZeros" not in told({"lsad": codes, "area": np.arange(len(codes)) * 1.5})
+
+
+def test_rows_that_differ_in_an_unreadable_cell_are_no_repeats(rng):
+    lines = [f"S{at:04},{level:.2f}" for at, level in enumerate(rng.gamma(9, 9, 400))]
+    lines += ["S9001,<0.5", "S9001,>900", "S9002,", "S9002,NA"]
+    report = reportgen.profile(io.BytesIO("\n".join(["sample_id,level", *lines, ""]).encode()))
+    assert report.data.dataset.duplicate_rows == 1
+
+
+def test_rows_to_which_a_part_of_the_key_does_not_apply_are_no_conflicts(rng):
+    county, year = np.divmod(np.arange(200 * 10), 10)
+    columns = {
+        "county": [f"county {number}" if number >= 3 else None for number in county],
+        "sea": [f"sea {number}" if number < 3 else None for number in county],
+        "year": 2010 + year,
+        "barrels": rng.gamma(9, 90, 2_000).round(1),
+    }
+    assert dataset(columns).grain.columns == ["county", "year"]
+    assert "BrokenKey" not in told(columns)

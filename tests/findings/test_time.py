@@ -110,7 +110,7 @@ def test_a_mean_that_rises_only_as_others_join_is_a_change_of_coverage(rng):
     columns = {"site": np.char.add("site ", site.astype(str)), "year": 2000 + year, "v": rng.normal(site, 1)}
     finding = only({name: cells[year >= site - 20] for name, cells in columns.items()}, "trend", "coverage_change")
     assert finding.kind == "coverage_change"
-    assert "21 at 2000 and 40 at 2019, as 19 enter late" in finding.message
+    assert "21 at 2000 and 40 at 2019, as 19 enter after 2000" in finding.message
 
 
 def test_a_limit_that_is_lifted(rng):

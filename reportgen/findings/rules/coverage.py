@@ -44,32 +44,33 @@ class PanelCoverage(Evidence, kw_only=True):
     most: Presence
     last: Presence
     entities: int
-    entering: int
-    leaving: int
+    entering: Presence  # after its time
+    leaving: Presence  # before its time
 
     def covers(self, other: Evidence) -> bool:
         return False
 
     def words(self, items: Sequence[Self]) -> Words:
         return Words(
-            headline=f"Coverage changes: of the {self.entities:,} in {short_name(self.column)}, {self.moves}",
+            headline=f"Coverage changes: of the {self.entities:,} in {short_name(self.column)}, "
+            + self.moves("late", "early"),
             message=" ".join(f"{item.clause()}." for item in items),
             why="Totals and means will move over time merely because different ones are counted.",
             advice="To compare periods, keep to those that are present in both, or compare each with itself.",
         )
 
-    @property
-    def moves(self) -> str:
-        moves = {("enters late", "enter late"): self.entering, ("leaves early", "leave early"): self.leaving}
-        return wording.listing([f"{count:,} {agree(count, *move)}" for move, count in moves.items() if count])
+    def moves(self, late: str, early: str) -> str:
+        moves = (self.entering.entities, "enter", late), (self.leaving.entities, "leave", early)
+        return wording.listing(
+            [f"{count:,} {agree(count, verb + 's', verb)} {when}" for count, verb, when in moves if count]
+        )
 
     def clause(self) -> str:
         is_peak = self.most.entities > 1.05 * max(self.first.entities, self.last.entities)
         points = [self.first, self.most, self.last] if is_peak else [self.first, self.last]
         counts = wording.listing([f"{point.entities:,} at {point.when}" for point in points])
-        return (
-            f"The table covers {self.entities:,} values of {quoted(self.column.name)} in all: {counts}, as {self.moves}"
-        )
+        moves = self.moves(f"after {self.entering.when}", f"before {self.leaving.when}")
+        return f"The table covers {self.entities:,} values of {quoted(self.column.name)} in all: {counts}, as {moves}"
 
     def fixes(self) -> list[Fix]:
         return [fix("check", self.column)]
@@ -86,13 +87,14 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
     dated = past.source.frame.lazy().with_columns(past.line.expr.alias(TIME))  # with the rows that are totals
     dated = dated.filter(pl.col(TIME).is_between(*past.line.times[[0, -1]]))
     for column in (column for column in key.columns if column not in past.line.columns):
-        seen = dated.select(column.key, TIME).unique().with_columns(at=pl.col(TIME).rank("dense") - 1).collect()
+        seen = dated.select(column.key, TIME).drop_nulls().unique().collect()
+        seen = seen.with_columns(at=pl.col(TIME).rank("dense") - 1)
         times, present = seen.group_by(TIME).len().sort(TIME).to_numpy().T
         spans = seen.group_by(column.key).agg(pl.len(), first=pl.min("at"), last=pl.max("at"))
         rows, first, last = spans.select("len", "first", "last").to_numpy().astype(int).T
         # Where entities skip times anyway, a short absence at either end means nothing.
         skipping = 1 - np.maximum(rows - 2, 0).sum() / max(np.maximum(last - first - 1, 0).sum(), 1)
-        slack = max(np.log(0.01) / np.log(np.clip(skipping, 1e-9, 0.999)), 0.02 * len(times))
+        slack = int(max(np.log(0.01) / np.log(np.clip(skipping, 1e-9, 0.999)), 0.02 * len(times)))
         entering, leaving = int((first > slack).sum()), int((last < len(times) - 1 - slack).sum())
         if (moving := max(entering, leaving) / len(rows)) >= _MOVING:
             ends = (Presence(int(present[at]), past.line.label(times[at])) for at in (0, present.argmax(), -1))
@@ -103,8 +105,8 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
                 most=next(ends),
                 last=next(ends),
                 entities=len(rows),
-                entering=entering,
-                leaving=leaving,
+                entering=Presence(entering, past.line.label(times[slack])),
+                leaving=Presence(leaving, past.line.label(times[-1 - slack])),
                 severity="medium",
                 consequence=0.6 + 0.2 * moving,
                 draw=partial(_presence_chart, past, column, times, present),

@@ -10,6 +10,7 @@ from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
 from reportgen.facts.dependence import dependence
 from reportgen.facts.headlines import headline_event, headline_measure, main_amount
+from reportgen.facts.lists import holds_combinations
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.facts.subjects import Subject, subjects
 from reportgen.findings.evidence import Evidence, Words
@@ -122,6 +123,7 @@ def _leading(table: Table, summed: Subject | None) -> Iterator[LeadingGroups]:
     named = [c for c in table.categorical if c.type == "nominal" and c.count >= _FILLED * table.rows]
     told = {*dependence(table).spare, *(mixture.by for mixture in mixtures(table)), event and event.column}
     named = [column for column in named if column not in told and not words_among_values(column)]
+    named = [column for column in named if not holds_combinations(table, column)]
     is_main = summed and headline_measure(table) in (None, summed.column)
     for place, column in enumerate(named[:_MOST_TRIED]):
         sums = sizes = column.levels["count"].to_numpy()

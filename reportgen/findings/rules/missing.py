@@ -36,7 +36,7 @@ _ADVICE: dict[Reading, str] = {
     "lost in a series": "If the gaps in {} are lost readings, flag them and fill short ones from nearby times.",
     "label": "Keep the gaps in {} as a category of their own.",
     "warm-up": "Leave {} empty at the start of a series: a rolling or lagged figure cannot exist there.",
-    "unrecorded": "Do not fill in {}: most gaps lie before a series starts or after it ends, or it has no values.",
+    "unrecorded": "Do not fill in {}: most gaps lie before a series starts, after it ends, or all through it.",
     "recording change": "Do not fill in {}: recording changed at some date, so use only the time that is covered.",
     "none": "Before filling in {}, find out whether a gap means none, does not apply or is unknown.",
 }
@@ -144,7 +144,7 @@ def _reading(table: Table, column: Column, leaning: Condition | None) -> tuple[R
         return "warm-up", ends.warm_up
     if column.type in ("nominal", "ordinal", "binary"):
         return "label", 0
-    if ends.share >= 0.5:
+    if ends.share >= 0.5 and column.is_numeric:
         return "unrecorded", 0
     if column not in table.measures or column.meaning.is_position or column.missing > _MOST_LOST * table.rows:
         return "none", 0

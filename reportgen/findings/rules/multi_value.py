@@ -7,15 +7,13 @@ from typing import Self
 
 import polars as pl
 
+from reportgen.facts.lists import listings
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.in_column import InCells
 from reportgen.findings.phrases import itemised, short_name, short_names
 from reportgen.findings.registry import rule
-from reportgen.lexicon import has_word
-from reportgen.parse.names import words
 from reportgen.report.findings import Fix
 from reportgen.structure.question_sets import question_of
-from reportgen.table.cell_forms import lists
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import names, percent, quoted
@@ -55,20 +53,16 @@ class Lists(InCells, kw_only=True):
 
 @rule(Lists)
 def lists_in_cells(table: Table) -> Iterator[Lists]:
-    for column in table.columns.values():
-        is_prose = column.typing.personal == "street addresses" or has_word("keys", words(column.name)[-1:], "prose")
-        is_text = column.dtype == pl.String and column.type in ("nominal", "identifier", "text")
-        if is_text and not is_prose and (found := lists(column)):
-            cells, separator = found
-            if (count := table.scope.count(cells.rows)).share >= _SOME:
-                yield Lists(
-                    column=column,
-                    count=count,
-                    where=cells.where,
-                    separator=separator,
-                    severity="medium" if count.share >= _MANY else "low",
-                    consequence=0.45 + 0.2 * count.share,
-                )
+    for column, (cells, separator) in listings(table).items():
+        if (count := table.scope.count(cells.rows)).share >= _SOME:
+            yield Lists(
+                column=column,
+                count=count,
+                where=cells.where,
+                separator=separator,
+                severity="medium" if count.share >= _MANY else "low",
+                consequence=0.45 + 0.2 * count.share,
+            )
 
 
 class ListInColumns(Evidence, kw_only=True):

@@ -75,10 +75,10 @@ class LongTail(Evidence, kw_only=True):
         if others := [item.column.name for item in items[1:]]:
             message += f" {wording.names(others, 3)} {agree(others, 'has', 'have')} a long tail too."
         return Words(
-            headline=f"A few extreme rows pull the average of {short_name(self.column)} to "
+            headline=f"A long tail pulls the average of {short_name(self.column)} to "
             f"{self.column.spell(self.mean)}, where a typical row has {self.column.spell(self.median)}",
             message=message,
-            why=f"A few extreme rows weigh heavily in means, correlations and fitted lines: the mean of "
+            why=f"The rows in the tail weigh heavily in means, correlations and fitted lines: the mean of "
             f"{quoted(self.column.name)} is {self.column.spell(self.mean)} and its median "
             f"{self.column.spell(self.median)}{aside}.",
             advice="Report medians, and transform before a linear model or clustering; tree models do not need it."

@@ -500,3 +500,17 @@ def test_rows_to_which_a_part_of_the_key_does_not_apply_are_no_conflicts(rng):
     }
     assert dataset(columns).grain.columns == ["county", "year"]
     assert "BrokenKey" not in told(columns)
+
+
+def test_a_rush_of_orders_within_a_few_months_is_told(rng):
+    daily = rng.poisson(np.interp(np.arange(120), [0, 30, 60, 119], [4, 30, 12, 4]))
+    days = START + np.repeat(np.arange(120), daily) * DAY
+    found = told({"order_id": np.arange(len(days)), "ordered": days})
+    assert "number of rows" in found["Wave"].headline
+
+
+def test_the_busiest_hour_is_named_beside_a_measure_s_pattern(rng):
+    hours = rng.choice(np.arange(6, 22), 9_000, p=np.where(np.arange(6, 22) == 17, 0.25, 0.05))
+    times = START + rng.integers(0, 40, 9_000) * DAY + hours * np.timedelta64(1, "h")
+    message = told({"started": times, "duration": rng.gamma(9, 2 * hours).round()})["Seasonality"].message
+    assert "“duration” follows a daily pattern" in message and "at 17:00" in message

@@ -72,8 +72,9 @@ class Seasonality(OverTime, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         [cycle] = (cycle for cycle in _CYCLES if cycle.name == self.cycle)
         part, first_of_cycle = cycle.unit.name, {item.cycle: item for item in reversed(items)}
-        sentences = [item.sentence() for item in items if first_of_cycle[item.cycle] is item]
-        if others := [item.subject() for item in items if first_of_cycle[item.cycle] is not item]:
+        told = [item for item in items if first_of_cycle[item.cycle] is item or item.measure is None]
+        sentences = [item.sentence() for item in told]
+        if others := [item.subject() for item in items if not any(item is other for other in told)]:
             sentences.append(f"There is also a pattern in {listing([*dict.fromkeys(others)], 3)}.")
         return Words(
             headline=f"{sentence_case(self.subject(brief=True))} is highest {self.peak.when} "

@@ -21,7 +21,7 @@ from reportgen.stats.series import persistence
 from reportgen.structure.periods import DAYS
 from reportgen.table.table import Table
 
-_RATIO, _RATIO_OF_ROWS = 1.5, 2
+_RATIO, _RATIO_OF_ROWS, _SEVERALFOLD = 1.5, 2, 5
 _SIGNED = 3  # times the difference that matters in a trend, for a measure that has no ratios
 _BUSY = 0.03  # of the rows
 _STRETCHES = 8
@@ -63,6 +63,8 @@ def long_waves(table: Table) -> Iterator[Wave]:
         return
     for series in past.every_series:
         series, measure = series.with_zeros(), series.measure
+        if measure is None and len(series.values) < _FEWEST_PERIODS and past.line.step <= DAYS.seconds:
+            series = past.series(None, unit=DAYS).with_zeros()
         if len(series.values) < _FEWEST_PERIODS or (measure and not past.is_main(measure)):
             continue
         is_coverage = past.design == "panel" and np.quantile(series.rows, 0.05) < _STEADY_PANEL * series.rows.max()
@@ -86,7 +88,7 @@ def long_waves(table: Table) -> Iterator[Wave]:
                 high=PeriodLevel.of(high),
                 low=PeriodLevel.of(low),
                 severity="medium" if high.level >= 2 * low.level else "low",
-                consequence=0.55,
+                consequence=0.7 if not is_signed and high.level >= _SEVERALFOLD * low.level else 0.55,
                 draw=partial(over_time, past, series, table.sample),
             )
 

@@ -53,6 +53,7 @@ class NumberFormat(Struct, frozen=True):
     unit: str | None = None
     multiples: bool = False  # 15K and 1.2M
     footnotes: bool = False
+    symbol: str | None = None  # a second name of the currency, as in $5 USD
 
     def parse(self, text: pl.Series) -> pl.Series:
         """A cell that makes sense only with the other decimal mark is read with that one."""
@@ -65,8 +66,7 @@ class NumberFormat(Struct, frozen=True):
 
     def _decorated(self, text: pl.Series) -> pl.Series:
         cell = pl.col("cell").str.replace_many(list(_LOOKALIKES), list(_LOOKALIKES.values()))
-        if self.unit:
-            unit = pl.escape_regex(self.unit)
+        for unit in map(pl.escape_regex, filter(None, (self.unit, self.symbol))):
             cell = cell.str.replace(rf"^([-+( ]*){unit} *", "$1").str.replace(rf" *{unit}([) -]*)$", "$1")
         frame = text.to_frame("raw").with_columns(cell=pl.col("raw")).with_columns(cell)
         cell = pl.col("cell")
@@ -118,7 +118,7 @@ def _find_bare_numbers(
         for affix in filter(None, (f"{before}…" if before in _UNITS else before, after)):
             affixes[affix.replace("％", "%")] += share / numeric  # type: ignore[assignment]
     layout = _layout(affixes, len(cells), forced)
-    unknown = sum(share for affix, share in affixes.items() if affix != layout.unit and affix not in _MULTIPLES)
+    unknown = sum(share for affix, share in affixes.items() if affix not in (layout.unit, layout.symbol, *_MULTIPLES))
     if unknown > 0.5 and not forced:
         return FoundNumbers(None, _mixed_units(affixes))
 
@@ -156,6 +156,9 @@ def _layout(affixes: Counter[str], distinct: int, forced: bool) -> NumberFormat:
         or (affix in ("%", "‰") and share >= 0.5)
         or (affix in _UNITS and (forced or (share >= 0.5 and distinct > 6)))
     ]
+    if len(both := [unit for unit in units if unit in _CURRENCIES and affixes[unit] >= MOST]) == 2:
+        symbol, code = sorted(both, key=len)
+        return NumberFormat(".", code, symbol=symbol)
     unit = units[0] if units else None
     multiples = affixes.keys() & _MULTIPLES.keys()
     abbreviated = unit in _CURRENCIES or forced or (not {"k", "K"}.isdisjoint(multiples) and "M" in multiples)

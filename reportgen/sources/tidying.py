@@ -2,17 +2,30 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 
 import polars as pl
 
 from reportgen import wording
 from reportgen.sources.blocks import JUDGED_ROWS, body_below, without_digits
 from reportgen.sources.footer import FOOTER_ROWS, Footer
-from reportgen.sources.kinds import DATE, NUMBER, PAGE, WORD, extent, filled, is_note, is_page_number, is_rule, kind
+from reportgen.sources.kinds import (
+    DATE,
+    GAP,
+    NUMBER,
+    PAGE,
+    WORD,
+    extent,
+    filled,
+    is_note,
+    is_page_number,
+    is_rule,
+    kind,
+)
 from reportgen.sources.name_evidence import heads
 from reportgen.sources.name_rows import Header
 from reportgen.sources.row_search import lone_rows, rows_at, rows_holding, without
-from reportgen.sources.totals import Totals
+from reportgen.sources.totals import Totals, is_total
 
 _MOST_HEADINGS = 200  # that are tried in one batch
 _MOST_REMARKS = 500
@@ -94,6 +107,8 @@ class Tidier:
         for at in repeats:
             above = rows_at(frame, at - JUDGED_ROWS, at)
             remarks |= {at - len(above) + n for n, row in enumerate(above) if self._is_furniture(row)}
+            titles = takewhile(lambda row: len(filled(row)) < 2, reversed(above))
+            remarks |= {at - n for n, row in enumerate(titles, 1) if filled(row) and not self._body.fit(row).matches}
         counts.update(blank=len(blank), comment=len(remarks), header=len(repeats))
         return without(frame, [*blank, *remarks, *repeats])
 
@@ -179,7 +194,10 @@ class Tidier:
                 filled(title) and not self._is_furniture(title) and not own.fit(title).matches for title in gap
             )
             kinds = {(ours, theirs) for ours, theirs in zip(body.kinds, own.kinds, strict=False)}
-            return own.rows > 0 and (titled or bool(kinds & {(DATE, NUMBER), (NUMBER, DATE), (DATE, WORD)}))
+            return own.rows > 0 and (
+                (titled and self._tells_of_the_same(below))
+                or bool(kinds & {(DATE, NUMBER), (NUMBER, DATE), (DATE, WORD)})
+            )
         if (
             not gap
             or self._is_furniture(row)
@@ -194,6 +212,12 @@ class Tidier:
         words = all(kind(cell) == WORD for cell in filled(row)) and len(set(filled(row))) == len(filled(row))
         named = words and clashes >= max(2, sum(at < extent(row) for at in body.patterned))
         return named and set_apart and bool(below) and not any(map(body.could_hold, below))
+
+    def _tells_of_the_same(self, rows: list[list[str]]) -> bool:
+        """Under another title, the same rows hold other figures. New rows only continue the list."""
+        first = next((at for at, expected in enumerate(self._body.kinds) if expected != GAP), 0)
+        labels = (row[first].strip() for row in rows if self._body.could_hold(row))
+        return any(self._body.cells[first][label] for label in labels if label and not is_total(label))
 
 
 def _filled_rows(frame: pl.DataFrame) -> int:

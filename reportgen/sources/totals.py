@@ -23,7 +23,7 @@ _TOTAL = (
 )
 _AVERAGE = r"average|avg|mean|mittelwert|moyenne|all|overall"
 _OTHER = rf"{_AVERAGE}|median|min|max|minimum|maximum|count|std|sd|stdev|std\.? dev|variance"
-_SUM = rf"(?i)^\W*(?:(?:{_TOTAL})(?:\W.{{0,30}}|[一-龥]{{1,4}})?|.{{1,40}}\s(?:sub)?total\W*)$"
+_SUM = rf"(?i)^\W*(?:(?:{_TOTAL})(?:\W.{{0,30}}|[一-龥]{{1,4}})?|.{{1,40}}\s(?:sub)?total(?:\W.{{0,30}})?)$"
 _SUMMARY = rf"{_SUM}|^\W*(?:{_OTHER})\W*$"
 # A first sieve for every row. Anchored at one end, each looks at only a few characters of a cell.
 _STARTS_AS_SUMMARY = rf"(?i)^[ -/:-@]*(?:{_TOTAL}|{_OTHER})"
@@ -144,8 +144,9 @@ def _summaries(
         at, label, values = candidate.at, candidate.label, candidate.values
         below, misplaced = at > last_data, bool(label) and _out_of_place(candidate.row, body)
         is_sum = bool(re.search(_TOTAL, label))
+        is_subtotal = bool(re.search(r"\b(?:sub|zwischen|sous)[- ]?(?:tot|sum)", label))
         # As in Male, Female, Total for each year: such rows are part of the table's design.
-        is_level = recurring[label] > 1 and label in among_data and not re.search(r"sub|zwischen|sous", label)
+        is_level = recurring[label] > 1 and label in among_data and not is_subtotal
         if label in summing_levels and not misplaced and not below:
             doubtful, previous = doubtful + 1, (at, candidate.sums_above, candidate.counts_above)
             continue
@@ -167,7 +168,7 @@ def _summaries(
             summing_levels |= {label} if adds_group else set()
         else:
             # The subtotal of a group of one proves nothing by its sum, nor does a total of subtotals.
-            summary = adds_all or adds_group or (misplaced and (below or at - previous[0] <= 2))
+            summary = adds_all or adds_group or (misplaced and (below or is_subtotal or at - previous[0] <= 2))
             doubtful += (below or misplaced) and not summary
         if summary:
             found.append(at)
@@ -203,6 +204,9 @@ def _labelled(frame: pl.DataFrame, body: Body, last: bool) -> list[int]:
             continue
         for pattern in (_STARTS_AS_SUMMARY, _ENDS_AS_TOTAL):
             found |= set(tried.filter(cells.str.contains(pattern)))
+    if last:  # where the word may stand anywhere in the label
+        ending = max(frame.height - _LAST_ROWS, 0)
+        found |= {at for at, row in enumerate(frame[ending:, sorted({0, *words})].rows(), ending) if _label(row)}
     if not found:
         return []
     rows = pl.Series(sorted(found))

@@ -240,3 +240,20 @@ def test_a_record_of_codes_among_records_with_numbers_is_no_heading(save):
 def test_hundreds_of_last_rows_are_not_taken_for_notes(save):
     rows = [(f"Case {n}", "Filed in spring") for n in range(900)] + [("", f"Note: case {n}") for n in range(700)]
     assert len(read(save(text([["key", "info"], *rows]))).rows) == 1600
+
+
+@pytest.mark.parametrize(("second", "rows"), [("band", 40), ("club", 10)])
+def test_titled_sections_are_one_table_unless_they_repeat_its_rows(save, second, rows):
+    def section(title, stem, count):
+        lines = [f"{stem} {'abcdef'[at % 6]}{'vwxyz'[at // 6]},{title[:3]},{100 + 7 * at}" for at in range(count)]
+        return "\n".join([f"{title},,", "group,kind,grant", *lines, f"{title} subtotal,,123456", ",,", ""])
+
+    table = read(save(section("Sports", "club", 10) + section("Music", second, 30)))
+    assert len(table.rows) == rows
+    assert ("another table" in table.notes) == (second == "club")
+
+
+@pytest.mark.parametrize(("last", "rows"), [("Club total without staff,,99999", 12), ("Mint Total Care,paste,3", 13)])
+def test_the_word_total_inside_the_last_label(save, last, rows):
+    lines = [f"item {letter},{'soap' if at % 2 else 'brush'},{5 + at}" for at, letter in enumerate("abcdefghijkl")]
+    assert len(read(save("\n".join(["name,kind,cost", *lines, last, ""]))).rows) == rows

@@ -92,3 +92,10 @@ def test_show_overrules_a_verdict_of_personal_data(customers):
     frame = customers[1]
     found = reportgen.profile(frame, show="name", type={"name": "nominal"}).variables["name"]
     assert found.frequencies[0].count == frame["name"].value_counts().max()
+
+
+def test_handles_made_of_names_are_hidden_with_the_names():
+    names = [f"{first} {last}" for first in ("Mary", "John", "Linda", "David") for last in ("Smith", "Brown", "Clark")]
+    slugs = [name.lower().replace(" ", "-") if at % 2 else f"guest-{at}" for at, name in enumerate(names)]
+    saved = reportgen.profile(pd.DataFrame({"donor name": names * 20, "slug": slugs * 20})).to_json()
+    assert "mary-brown" not in saved

@@ -20,6 +20,7 @@ from reportgen.table.guard import placeholders
 
 _COARSE_STEP = 0.05  # degrees: coordinates on such a grid are left as they are
 _FEWEST_COPIED = 3  # values
+_MANY_HANDLES = 0.15  # of the values
 _AXES = ("latitude", "longitude")
 
 
@@ -45,7 +46,7 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
         if column.dtype != pl.Boolean and any(source.private or source.is_blurred for source in sources):
             column.hide("it is derived from a private column")
         elif any(_is_copied(column, columns[other]) for other in personal if other not in plan.options.show):
-            column.hide("it mostly holds the values of a private column")
+            column.hide("it repeats the values of a private column")
         elif column.dtype == pl.String:
             any_single = about_people or any(source.withheld for source in sources)
             column.withhold(placeholders(telling_labels(name, column._counts, any_single)))
@@ -68,12 +69,20 @@ def withhold_alike(namesakes: Collection[Column], named: set[str]) -> None:
 
 
 def _is_copied(column: Column, private: Column) -> bool:
-    """Most values of each are among the other's. Codes in digits overlap by chance."""
+    """Most values of each are among the other's, or many are its names run together. Digits overlap by chance."""
     fewest, most = sorted((column.distinct, private.distinct))
     if not column.dtype == private.dtype == pl.String or fewest < _FEWEST_COPIED or most > 2 * fewest:
         return False
     values = column._counts["value"]
-    return 2 * (values.is_in(private._counts["value"].implode()) & values.str.contains(r"\p{L}")).sum() > most
+    hidden = private._counts["value"]
+    if 2 * (values.is_in(hidden.implode()) & values.str.contains(r"\p{L}")).sum() > most:
+        return True
+    full_names = _letters(hidden.filter(hidden.str.contains(r"\p{L}{2} \p{L}")))
+    return _letters(values).is_in(full_names.implode()).sum() >= max(_FEWEST_COPIED, _MANY_HANDLES * len(values))
+
+
+def _letters(texts: pl.Series) -> pl.Series:
+    return texts.str.normalize("NFKD").str.to_lowercase().str.replace_all(r"\P{L}+", "")
 
 
 def _withhold_blanked(column: Column, plan: Plan) -> None:

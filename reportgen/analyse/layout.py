@@ -109,7 +109,8 @@ def _holes(table: Table, found: RowKey, labels: list[Column], has_time: bool) ->
         moments = rows.frame.select(c.key for c in times).n_unique() if rows and times[1:] else times[0].distinct
     cells = moments * math.prod(column.distinct + bool(column.missing) for column in labels)
     filled = table.stored_rows - found.repeats
-    if filled >= cells:
+    series = rows.frame.n_unique([c.key for c in labels]) if rows and has_time and labels[1:] else math.inf
+    if filled >= min(cells, moments * series):  # a station lies on few of the lines
         return f"with the same {moments:,} times throughout" if has_time else "with no combination missing"
     if rows and is_panel(table) and len(labels) == 1:
         seen = rows.frame.group_by(labels[0].key).agg(times=pl.struct(c.key for c in times).n_unique())["times"]

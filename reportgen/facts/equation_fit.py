@@ -103,7 +103,7 @@ def is_real(equation: Equation, values: np.ndarray, candidates: int) -> bool:
     if len(glance) > _GLANCE / 4 and glance.mean() < 0.75:
         return False
     missed = misses(equation, values)
-    agreement, size = agreement_of([missed]), len(equation.columns)
+    agreement, size = agreement_of(equation, [missed]), len(equation.columns)
     if agreement.share < LEAST_SHARE - 0.015 or agreement.holding < size + 4:
         return False
     holds, result = missed.exact if agreement.exact else missed.rounded, missed.values[0]

@@ -37,6 +37,7 @@ _MOST_FLAGS = 100
 _MOST_BLOCKS = 5
 _MOST_FAILURES = 10  # in one block
 _MOST_FOUND = 60
+_MOST_COMPLETIONS = 3
 _MOST_TERMS = {"sum": 50, "product": 4}
 _SLACK = 0.003  # of the typical deviation
 _SUSPECT = 0.3  # the typical residual, as a share of the typical deviation
@@ -201,7 +202,7 @@ class _Search:
     def _agreement(self, equation: Equation) -> Agreement:
         values = [self.table.fullest.numbers(column) for column in equation.columns]
         parts = (slice(start, start + _CHUNK) for start in range(0, len(values[0]), _CHUNK))
-        return agreement_of(misses(equation, np.array([each[part] for each in values])) for part in parts)
+        return agreement_of(equation, (misses(equation, np.array([each[part] for each in values])) for part in parts))
 
     def _completed(self, equation: Equation) -> Iterator[Equation]:
         """A part that is nearly always zero looks like a few broken rows, and so does a factor that is mostly one."""
@@ -209,16 +210,20 @@ class _Search:
         predicted = equation.predict(equation.filled(sample.matrix(equation.terms).T))
         short = sample.numbers(result) - predicted
         worst = np.argsort(-np.nan_to_num(np.abs(short)), kind="stable")[:3]
+        parts = []
         for column in self.columns:
-            if column not in equation.columns:
-                ratios = (short[worst] / sample.numbers(column)[worst]).round(2)
-                if abs(ratios[0]) == 1 and ratios[1] == ratios[0]:
-                    yield equation._replace(terms=[*equation.terms, column], weights=[*equation.weights, ratios[0]])
-                    break
+            ratios = (short[worst] / sample.numbers(column)[worst]).round(2)
+            if column not in equation.columns and abs(ratios[0]) == 1 and ratios[1] == ratios[0]:
+                parts.append((column, ratios[0]))
+        parts.sort(key=lambda part: -part[0].commonest_share)
+        for column, sign in parts[:_MOST_COMPLETIONS]:
+            yield equation._replace(terms=[*equation.terms, column], weights=[*equation.weights, sign])
         if equation.is_copy:
             times = sample.numbers(result)[worst[0]] / predicted[worst[0]]
             factors = [c for c in self.columns if c.is_numeric and sample.numbers(c)[worst[0]] == round(times, 2)]
-            yield from (Equation("product", result, [*equation.terms, c], [1.0, 1.0], 1) for c in factors[:3])
+            yield from (
+                Equation("product", result, [*equation.terms, c], [1.0, 1.0], 1) for c in factors[:_MOST_COMPLETIONS]
+            )
         elif len(equation.terms) == 2:
             yield Equation("product", result, equation.terms, [1.0, 1.0], 1)
 

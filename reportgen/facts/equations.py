@@ -130,9 +130,11 @@ class Misses(NamedTuple):
     result_rounded: np.ndarray  # or from rounding the result alone
 
 
-def agreement_of(parts: Iterable[Misses]) -> Agreement:
+def agreement_of(equation: Equation, parts: Iterable[Misses]) -> Agreement:
+    """Where whole numbers nearly always add up exactly and some miss by far, a miss by one is no rounding either."""
     rows, exact, rounded = np.sum([(len(p.size), p.exact.sum(), p.rounded.sum()) for p in parts], axis=0).tolist()
-    if exact == rows or (rounded < rows and exact >= max(LEAST_SHARE * rows, rows - 2 * (rows - rounded))):
+    are_errors = rounded < rows and (_adds_whole_numbers(equation) or rows - exact <= 2 * (rows - rounded))
+    if exact == rows or (are_errors and exact >= LEAST_SHARE * rows):
         return Agreement(rows, exact, True)
     return Agreement(rows, rounded, False)
 
@@ -175,23 +177,26 @@ def _rounding(equation: Equation, terms: Any, predicted: Any, magnitude: Any) ->
     if _adds_counts(equation):
         return _SINGLE_PRECISION * magnitude, _SINGLE_PRECISION * magnitude
     own = _rounding_error(equation.result, predicted) + _SINGLE_PRECISION * magnitude + equation.slack
-    whole = 2 * own
-    for at, column in enumerate(equation.terms):
-        # A count is never rounded, but the result may have been rounded to a whole number.
-        if column.type == "discrete":
-            continue
-        error = _rounding_error(column, terms[at])
-        if equation.form == "sum":
-            whole = whole + error * abs(equation.weights[at])
-        else:
-            whole = whole + abs(equation.predict([*terms[:at], terms[at] + error, *terms[at + 1 :]]) - predicted)
-    return own, whole
+    # A count is never rounded, but the result may have been rounded to a whole number.
+    errors = [0 if c.type == "discrete" else _rounding_error(c, terms[at]) for at, c in enumerate(equation.terms)]
+    weighted = list(zip(terms, errors, equation.weights, strict=True))
+    if equation.form == "sum":
+        return own, 2 * own + sum(error * abs(weight) for _, error, weight in weighted)
+    if equation.form == "product":  # largest where every factor was rounded down, and every divisor up
+        largest = equation.predict([abs(term) + math.copysign(1, weight) * error for term, error, weight in weighted])
+        return own, 2 * own + abs(abs(largest) - abs(predicted))
+    moved = (equation.predict([*terms[:at], terms[at] + error, *terms[at + 1 :]]) for at, error in enumerate(errors))
+    return own, 2 * own + sum(abs(each - predicted) for each in moved)
 
 
 def _adds_counts(equation: Equation) -> bool:
     """Small counts are never rounded, so a sum that is out by one is wrong."""
+    return _adds_whole_numbers(equation) and all(column.type in ("discrete", "binary") for column in equation.terms)
+
+
+def _adds_whole_numbers(equation: Equation) -> bool:
     is_whole = equation.form == "sum" and not any(number % 1 for number in (*equation.weights, equation.constant))
-    return is_whole and all(c.type == "discrete" and c.is_whole for c in equation.terms) and equation.result.is_whole
+    return is_whole and all(column.is_whole for column in equation.columns)
 
 
 def _rounding_error(column: Column, values: Any) -> Any:

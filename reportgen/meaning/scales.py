@@ -158,7 +158,7 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
     """18-24, <5, 65+, "$10k to $20k", (0, 10]. Ranges that overlap, like the scores 2-1 and 3-0, are no scale."""
     places, spans, units = {}, [], set()
     for label in labels:
-        text = fold(label)
+        text = re.sub(r"(?<=than )(?:an?|one) (?=hour|day|week|month|year)", "1 ", fold(label))
         if re.fullmatch(r"[(\[].*[)\]]", text):
             text = text.replace(",", " to ")
         found = re.findall(rf"((?<![\w+%])(?<![\d%] )-)?({_NUMBER})(k\b|m\b)?", text)
@@ -182,7 +182,9 @@ def _place_of_range(labels: list[str]) -> dict[str, tuple[float, int]] | None:
     overlap = any(later[0] < earlier[1] and later != earlier for earlier, later in pairwise(spans))
     bounded = any(side for _, side in places.values())
     texts = [text for text in map(fold, labels) if not is_never(text)]
-    worded = {re.sub(rf"{_UP_TO}|{_FROM}|\d[km]\b|[\W\d_]|\b(?:to|or|than|and)\b|s\b", "", text) for text in texts}
+    worded = {
+        re.sub(rf"{_UP_TO}|{_FROM}|\d[km]\b|[\W\d_]|\b(?:to|or|than|and|an?|one)\b|s\b", "", text) for text in texts
+    }
     return places if bounded and not overlap and len(units) <= 1 and len(worded) <= 3 else None
 
 

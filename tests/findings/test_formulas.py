@@ -278,3 +278,15 @@ def test_counts_that_are_out_by_one_break_a_formula(rng):
     points = 3 * wins + ties - (np.arange(1_000) % 50 == 0)
     message = only({"wins": wins, "ties": ties, "points": points}, "formula").message
     assert "(all but 20)" in message and "rounding" not in message
+
+
+def test_a_rare_tick_among_the_parts_of_a_count(rng):
+    shares = {"sport": 0.5, "rest": 0.8, "food": 0.4, "sale": 0.01}
+    ticks = {name: (rng.random(900) < share).astype(int) for name, share in shares.items()}
+    assert equations(ticks | {"reasons": sum(ticks.values())}) == ["reasons = sport + rest + food + sale"]
+
+
+def test_whole_numbers_that_miss_by_little_and_by_far_all_break_a_sum(rng):
+    free, held = rng.integers(0, 400, 3_000), rng.integers(0, 90, 3_000)
+    stock = free + held - np.repeat([1, 30, 0], [40, 10, 2_950])
+    assert "(all but 50)." in only({"free": free, "held": held, "stock": stock}, "formula").message

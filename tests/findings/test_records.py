@@ -514,3 +514,22 @@ def test_the_busiest_hour_is_named_beside_a_measure_s_pattern(rng):
     times = START + rng.integers(0, 40, 9_000) * DAY + hours * np.timedelta64(1, "h")
     message = told({"started": times, "duration": rng.gamma(9, 2 * hours).round()})["Seasonality"].message
     assert "“duration” follows a daily pattern" in message and "at 17:00" in message
+
+
+def test_stations_on_their_own_lines_make_a_complete_panel(rng):
+    station, day = np.divmod(np.arange(21 * 60), 60)
+    columns = {
+        "line": np.where(station < 10, "blue", "green"),
+        "station": [f"stop {number % 20}" for number in station],
+        "date": START + day * DAY,
+        "riders": rng.poisson(900, len(day)),
+    }
+    assert "combinations" not in dataset(columns).description
+
+
+@pytest.mark.parametrize(("share", "is_told"), [(0.3, True), (0.01, False)])
+def test_a_few_strays_do_not_date_a_change_of_range(rng, share, is_told):
+    day = np.arange(30 * 280) // 30
+    is_zero = rng.random(len(day)) < np.select([day < 42, day < 140], [0, share], 0.6)
+    columns = {"site": [f"site {n % 30}" for n in range(len(day))], "date": START + day * DAY}
+    assert ("RangeChange" in told(columns | {"uses": rng.integers(1, 20, len(day)) * ~is_zero})) == is_told

@@ -21,6 +21,7 @@ from reportgen.table.table import Table
 from reportgen.wording import percent, quoted
 
 _BEYOND = 0.1  # of the other rows lie beyond the limit
+_GROWS = 10  # times; a few strays long before the others do not date the change
 _FEWEST_ROWS = 100  # keep to the limit
 _FEWEST_PERIODS = 3
 _MOSTLY = 0.7  # of the periods reach the limit while it holds, and pass it when it does not
@@ -178,17 +179,20 @@ def _limit_changed(
         period = int(periods[run if held == "before" else -run])
         is_early = pl.col(TIME) < float(past.unit.start(period))
         inside = is_early if held == "before" else ~is_early
+        nearby = periods[run : run + _FEWEST_PERIODS] if held == "before" else periods[-run - _FEWEST_PERIODS : -run]
+        start, stop = past.unit.start(nearby[[0, -1]] + [0, 1])
         is_beyond = (measure.expr if side == "above" else -measure.expr) > limit
-        kept, values, beyond = (
+        kept, values, beyond, at_once = (
             past.frame.select(
                 kept=measure.expr.filter(inside).count(),
                 values=measure.expr.filter(inside).drop_nulls().n_unique(),
                 beyond=is_beyond.filter(~inside).mean(),
+                at_once=is_beyond.filter(pl.col(TIME).is_between(start, stop, "left")).mean(),
             )
             .collect()
             .row(0)
         )
-        if kept >= _FEWEST_ROWS and values > 2 and beyond >= _BEYOND:
+        if kept >= _FEWEST_ROWS and values > 2 and beyond >= _BEYOND and at_once >= beyond / _GROWS:
             yield RangeChange(
                 column=measure,
                 time=past.line.columns,

@@ -106,6 +106,8 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "clock"  # hours and minutes written as one number, such as 1435
     if _has(parts, "rank") and (whole or not _has(parts[-1:], "share")):
         return "rank"
+    if whole and len(parts) == 1 and _has(parts, "turn") and values[-1] <= 2 * len(values):
+        return "rank"
     if whole and parts[-1:] and parts[-1] in COUNTS and "%" not in name + (unit or "") and "per" not in parts:
         return "count"
     if "%" in name + (unit or "") or _has(parts, "percent") or _has(parts, "share"):

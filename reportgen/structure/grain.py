@@ -136,6 +136,7 @@ def _candidates(table: Table, unique: set[Column]) -> Iterator[Sequence[Column]]
         if column.distinct > 1 and column.missing <= _MOST_MISSING * table.rows and column not in unique
         if names_key(column.name) or column.distinct < _ALL_BUT_UNIQUE * column.count
         if times != [column] and column.role != "nothing" and column.name != table.options.target
+        if column.typing.personal != "dates of birth"  # which tell people apart only by chance
     ]
     keys = [column for column in usable if column.role == "key"]
     yield from ([column] for column in keys if names_key(column.name) and column.distinct > _MOST_LABELS)

@@ -533,3 +533,17 @@ def test_a_few_strays_do_not_date_a_change_of_range(rng, share, is_told):
     is_zero = rng.random(len(day)) < np.select([day < 42, day < 140], [0, share], 0.6)
     columns = {"site": [f"site {n % 30}" for n in range(len(day))], "date": START + day * DAY}
     assert ("RangeChange" in told(columns | {"uses": rng.integers(1, 20, len(day)) * ~is_zero})) == is_told
+
+
+def test_a_round_is_part_of_the_key_and_a_birthday_is_not(rng):
+    names = [f"{first} {last}" for first in ("Mary", "John", "Linda", "David") for last in ("Smith", "Brown", "Clark")]
+    rows = [
+        (season, turn, names[who], START - (9_000 + 211 * who) * DAY)
+        for season in range(2014, 2023)
+        for turn in range(1, 17 + season % 4)
+        for who in rng.choice(12, 6 + turn % 3, replace=False)
+    ]
+    columns = dict(
+        zip(["season", "round", "driver", "date_of_birth"], map(np.array, zip(*rows, strict=True)), strict=True)
+    )
+    assert dataset(columns | {"speed": rng.normal(200, 9, len(rows))}).grain.columns == ["season", "round", "driver"]

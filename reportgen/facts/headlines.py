@@ -28,6 +28,7 @@ _FEWEST_EVENTS = 10  # rows
 _QUESTION = 8  # words, from which a name is a question, and its words say little of its answers
 _FEWEST_BEFORE_A_FLAG = 6  # columns
 _USUAL = 0.05  # of the rows; among several outcomes, a rarer one is not the story
+_STRAY = 0.02  # of an event's rows
 _OFTEN = 0.1  # of the rows
 _FLAT = 0.45  # of the range holds the middle half: 0.5 of even values, and 0.3 of a bell
 _CLOSEST = 3  # other numbers, whose ties to a number tell how central it is
@@ -124,7 +125,17 @@ def named_event(table: Table) -> MainEvent | None:
     """Such as churn, a cancelled order or an error in a log."""
     outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_STATES and 2 * c.count >= table.rows]
     events = [event for column in outcomes if (event := event_of(column)) and not _is_often_unknown(column)]
+    events = [event for event in events if not _is_respelled(event)]
     return min(events, key=lambda event: not _names_event(event.column.name), default=None)
+
+
+def _is_respelled(event: MainEvent) -> bool:
+    """The rate of "closed" would leave out "Closed"."""
+    levels = event.column.counts
+    if event.column.dtype != pl.String:
+        return False
+    alike = levels.filter(pl.col("value").str.to_lowercase() == event.label.lower())["count"].to_numpy()
+    return bool(alike.sum() - alike.max(initial=0) > _STRAY * alike.sum())
 
 
 def _is_often_unknown(column: Column) -> bool:

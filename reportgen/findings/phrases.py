@@ -11,6 +11,7 @@ from reportgen.table.column import Column
 
 Item = TypeVar("Item")
 _LONGEST_IN_HEADLINE = 28
+_LONGEST_OPTION = 200  # characters; one that is cut short cannot be pasted
 MOST_TOLD = 3  # columns that one sentence describes; the evidence holds them all
 
 
@@ -37,7 +38,7 @@ def itemised(items: Sequence[Item], clause: Callable[[Item], str], most: int = M
 
 def as_option(name: str, value: str) -> str:
     """An option as it would be typed."""
-    return f"--{name}={shlex.quote(wording.shorten(value))}"
+    return f"--{name}={shlex.quote(wording.shorten(value, _LONGEST_OPTION))}"
 
 
 def roughly(value: float, spread: float) -> str:

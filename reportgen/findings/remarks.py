@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from reportgen.findings.rules.redundant import dependencies
+from reportgen.lexicon import has_word
+from reportgen.parse.names import words
 from reportgen.report.events import is_yes
 from reportgen.structure.question_sets import question_of
 from reportgen.table.column import Column
@@ -29,6 +31,7 @@ def remarks(table: Table) -> dict[str, list[str]]:
             found[column.name].append("It seems to number rows or orders, and to be no quantity.")
     for column in table.columns.values():
         may_be_ticks = column.type in ("constant", "binary") and column.missing and not column.private
+        may_be_ticks = may_be_ticks and not has_word("keys", words(column.name)[-1:], "groups")  # district 1
         is_box = column.type == "constant" and column in question_of(table)
         if may_be_ticks and (is_box or all(map(is_yes, column.labels()))):
             found[column.name].append("It is a tick: a gap probably means no.")

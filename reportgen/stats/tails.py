@@ -77,6 +77,10 @@ def cut_off(every: ValueCounts) -> tuple[int, int]:
     if every.counts[0] > 0.25 * every.rows:  # as with an amount that is often nothing: the others set the scale
         others = every.without(1)
         return 0, _at_one_end(others, high=True) if others.rows >= 30 else 0
+    if every.values[usual := int(every.counts.argmax())] == 0 and every.counts[usual] > 0.5 * every.rows:
+        below, above = every.first(usual), every.without(usual + 1)  # and likewise beside some refunds
+        if below.rows >= 30 and above.rows >= 30:
+            return _at_one_end(below, high=False), _at_one_end(above, high=True)
     high = _at_one_end(every, high=True)
     return _at_one_end(every.without(highest=high), high=False), high
 

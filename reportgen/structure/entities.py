@@ -31,6 +31,7 @@ def entity(table: Table) -> Column | None:
         for column in table.columns.values()
         if column.role in ("key", "label") and column not in indicators and column.name != table.options.target
         if column.count >= max(_RECURS * column.distinct, _FILLED * table.rows) and column.distinct > 1
+        if column.count - column.sizes.max() + 1 >= _RECURS * column.distinct  # more recur than one placeholder
         if not _numbers_lines(column) and (column in key or not has_word("keys", words(column.name), "kinds"))
     ]
     in_key = [column for column in recurring if column in key]

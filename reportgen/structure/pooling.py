@@ -113,7 +113,8 @@ def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[
     ]
     subject = set(words(by.name)) - word_list("structure", "unit column") - word_list("structure", "currency column")
     if sharing := [number for number in open_ones if subject & set(words(number.name))]:
-        return sharing
+        is_vague = of == "units" and len(sharing) > 2  # many share a word such as "reported"
+        return [number for number in sharing if is_vague and _differ_in_scale(table, by, number)] or sharing
     # Beside a currency, a bare total is money too.
     money = [one for one in open_ones if one.role == "money" or words(one.name) in (("total",), ("subtotal",))]
     if of == "currencies" and money:

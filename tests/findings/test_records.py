@@ -547,3 +547,32 @@ def test_a_round_is_part_of_the_key_and_a_birthday_is_not(rng):
         zip(["season", "round", "driver", "date_of_birth"], map(np.array, zip(*rows, strict=True)), strict=True)
     )
     assert dataset(columns | {"speed": rng.normal(200, 9, len(rows))}).grain.columns == ["season", "round", "driver"]
+
+
+def test_payments_beside_refunds_and_many_zeros_are_not_cut_off(rng):
+    extra = np.concatenate([np.zeros(8_000), rng.lognormal(6, 1, 800).round() + 20, -rng.uniform(1, 400, 56).round()])
+    assert "CutOff" not in told({"article": np.arange(len(extra)), "other payments": rng.permutation(extra)})
+
+
+def test_a_placeholder_among_ids_does_not_make_them_recur():
+    ids = [f"PMC{5_000 + at}" if at % 4 else "Not Yet Assigned" for at in range(800)]
+    assert dataset({"row_id": np.arange(800), "pmc_id": ids}).entity is None
+
+
+def test_an_outcome_that_is_spelled_in_two_ways_gets_no_rate(rng):
+    status = rng.choice(["open", "cancelled", "Cancelled", "shipped"], 900)
+    assert dataset({"order_id": np.arange(900), "status": status}).subject_level is None
+
+
+def test_a_wait_that_a_column_holds_is_not_offered_again(rng):
+    opened = START + rng.integers(0, 300, 900) * DAY
+    days = rng.integers(1, 30, 900)
+    columns = {"opened": opened, "closed": opened + days * DAY}
+    assert "ended" not in told(columns)["Elapsed"].why
+    assert "Elapsed" not in told(columns | {"span": days * 24.0, "seen": opened, "fixed": opened + days * DAY})
+
+
+def test_advice_names_a_long_column_in_full(rng):
+    name, kind = "What is the nature of your current employment, as of the first of March?", rng.integers(0, 2, 900)
+    found = told({name: np.array(["fixed term", "permanent"])[kind], "salary": rng.gamma(40, 900 + 600 * kind).round()})
+    assert f"--by='{name}'" in found["HeadlineDifference"].advice

@@ -59,8 +59,10 @@ class Elapsed(Evidence, kw_only=True):
         return Words(
             headline=f"{short_name(self.end)} typically follows {short_name(self.start)} by {_spelled(self.median)}",
             message=message,
-            why="No column holds this time. It is known only for cases that have ended, which leaves out slow ones.",
-            advice="Add it as a column with --derive to study it, and report the median with the share still open.",
+            why="No column holds this time."
+            + (" It is known only for cases that have ended, which leaves out slow ones." if self.end.missing else ""),
+            advice="Add it as a column with --derive to study it, and report the median"
+            + (" with the share still open." if self.end.missing else "."),
         )
 
     def chart(self, items: Sequence[Self]) -> Bars | None:
@@ -96,6 +98,8 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
         known = waits[np.isfinite(waits)]
         if len(known) < _FEWEST_ROWS or (known >= 0).mean() < _IN_ORDER:
             continue
+        if any(_is_proportional(table.sample.numbers(column), waits) for column in table.numeric):
+            continue
         median, longest_tenth = np.quantile(known, (0.5, 0.9), method="lower").tolist()
         if longest_tenth > max(median, np.quantile(known, 0.1)) or median > 0:
             grouping, medians = _by_group(table, waits)
@@ -111,6 +115,12 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
                 consequence=0.66,
             )
             return
+
+
+def _is_proportional(values: np.ndarray, waits: np.ndarray) -> bool:
+    ratios = (values / waits)[waits > 0]
+    usual = np.nanmedian(ratios) if np.isfinite(ratios).any() else 0
+    return bool(usual > 0 and np.isclose(ratios, usual, rtol=0.01).mean() >= _IN_ORDER)
 
 
 def _names_an_end(column: Column) -> bool:

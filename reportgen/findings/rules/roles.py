@@ -126,7 +126,7 @@ class PersonalData(Evidence, kw_only=True):
             + (self.holds if len(groups) == 1 else "personal data"),
             message=f"{itemised(clauses, str, 5)}.",
             why=f"The table can identify people. {this_report}",
-            advice="Remove or mask such values before you share the table itself.",
+            advice="Remove or mask such values before you share the table itself. If they are public, add --show COL.",
         )
 
     def fixes(self) -> list[Fix]:

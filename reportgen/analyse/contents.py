@@ -124,11 +124,11 @@ def _spread_over(table: Table, told: Collection[Column | None]) -> list[Column]:
         if not holds_combinations(table, column)
     ]
     things.sort(key=lambda c: (c.private or not is_wordy(c), c.count < _FILLED * table.rows))
-    chosen: list[Column] = []
+    by_leader: dict[object, Column] = {}
     for column in things:
-        if not any(_leader(column) and _leader(column) == _leader(other) for other in chosen):
-            chosen.append(column)
-    return chosen[:_MOST_TOLD]
+        if len(by_leader) < _MOST_TOLD:
+            by_leader.setdefault(_leader(column) or column, column)
+    return [*by_leader.values()]
 
 
 def _says_who_answers(column: Column) -> bool:
@@ -139,8 +139,9 @@ def _says_who_answers(column: Column) -> bool:
 def _leader(column: Column) -> str | None:
     if column.private or column.commonest_share < max(_LEADS, min(_TIMES_EVEN / column.distinct, 2 / 3)):
         return None
-    commonest = column.levels["value"][[int(column.levels["count"].arg_max() or 0)]]
-    return None if column.dtype != pl.String or column.is_withheld(commonest).any() else commonest.item()
+    commonest = column.levels["value"].slice(column.levels["count"].arg_max() or 0, 1)
+    is_withheld = column.withheld and column.is_withheld(commonest).any()
+    return None if column.dtype != pl.String or is_withheld else commonest.item()
 
 
 def _values_of(column: Column, has_shares: bool) -> str:

@@ -77,6 +77,8 @@ def _is_copied(column: Column, private: Column) -> bool:
     hidden = private._counts["value"]
     if 2 * (values.is_in(hidden.implode()) & values.str.contains(r"\p{L}")).sum() > most:
         return True
+    if private.typing.personal != "people's names":
+        return False
     full_names = _letters(hidden.filter(hidden.str.contains(r"\p{L}{2} \p{L}")))
     return _letters(values).is_in(full_names.implode()).sum() >= max(_FEWEST_COPIED, _MANY_HANDLES * len(values))
 

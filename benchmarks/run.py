@@ -29,7 +29,7 @@ check.within_loan = "balance BETWEEN 0 AND loan_amount"
 """
 PRELUDE = """
 from reportgen import catalog, profile, read
-first = lambda report: next(finding for finding in report.findings if finding.kind == "missing")
+first = lambda report: next(finding for finding in report.findings if finding.kind == "missing_pattern")
 """
 
 

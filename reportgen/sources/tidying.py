@@ -107,7 +107,7 @@ class Tidier:
         for at in repeats:
             above = rows_at(frame, at - JUDGED_ROWS, at)
             remarks |= {at - len(above) + n for n, row in enumerate(above) if self._is_furniture(row)}
-            titles = takewhile(lambda row: len(filled(row)) < 2, reversed(above))
+            titles = takewhile(lambda row: len(filled(row)) < 2 < self._body.typical, reversed(above))
             remarks |= {at - n for n, row in enumerate(titles, 1) if filled(row) and not self._body.fit(row).matches}
         counts.update(blank=len(blank), comment=len(remarks), header=len(repeats))
         return without(frame, [*blank, *remarks, *repeats])

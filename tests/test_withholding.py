@@ -135,6 +135,32 @@ def test_coordinates_are_no_finer_than_the_map():
     assert reportgen.profile(frame, show=["home_lat"]).variables["home_lat"].stats.max == 55.953251
 
 
+@pytest.mark.parametrize(
+    ("names", "point", "spread", "centre"),
+    [
+        (("Easting", "Northing", "kind"), (612_345.0, 987_654.0), 9_000, 613_000),
+        (("X Coordinate", "Y Coordinate", "kind"), (1_204_321.0, 1_951_234.0), 9_000, 1_205_000),
+        (("X", "Y", "ward"), (612_345.25, 987_654.5), 9_000, 613_000),
+        (("POINT_X", "POINT_Y", "district"), (14.123456, 56.654321), 0.05, 14.13),
+    ],
+)
+def test_grid_coordinates_and_points_of_a_map_are_rounded(names, point, spread, centre):
+    rng = np.random.default_rng(0)
+    east, north = (np.append(far - spread * (1 + rng.random(300)), far) for far in point)
+    frame = pl.DataFrame(dict(zip(names, (east, north, rng.choice(["a", "b"], 301)), strict=True)))
+    report = reportgen.profile(frame)
+    assert report.variables[names[0]].stats.max == centre
+    assert not any(f"{far:.6f}".rstrip("0.") in everything(report).replace(",", "") for far in point)
+
+
+def test_x_and_y_that_are_no_places_stay_exact():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(50, 1, (2, 200))
+    assert reportgen.profile(pl.DataFrame({"x": x, "y": y})).variables["x"].stats.max == x.max()
+    frame = pl.DataFrame({"sales_x": x * 1e4, "sales_y": y * 1e4, "city": ["a", "b"] * 100})  # as a join names them
+    assert reportgen.profile(frame).variables["sales_x"].stats.max == x.max() * 1e4
+
+
 def test_a_latency_is_not_rounded():
     assert reportgen.profile(pl.DataFrame({"lat": np.arange(1, 50) / 1000})).variables["lat"].stats.min == 0.001
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from reportgen.axes import round_step
+from reportgen.meaning.positions import FINEST_DEGREES
 from reportgen.report.charts import Plot
 from reportgen.stats.bins import drawn_range, grid
 from reportgen.structure.places import coordinates
-from reportgen.table.guard import FINEST_DEGREES
 from reportgen.table.table import Table
 
 _MOST_CELLS = 80

@@ -49,7 +49,7 @@ class Column(Struct, eq=False, dict=True):
     recounted: Recounted | None = None  # set where `counts` is approximate
     about_people: bool = False  # its table is
     hidden_because: str | None = None  # where it is private for another cause than what it holds
-    is_blurred: bool = False  # coordinates, which are rounded to the map's finest cell
+    cell_width: float | None = None  # of coordinates, which are rounded to such cells
     _placeholders: dict[str, str] = field(default_factory=dict)
     _left_out: frozenset[str] = frozenset()  # private values that --missing took out of the counts
 
@@ -62,6 +62,10 @@ class Column(Struct, eq=False, dict=True):
         order = (before.get(level, level) for level in self.typing.order)
         self.typing = replace(self.typing, order=tuple(placeholders.get(level, level) for level in order))
         self._placeholders = placeholders
+
+    @property
+    def is_blurred(self) -> bool:
+        return self.cell_width is not None
 
     @property
     def withheld(self) -> int:
@@ -89,7 +93,9 @@ class Column(Struct, eq=False, dict=True):
             return self._counts.with_columns(stand_ins(values))
         if self.withheld:
             return self._counts.with_columns(values.replace(self._placeholders)).sort("value")
-        return add_counts(self._counts.with_columns(blurred(values))) if self.is_blurred else self._counts
+        if self.cell_width:
+            return add_counts(self._counts.with_columns(blurred(values, self.cell_width)))
+        return self._counts
 
     @cached_property
     def dtype(self) -> pl.DataType:
@@ -113,7 +119,8 @@ class Column(Struct, eq=False, dict=True):
     @cached_property
     def meaning(self) -> Meaning:
         numbers = self.values if self.dtype == pl.Float64 and not self.private else np.empty(0)
-        return meaning_of(self.name, self.typing.type, numbers, self.reading.unit)
+        meaning = meaning_of(self.name, self.typing.type, numbers, self.reading.unit)
+        return Meaning("coordinate") if self.is_blurred and self.is_numeric and not meaning.is_position else meaning
 
     @property
     def role(self) -> Role:
@@ -199,7 +206,7 @@ class Column(Struct, eq=False, dict=True):
         if not len(self.values):
             return wording.number(value)
         if self.is_blurred:
-            return wording.number(round(value, 2), 6)
+            return wording.number(round(value, 2), 8)
         middle, upper = (float(self.values[len(self.values) * part // 4]) for part in (2, 3))
         grouped = self.role != "year" or abs(value) >= 10_000
         return wording.number(value, 6 if exact else 3, spread=None if exact else upper - middle, grouped=grouped)

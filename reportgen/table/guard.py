@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 import polars as pl
 from msgspec import Struct
 
+from reportgen.meaning.positions import OFF_THE_GRID
 from reportgen.scan.runner import Result
 
 LABEL = "label"  # the column of --label, which the user asked to see
 WRITTEN = " written"  # after a key: the cell before it was parsed
 ORDER = " order"  # after a private column's key: the place of each value among all
 EXACT = " exact"  # after a blurred column's key: stand-ins for its values as they were
-FINEST_DEGREES = 0.02  # about 2 km, which shows a district but not a home
 
 
 def stand_ins(values: pl.Series) -> pl.Series:
@@ -25,10 +25,11 @@ def placeholders(labels: Iterable[str]) -> dict[str, str]:
     return {label: f"(withheld {number})" for number, label in enumerate(labels, 1)}
 
 
-def blurred(degrees: pl.Series) -> pl.Series:
-    """The centre of each position's cell. Whole degrees stay, as 0 and -999 often stand for no position."""
-    centres = (((degrees / FINEST_DEGREES).round(6).floor() + 0.5) * FINEST_DEGREES).round(2)
-    return degrees.zip_with((degrees == degrees.floor()).fill_null(True), centres)
+def blurred(positions: pl.Series, width: float) -> pl.Series:
+    """The centre of each position's cell. Small whole numbers stay, as 0 and -999 often stand for no position."""
+    centres = (((positions / width).round(6).floor() + 0.5) * width).round(2)
+    is_code = (positions == positions.floor()) & (positions.abs() < OFF_THE_GRID)
+    return positions.zip_with(is_code.fill_null(True), centres)
 
 
 class Guard(Struct, frozen=True):
@@ -36,14 +37,14 @@ class Guard(Struct, frozen=True):
     label: str | None
     ordered: dict[str, pl.Series]  # the sorted values of the private columns whose order is studied
     withheld: dict[str, dict[str, str]]  # by key: labels and their placeholders
-    coordinates: tuple[str, ...]
+    coordinates: dict[str, float]  # by key: the width of their cells
 
     def __call__(self, rows: pl.DataFrame) -> pl.DataFrame:
         present = set(rows.columns)
         changed = [stand_ins(rows[key]) for key in self.private if key in present]
         changed += [rows[key].replace(self.withheld[key]) for key in self.withheld.keys() & present]
         for key in present.intersection(self.coordinates):
-            changed += [blurred(rows[key]), stand_ins(rows[key]).alias(key + EXACT)]
+            changed += [blurred(rows[key], self.coordinates[key]), stand_ins(rows[key]).alias(key + EXACT)]
         if self.label in present:
             changed.append(rows[self.label].alias(LABEL))
         for key in self.ordered.keys() & present:

@@ -173,7 +173,7 @@ class Table(Struct, eq=False, dict=True, weakref=True):
             label=self.read_columns[self.options.label].key if self.options.label else None,
             ordered={column.key: column._counts["value"] for column in identifiers},
             withheld={column.key: column._placeholders for column in public if column.withheld},
-            coordinates=tuple(column.key for column in public if column.is_blurred),
+            coordinates={column.key: column.cell_width for column in public if column.cell_width},
         )
 
     @cached_property

@@ -5,6 +5,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.axes import moment
+from reportgen.meaning.positions import FINEST_DEGREES
 from reportgen.meaning.telling_labels import FEW_ROWS
 from reportgen.options import CATEGORICAL, NUMERIC
 from reportgen.report.variables import Approximation, Frequency, TimeStats, Variable
@@ -12,7 +13,6 @@ from reportgen.stats.bins import histogram, time_histogram
 from reportgen.stats.moments import PowerSums
 from reportgen.stats.summaries import box_plot, number_stats, quantiles
 from reportgen.table.column import Column
-from reportgen.table.guard import FINEST_DEGREES
 
 MOST_LEVELS = 20
 _MOST_ORDERED_LEVELS = 40
@@ -47,8 +47,9 @@ def _withheld(column: Column) -> str | None:
     if column.withheld:
         labels = "1 label is" if column.withheld == 1 else f"{column.withheld:,} labels are"
         return f"{labels} counted but not named, as a name or a rare answer can point to one person."
-    if column.is_blurred:
-        return f"Except in the mean and other moments, positions are rounded to cells of {FINEST_DEGREES}°, about 2 km."
+    if width := column.cell_width:
+        size = f"{width}°, about 2 km" if width == FINEST_DEGREES else f"{width:,.0f} units"
+        return f"Except in the mean and other moments, positions are rounded to cells of {size}."
     return None
 
 

@@ -3,31 +3,29 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 from msgspec import structs
 
-from reportgen.lexicon import word_list
 from reportgen.meaning.personal import holds_postcodes
-from reportgen.meaning.roles import meaning_of
+from reportgen.meaning.positions import cell_width, may_locate
 from reportgen.meaning.subjects import is_about_people
 from reportgen.meaning.telling_labels import FEW_ROWS, telling_labels
 from reportgen.options import Options
 from reportgen.parse.missing import is_missing_token
-from reportgen.parse.names import words
 from reportgen.scan.plan import Plan
 from reportgen.table.column import Column
 from reportgen.table.guard import placeholders
 
-_COARSE_STEP = 0.05  # degrees: coordinates on such a grid are left as they are
 _FEWEST_COPIED = 3  # values
 _MANY_HANDLES = 0.15  # of the values
-_AXES = ("latitude", "longitude")
 
 
 def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection[str]) -> None:
     """Derived columns come after those that they read."""
     personal = {name: column.typing.personal for name, column in columns.items() if column.typing.personal}
     about_people = is_about_people(source_names, personal)
+    positions = _possible_coordinates(columns)
     for name, column in columns.items():
         column.about_people = about_people
         if name in plan.options.show:
@@ -52,8 +50,8 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
             column.withhold(placeholders(telling_labels(name, column._counts, any_single)))
         elif about_people and column.count < FEW_ROWS:
             column.hide(f"the table is about people and under {FEW_ROWS} rows have a value")
-        elif _holds_fine_coordinates(column, source_names):
-            column.is_blurred = True
+        elif name in positions:
+            column.cell_width = cell_width(name, positions, source_names)
 
 
 def withhold_alike(namesakes: Collection[Column], named: set[str]) -> None:
@@ -63,9 +61,10 @@ def withhold_alike(namesakes: Collection[Column], named: set[str]) -> None:
     shared = placeholders(sorted({label for column in texts for label in column._placeholders} - named))
     for column in texts:
         column.withhold({label: shared[label] for label in column._placeholders if label in shared})
-    if any(column.is_blurred for column in namesakes):
+    if widths := [column.cell_width for column in namesakes if column.cell_width]:
         for column in namesakes:
-            column.is_blurred = column.dtype == pl.Float64
+            if column.dtype == pl.Float64:
+                column.cell_width = column.cell_width or min(widths)
 
 
 def _is_copied(column: Column, private: Column) -> bool:
@@ -101,15 +100,10 @@ def _holds_postcodes(column: Column, plan: Plan) -> bool:
     return not is_measure and holds_postcodes(column.name, column._counts["value"])
 
 
-def _holds_fine_coordinates(column: Column, source_names: Collection[str]) -> bool:
-    """Alone, "lat" may be a latency and "long" a length."""
-    axes = {axis for axis in _AXES if word_list("roles", axis).intersection(words(column.name))}
-    if not axes or column.dtype != pl.Float64:
-        return False
-    values = column._counts["value"].filter(column._counts["value"].is_finite())
-    if meaning_of(column.name, "continuous", values.to_numpy(), None).role not in _AXES:
-        return False
-    used = {word for name in source_names for word in words(name)}
-    is_certain = used.intersection(_AXES) or all(used & word_list("roles", axis) for axis in _AXES)
-    steps = (values / _COARSE_STEP).round(6)
-    return bool(is_certain) and (steps != steps.floor()).any()
+def _possible_coordinates(columns: Mapping[str, Column]) -> dict[str, np.ndarray]:
+    numbers = {name: c._counts["value"] for name, c in columns.items() if c.dtype == pl.Float64 and may_locate(name)}
+    return {
+        name: values.filter(values.is_finite()).to_numpy()
+        for name, values in numbers.items()
+        if values.is_finite().any()
+    }

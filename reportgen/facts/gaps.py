@@ -68,6 +68,30 @@ def gap_sets(table: Table) -> list[GapSet]:
     return found + [GapSet([column], column.missing, None) for column in lacking[_MOST_GROUPED:]]
 
 
+class Alternatives(NamedTuple):
+    columns: list[Column]
+    rows: int  # that have one of them; none has two
+
+
+@once_per_table
+def alternatives(table: Table) -> Alternatives | None:
+    """Numbers of which a row has just one, as debit and credit, where no other column tells which."""
+    alone = [found.columns[0] for found in gap_sets(table) if len(found.columns) == 1 and not found.gate]
+    numbers = sorted((c for c in alone if c.is_numeric and c.count >= _FEW_ROWS), key=lambda column: -column.count)
+    if len(numbers) < 2:
+        return None
+    order = {column: place for place, column in enumerate(table.columns.values())}
+    filled = {column: ~table.missing_patterns[0][:, order[column]] for column in numbers[:_MOST_EXPLAINED]}
+    for founder, taken in filled.items():
+        members = [founder]
+        for column, has in filled.items():
+            if not (taken & has).any():
+                members, taken = [*members, column], taken | has
+        if len(members) > 1 and (rows := sum(column.count for column in members)) >= DECIDES * table.rows:
+            return Alternatives(sorted(members, key=order.__getitem__), rows)
+    return None
+
+
 def _is_a_story(table: Table, leaning: Condition) -> bool:
     """In records, a leaning towards the ends of some number only reflects a kind of row, unless it is a rule."""
     column = leaning.column

@@ -37,6 +37,7 @@ _LOOSE = (
 )
 _CODE_LIKE = r"(?:[A-Za-z]{1,2}|[A-Z]{3,4})?[-/]?[0-9]+(?:[-/ ]?[A-Za-z]{1,3}[0-9]*|(?:[-/ ][0-9]+)*)|[A-Z]"
 _MOST_REMARKS = 10  # different ones, in a column of numbers
+_SEVERAL_ANSWERS = r"^[0-9]{1,2}(?: ?[;|] ?[0-9]{1,2})+$"
 _BAND = r"(?i)^(?:[<>≤≥]|less than|more than|under|over).*[0-9]|[0-9] ?(?:\+|plus|more|or more|or less|and over)"
 _TICKS = "kept as text because its values look like lists of ticked boxes; use --type if they are numbers."
 
@@ -132,7 +133,8 @@ def _find_bare_numbers(
     others = cells.where(~read)
     is_scale = len(others) and read.sum() <= 12
     banded = is_scale and (  # 0, 1, 2, 3+
-        others.values.str.contains(_BAND).all() or words_an_end(numbers.drop_nulls(), others.values)
+        others.values.str.contains(f"{_BAND}|{_SEVERAL_ANSWERS}").all()
+        or words_an_end(numbers.drop_nulls(), others.values)
     )
     if banded or (layout.unit is None and _are_labels(name, cells.values.filter(read), others)):
         return FoundNumbers(None)

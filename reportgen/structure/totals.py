@@ -1,6 +1,7 @@
 """Rows that sum up other rows, such as World among the countries."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from reportgen.structure.grain import grain
 from reportgen.structure.margins import margins
 from reportgen.structure.pooling import mixtures
 from reportgen.table.caching import once_per_table
-from reportgen.table.cell_forms import legibility
+from reportgen.table.cell_forms import MatchingCells, legibility, matching
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 
@@ -26,10 +27,13 @@ _FEWEST_PARTS = 3  # of two, one may equal the other by coincidence or by design
 
 class TotalLabels(NamedTuple):
     column: Column
-    labels: list[str]  # none where a blank marks the totals
+    labels: list[str]  # none where a blank marks the totals, or the column is private
+    hidden: MatchingCells | None = None  # the totals of a private column
 
     @property
     def condition(self) -> pl.Expr:
+        if self.hidden:
+            return self.hidden.where().fill_null(False)
         return self.column.expr.is_in(self.labels).fill_null(False) if self.labels else self.column.expr.is_null()
 
 
@@ -56,10 +60,12 @@ def total_rows(table: Table) -> TotalRows | None:
         others = [part for part in key if part.distinct != column.distinct]
         if labels := _named(table, column, others, measures) or _summing(table, column, others, measures):
             parts.append(TotalLabels(column, labels))
-    if not parts and (amounts := [column for column in measures[:_MOST_MEASURES] if column.meaning.additive]):
+    amounts = [column for column in measures[:_MOST_MEASURES] if column.meaning.additive]
+    if not parts and amounts:
         parts = [
             TotalLabels(column, labels) for column in _wordy(table) if (labels := _outright(table, column, amounts))
         ]
+    parts += _among_names(table, measures[:_MOST_MEASURES])
     if blank := margins(table):
         parts += [TotalLabels(column, []) for column in blank.columns]
     return TotalRows(parts, measures) if parts else None
@@ -73,13 +79,23 @@ def _outright(table: Table, column: Column, amounts: list[Column]) -> list[str]:
     """Labels that say "total" and nothing else, in rows that hold much of an amount. A firm may be called Total."""
     values = column.counts["value"]
     labels = values.filter(values.str.contains(r"(?i)^(?:grand |sub-? ?)?totals?$")).to_list()
-    shares = (amount.expr.filter(column.expr.is_in(labels)).sum() / amount.expr.sum() for amount in amounts)
-    rows = table.fullest.frame
-    if not labels or rows.select(pl.max_horizontal(shares)).item() < max(
-        _LARGE, _OUTWEIGHS * column.counts.filter(values.is_in(labels))["count"].sum() / table.rows
-    ):
-        return []
-    return labels
+    return labels if labels and _outweighs(table, column.expr.is_in(labels), amounts) else []
+
+
+def _among_names(table: Table, amounts: list[Column]) -> Iterator[TotalLabels]:
+    """Nobody is called Total, but a list of people is private, with its total rows."""
+    for column in table.columns.values() if amounts else ():
+        if column.typing.personal == "people's names" and column.private and column.dtype == pl.String:
+            cells = matching(column, r"(?i)^(?:grand |sub-? ?)?totals?\b|\btotals?$")
+            if cells.rows and _outweighs(table, cells.where(), amounts):
+                yield TotalLabels(column, [], cells)
+
+
+def _outweighs(table: Table, chosen: pl.Expr, amounts: list[Column]) -> bool:
+    shares = pl.max_horizontal(amount.expr.filter(chosen).sum() / amount.expr.sum() for amount in amounts)
+    share, of_rows = table.fullest.frame.select(share=shares, rows=chosen.fill_null(False).mean()).row(0)
+    is_half = abs(share - 0.5) <= _CLOSE and of_rows < 1 / _FEWEST_PARTS  # as much as all the other rows together
+    return bool(is_half or share >= max(_LARGE, _OUTWEIGHS * of_rows))
 
 
 def _naming(table: Table, key: list[Column]) -> list[Column]:

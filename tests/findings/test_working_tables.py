@@ -163,3 +163,30 @@ def test_a_long_headline_loses_letters_of_its_names_and_no_figure(rng):
     assert len(headline) <= 110
     assert "2021-03-08" in headline  # the tenth Monday
     assert "…" not in re.sub("“.*?”", "", headline)
+
+
+def test_totals_among_private_names_are_told_without_a_name(rng):
+    names = ["James Smith", "Mary Jones", "John Brown", "Linda Taylor", "Susan Evans"]
+    votes = rng.integers(5, 400, (60, 5))
+    columns = {"precinct": np.repeat([f"P{n}" for n in range(60)], 6), "candidate_name": [*names, "Total Votes"] * 60}
+    columns["votes"] = np.column_stack([votes, votes.sum(axis=1)]).ravel()
+    report = reportgen.profile(pl.DataFrame(columns))
+    [finding] = [finding for finding in report.findings if finding.kind == "aggregate_rows"]
+    assert "60 rows" in finding.message
+    assert set(report.rows(finding)["candidate_name"]) == {"Total Votes"}
+    assert not any(name in report.to_json() for name in names)
+
+
+def test_amounts_of_which_a_row_has_one_are_not_missing(rng):
+    amount, is_in = rng.lognormal(4, 1, 600).round(2), rng.random(600) < 0.5
+    columns = {"date": START + np.arange(600) * DAY, "debit": np.where(is_in, np.nan, amount)}
+    findings = reportgen.profile(pl.DataFrame(columns | {"credit": np.where(is_in, amount, np.nan)})).findings
+    [gaps] = [finding for finding in findings if finding.kind.startswith("missing")]
+    assert (gaps.evidence["type"], gaps.columns, gaps.fixes) == ("OneOfSeveral", ["debit", "credit"], [])
+
+
+def test_a_question_with_several_numbered_answers_loses_none(rng, tmp_path):
+    answers = rng.choice(["1", "2", "3", "4", "2;3", "1;4", "1;2;3"], 900, p=[0.25, 0.25, 0.2, 0.15, 0.06, 0.05, 0.04])
+    pl.DataFrame({"q1": answers, "age": rng.integers(18, 80, 900)}).write_csv(tmp_path / "poll.csv")
+    variable = reportgen.profile(tmp_path / "poll.csv").variables["q1"]
+    assert (variable.type, variable.missing, variable.distinct) == ("nominal", 0, 7)

@@ -7,7 +7,8 @@ def BrokenKey(item, frame):
 
 
 def AggregateRows(item, frame):
-    yield item.count, frame[item.column.name].isin(item.labels)
+    cells = frame[item.column.name]
+    yield item.count, cells.isin(item.labels) if item.labels else cells.str.contains("Total")
     if item.overcount:
         yield item.overcount.scope, frame
 

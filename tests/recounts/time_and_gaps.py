@@ -27,6 +27,10 @@ def MissingTogether(item, frame):
     yield item.scope, frame
 
 
+def OneOfSeveral(item, frame):
+    yield item.count, frame[[column.name for column in item.columns]].notna().sum(axis=1) == 1
+
+
 def NotApplicable(item, frame):
     yield item.count, _lacks_all(item, frame)
     yield item.gated, _lacks_all(item, frame[_meets(item.gate, frame)])

@@ -8,7 +8,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.conditions import Condition
 from reportgen.facts.equation_search import formulas
-from reportgen.facts.gaps import DECIDES, gap_sets
+from reportgen.facts.gaps import DECIDES, alternatives, gap_sets
 from reportgen.facts.headlines import headline_measure
 from reportgen.facts.history import history
 from reportgen.facts.lifespans import gaps_at_the_ends
@@ -106,7 +106,8 @@ def missing_values(table: Table) -> Iterator[Gaps]:
     }
     changed = {found.columns[0] for found in gap_sets(table) if found.is_recording_change}
     zeros = {term for equation, _ in formulas(table) if equation.blanks_as_zero for term in equation.terms}
-    alone = {column: condition for column, condition in alone.items() if column not in zeros}  # as their total shows
+    zeros.update(either.columns if (either := alternatives(table)) else ())
+    alone = {column: condition for column, condition in alone.items() if column not in zeros}
     columns = [column for column in alone if column.missing >= threshold * table.rows]
     if not columns and len(alone) >= 3:
         lacks, rows = table.missing_patterns

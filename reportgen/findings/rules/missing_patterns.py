@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.facts.conditions import Condition
-from reportgen.facts.gaps import DECIDES, GATED, gap_sets
+from reportgen.facts.gaps import DECIDES, GATED, alternatives, gap_sets
 from reportgen.facts.subgroups import gathering
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_name, short_names
@@ -105,6 +105,24 @@ class MissingTogether(GapsInCommon, kw_only=True):
         return self.lacking + (f", more often where {self.leaning}{self.scope.aside}" if self.leaning else "")
 
 
+class OneOfSeveral(Evidence, kw_only=True):
+    kind = "missing_pattern"
+    raised_when = f"Of several numbers, {percent(DECIDES)} of the rows have one and none has two. Low."
+    yields_to = ("leakage",)
+
+    columns: list[Column]
+    count: Count
+
+    def words(self, items: Sequence[Self]) -> Words:
+        return Words(
+            headline=f"A row has only one of {wording.listing(list(map(short_name, self.columns)), 3)}",
+            message=f"One of {wording.names(names_of(self.columns))} is filled in {self.count}, and no row has two.",
+            why="A blank means that the row is of another kind, so nothing is missing. Each column's figures "
+            "describe only its own rows, and dropping incomplete rows would leave none.",
+            advice="Do not impute them. To study all rows, note which column is filled, or count blanks as zero.",
+        )
+
+
 def _lacks_all(columns: list[Column]) -> pl.Expr:
     return pl.all_horizontal(column.expr.is_null() for column in columns)
 
@@ -150,3 +168,9 @@ def missing_together(table: Table) -> Iterator[MissingTogether]:
                 severity="medium" if count.share >= 2 * threshold else "low",
                 consequence=_consequence(found.columns, count),
             )
+
+
+@rule(OneOfSeveral)
+def one_of_several(table: Table) -> Iterator[OneOfSeveral]:
+    if found := alternatives(table):
+        yield OneOfSeveral(columns=found.columns, count=table.scope.count(found.rows), severity="low", consequence=0.7)

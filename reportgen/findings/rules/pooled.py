@@ -78,7 +78,8 @@ class AggregateRows(Evidence, kw_only=True):
     )
 
     column: Column
-    labels: list[str]
+    labels: list[str]  # none of a private column
+    where: pl.Expr
     count: Count
     overcount: Overcount | None
     measures: list[Column]
@@ -96,23 +97,26 @@ class AggregateRows(Evidence, kw_only=True):
         if over := self.overcount:
             times = f"{number(over.times, 2)} times as much{over.scope.aside}"
             why = f"With them, {quoted(over.measure.name)} adds up to {times}. {why}"
+        such_as = f" such as {short_name(self.labels[0])}" if self.labels else ""
         return Words(
-            headline=f"{short_name(self.column)} has totals such as {short_name(self.labels[0])} among its parts",
+            headline=f"{short_name(self.column)} has totals{such_as} among its parts",
             message=f"{itemised(items, AggregateRows.clause)}.",
             why=why,
             advice="Leave these rows out before you add, average or model, or keep only them for the overall picture.",
         )
 
     def clause(self) -> str:
+        if not self.labels:
+            return f"{quoted(self.column.name)} marks a total in {self.count}, where other rows name a person"
         totals = agree(self.labels, "is a total", "are totals")
         take = agree(self.labels, "takes", "take")
         return f"{names(self.labels, 3)} in {quoted(self.column.name)} {totals} of other rows, and {take} {self.count}"
 
     def fixes(self) -> list[Fix]:
-        return [fix("drop_rows", self.column, values=self.labels)]
+        return [fix("drop_rows", self.column, values=self.labels, how="" if self.labels else "those marked as totals")]
 
     def rows(self) -> pl.Expr:
-        return TotalLabels(self.column, self.labels).condition
+        return self.where
 
 
 @rule(AggregateRows)
@@ -120,11 +124,15 @@ def aggregate_rows(table: Table) -> Iterator[AggregateRows]:
     if not (found := total_rows(table)):
         return
     amount = next((c for c in found.measures if c.meaning.additive and c in table.measures), None)
-    for part in (part for part in found.parts if part.labels):
-        rows = int(part.column.counts.filter(pl.col("value").is_in(part.labels))["count"].sum())
+    for part in (part for part in found.parts if part.labels or part.hidden):
+        counts = part.column.counts
+        rows = (
+            part.hidden.rows if part.hidden else int(counts.filter(pl.col("value").is_in(part.labels))["count"].sum())
+        )
         yield AggregateRows(
             column=part.column,
             labels=part.labels,
+            where=part.condition,
             count=table.scope.count(rows),
             overcount=_overcount(table, part, amount) if amount else None,
             measures=found.measures,

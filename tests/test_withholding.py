@@ -210,3 +210,22 @@ def test_sheets_named_after_people_are_not_named(tmp_path):
             book.add_worksheet(name).write_column(0, 0, ["hours", *range(20)])
     text = everything(reportgen.profile(tmp_path / "hours.xlsx"))
     assert not re.search("Garcia|Smith|Barbara", text)
+
+
+def test_parts_of_names_and_case_numbers_are_private():
+    rng = np.random.default_rng(0)
+    case = rng.integers(300, size=1_200)
+    frame = pl.DataFrame(
+        {
+            "Name_Middle": rng.choice(["Lemell", "Roderick", "Quan", "Tyrese", "Odell"], 1_200),
+            "Docket_Number": [f"CP-23-{number}-22" for number in case],
+            "Court": [f"15CR{50_000 + 7 * number:06}" for number in case],
+        }
+    )
+    assert all(variable.private for variable in reportgen.profile(frame).variables.values())
+
+
+def test_people_among_vendors_are_withheld():
+    firms = [f"{name} Supplies Ltd" for name in ("Acme", "Apex", "Brill", "Crown", "Delta", "Eagle", "Fox", "Gem")]
+    people = ["Michael Nogueira", "Exors Of Mrs Patricia Pollard"]
+    assert named(firms * 20 + people * 2, "Vendor Name") == set(firms)

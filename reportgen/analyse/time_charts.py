@@ -45,6 +45,8 @@ def over_time(past: History, series: Series, sample: Rows) -> Plot | None:
     else:
         title = f"Total {quoted(measure.name)} in each {unit.name}"
     title = sentence_case(title.strip())
+    if measure and measure in past.left_out:
+        title += f", without {past.left_out[measure]}"
     if measure and not past.source.complete:
         title += f", estimated from {past.source.scope}"
     if not lines and not grids:
@@ -56,6 +58,8 @@ def over_time(past: History, series: Series, sample: Rows) -> Plot | None:
 def _dots(past: History, means: Series, sample: Rows) -> list[Grid]:
     """None where their spread would flatten means that follow one another. Mere noise is better left flat."""
     assert means.measure
+    if means.measure in past.left_out:
+        return []
     values = sample.numbers(means.measure)
     if not np.isfinite(values + past.line.seconds).any():
         return []

@@ -15,6 +15,7 @@ LEAST_SHARE = 0.95  # of the rows, for an equation to count
 
 _EXACT = 1e-12
 _SINGLE_PRECISION = 6e-6  # also covers files written with six significant digits
+_IMMATERIAL = 5e-5  # of a ratio, as when some years are written with a decimal place fewer
 _POWERS = {1.0: "{}", 2.0: "{}²", 3.0: "{}³", 4.0: "{}⁴", 0.5: "√{}"}
 _MOST_WRITTEN = 7
 _FEWEST_SHORTENED = 5  # of 50 values lack their last decimal place, which is then no chance
@@ -177,6 +178,8 @@ def _rounding(equation: Equation, terms: Any, predicted: Any, magnitude: Any) ->
     if _adds_counts(equation):
         return _SINGLE_PRECISION * magnitude, _SINGLE_PRECISION * magnitude
     own = _rounding_error(equation.result, predicted) + _SINGLE_PRECISION * magnitude + equation.slack
+    if equation.form == "product" and equation.result.role != "money" and not equation.result.is_whole:
+        own = own + _IMMATERIAL * magnitude
     # A count is never rounded, but the result may have been rounded to a whole number.
     errors = [0 if c.type == "discrete" else _rounding_error(c, terms[at]) for at, c in enumerate(equation.terms)]
     weighted = list(zip(terms, errors, equation.weights, strict=True))

@@ -12,7 +12,7 @@ from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.headlines import headline_measure, is_amount, is_named, ranked_measures
 from reportgen.facts.purpose import is_study
-from reportgen.facts.suspects import screened
+from reportgen.facts.suspects import Screened, screened
 from reportgen.parse.names import NUMBERINGS, last_word
 from reportgen.stats.groups import group_sums, variance_explained
 from reportgen.stats.linear import NEGLIGIBLE
@@ -94,7 +94,7 @@ class History(Struct, eq=False, dict=True):
     frame: pl.LazyFrame  # the source's dated rows, without totals and with codes for "missing" as null
     cells: pl.DataFrame  # aggregates for each hour or day, of which every period is made
     has_total_rows: bool
-    coded: set[Column]
+    left_out: dict[Column, str]  # what a measure's series lack
 
     def series(
         self,
@@ -199,8 +199,8 @@ def history(table: Table) -> History | None:
     frame = source.frame.lazy().with_columns(line.expr.alias(TIME))
     frame = frame.filter(pl.col(TIME).is_between(line.times[0] - 1e-3, line.times[-1] + 1e-3))
     frame = frame.filter(~totals.condition) if totals else frame
-    coded = {measure for measure in measures if screened(table)[measure].codes}
-    frame = frame.with_columns(_recorded(table, measure, measure in coded) for measure in measures)
+    left_out = {measure: what for measure in measures if (what := _left_out(screened(table)[measure]))}
+    frame = frame.with_columns(_recorded(table, measure, measure in left_out) for measure in measures)
     finest = min(unit.seconds, HOURS.seconds if line.span < _MOST_HOURS * HOURS.seconds else DAYS.seconds)
     counted = {*measures, *(column for column in table.columns.values() if column.missing)}
     cells = frame.group_by((pl.col(TIME) / finest).floor().alias("cell")).agg(
@@ -229,7 +229,7 @@ def history(table: Table) -> History | None:
         frame=frame,
         cells=by_time,
         has_total_rows=bool(totals),
-        coded=coded,
+        left_out=left_out,
     )
 
 
@@ -294,9 +294,13 @@ def _minor_parts(table: Table) -> set[Column]:
     return {term for total in sums for term in total.terms if np.abs(term.values) @ term.weights < least}
 
 
-def _recorded(table: Table, measure: Column, has_codes: bool) -> pl.Expr:
-    recorded = screened(table)[measure].recorded
-    is_value = measure.expr.is_between(recorded.low, recorded.high) if has_codes else measure.expr.is_finite()
+def _left_out(one: Screened) -> str | None:
+    has_wild = one.errors and one.possible != (one.recorded.low, one.recorded.high)
+    return "suspected codes" if one.codes else "wild values" if has_wild else None
+
+
+def _recorded(table: Table, measure: Column, is_screened: bool) -> pl.Expr:
+    is_value = measure.expr.is_between(*screened(table)[measure].possible) if is_screened else measure.expr.is_finite()
     return pl.when(is_value).then(measure.expr)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.structure.grain import grain
+from reportgen.structure.time_axis import YEAR
 from reportgen.structure.timeline import timeline
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
@@ -40,14 +41,14 @@ def running_totals(table: Table) -> list[Column]:
             continue  # it wraps round, as an angle or a day of the year does
         stalled = stalls / (stalls + len(rises))
         if stalled <= _MOST_STALLS:
-            is_sure = stalled >= _STALLS or _starts_from_nothing(column, values, follows)
-            rising += [(column, is_sure)]
-    # Among several running totals, one that never pauses is one too.
-    is_habit = sum(is_sure for _, is_sure in rising) >= _HABIT
-    return [column for column, is_sure in rising if is_sure or is_habit]
+            is_sure = stalled >= _STALLS or _grows(column, values, follows, FROM_NOTHING)
+            rising += [(column, is_sure, line.span < YEAR and _grows(column, values, follows, 2))]
+    # One that never pauses is one too, among several running totals, or beside one if it doubles within a year.
+    sure = sum(is_sure for _, is_sure, _ in rising)
+    return [column for column, is_sure, is_fast in rising if is_sure or sure >= (1 if is_fast else _HABIT)]
 
 
-def _starts_from_nothing(column: Column, values: np.ndarray, follows: np.ndarray) -> bool:
+def _grows(column: Column, values: np.ndarray, follows: np.ndarray, times: float) -> bool:
     starts = np.flatnonzero(np.append(True, ~follows))
     first, last = (np.nansum(extreme.reduceat(values, starts)) for extreme in (np.fmin, np.fmax))
-    return column.role != "money" and bool(last >= FROM_NOTHING * first)  # inflation multiplies money
+    return column.role != "money" and bool(last >= times * first)  # inflation multiplies money

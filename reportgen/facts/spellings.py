@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from reportgen.lexicon import has_word
 from reportgen.meaning.telling_labels import is_slip
-from reportgen.parse.names import fold
+from reportgen.parse.names import fold, words
 from reportgen.table.cell_forms import pattern_of
 from reportgen.table.column import Column
 from reportgen.table.table import Table
@@ -48,6 +49,8 @@ def variants(table: Table, column: Column) -> list[Spellings]:
     # Where most labels have variants, a column that tells them apart is the source that wrote them.
     if groups and sum(map(len, groups)) <= column.distinct / 2:
         groups = _not_told_apart(table, column, groups)
+    if groups and column.distinct > FEW_LABELS:
+        groups = _in_one_region(table, column, groups)
     return sorted(groups, key=lambda group: -sum(count for _, count in group[1:]))
 
 
@@ -61,6 +64,20 @@ def _not_told_apart(table: Table, column: Column, groups: list[Spellings]) -> li
     kinds = recurring.group_by(column.key).agg(pl.col(others).drop_nulls().n_unique())
     if not (attributes := [key for key in others if (kinds[key] == 1).sum() >= _FIXED * kinds.height]):
         return groups
+    return _sharing(table, column, groups, attributes)
+
+
+def _in_one_region(table: Table, column: Column, groups: list[Spellings]) -> list[Spellings]:
+    """White Hall in one state is not Whitehall in another. Other capitals make no other name."""
+    regions = [c.key for c in labelled(table) if c is not column and has_word("keys", words(c.name)[:1], "regions")]
+    respaced = [group for group in groups if len({fold(label) for label, _ in group}) > 1]
+    if not regions or not respaced:
+        return groups
+    return [group for group in groups if group not in respaced] + _sharing(table, column, respaced, regions)
+
+
+def _sharing(table: Table, column: Column, groups: list[Spellings], attributes: list[str]) -> list[Spellings]:
+    """The spellings that have a value of each attribute in common with the usual one."""
     rows = table.fullest.frame.filter(column.expr.is_in([label for group in groups for label, _ in group]))
     seen = {
         label: values

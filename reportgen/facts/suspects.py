@@ -55,6 +55,14 @@ class Screened(Struct, kw_only=True):
     def is_trimmed(self) -> bool:
         return len(self.rest) < len(self.every)
 
+    @property
+    def possible(self) -> ValueRange:
+        """The recorded values, short of errors so wild that one of them would make any mean."""
+        reach, values = _REMOTE * max(abs(self.rest.low), abs(self.rest.high)), self.recorded.values
+        is_wild = self.is_error(values) & (np.abs(values) > reach) if self.errors and reach else None
+        kept = values if is_wild is None else values[~is_wild]
+        return ValueRange(kept[0], kept[-1])
+
     def set_aside(self, lowest: int, highest: int) -> list[ValueCounts]:
         parts = [self.rest.first(lowest), self.rest.last(highest)] if lowest or highest else []
         self.rest = self.rest.without(lowest, highest)

@@ -57,7 +57,7 @@ class OverTime(Evidence, kw_only=True):
 
 def described(past: History, series: Series) -> dict[str, Any]:
     """The fields of `OverTime`."""
-    reasons = {"the rows that are totals": past.has_total_rows, "suspected codes": series.measure in past.coded}
+    totals = "the rows that are totals" if past.has_total_rows else None
     is_exact = series.measure is None and past.line.scale == 1
     return {
         "measure": series.measure,
@@ -65,7 +65,7 @@ def described(past: History, series: Series) -> dict[str, Any]:
         "every": total_adjective(past, series.unit),
         "time": past.line.columns,
         "scope": Scope(round(len(past.source) * past.scale)) if is_exact else past.source.scope,
-        "left_out": [reason for reason, applies in reasons.items() if applies],
+        "left_out": [what for what in (totals, series.measure and past.left_out.get(series.measure)) if what],
     }
 
 

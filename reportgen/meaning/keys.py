@@ -29,6 +29,8 @@ _SMOOTH = 0.35  # of a step: about 0.9 between random numbers
 _MANY_CODES, _DENSE = 100, 3  # values, and how far they may run for each
 _SELDOM_REPEATED = 0.8  # values for each row
 _LONG_CODE = 10_000
+_CASE_NUMBER = r"^\S*\d{6}\S*$"
+_LENGTHS_USED = 3  # numbers of digits that each have a tenth of the values
 _GATHERED = 0.25  # of the range holds the middle half of the rows; evenly used ids need 0.5
 _SPIKE = 10  # times the rows of the neighbouring values
 _FEWEST_DIGITS, _STRETCH, _SPARSE = 4, 10, 8  # a stretch of steps between values is sparse from this mean step
@@ -88,10 +90,15 @@ def text_keys(name: str, values: pl.Series, present: int, categorical: bool) -> 
         return "identifier", "every value is different"
     if distinct >= 0.9 * present and present >= 30 and not categorical:
         return "identifier", "nearly every value is different"
-    if distinct > FEW_LEVELS and (last_word(name) in PEOPLE or last_word(name) in RECORDS):
-        sample = values.gather_every(distinct // 20).to_list()
-        if sum(re.search(r"\d", value) is not None for value in sample) >= 0.9 * len(sample):
-            return "identifier", "its name and its many codes suggest an id, although values repeat"
+    if distinct <= FEW_LEVELS:
+        return None
+    sample, noun = values.gather_every(distinct // 20), [word for word in words(name) if word not in NUMBERINGS][-1:]
+    is_named = last_word(name) in PEOPLE or last_word(name) in RECORDS or has_word("keys", noun, "documents")
+    if is_named and sample.str.contains(r"\d").sum() >= 0.9 * len(sample):
+        return "identifier", "its name and its many codes suggest an id, although values repeat"
+    is_many = distinct >= max(_MANY_CODES, present / 10) and not categorical
+    if is_many and sample.str.contains(_CASE_NUMBER).sum() >= 0.9 * len(sample):
+        return "identifier", "its values are long codes, each in a few rows"
     return None
 
 
@@ -107,7 +114,7 @@ def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Ver
         return ("identifier", "its name marks these numbers as codes, and every one is different") if unique else _CODES
     is_long = values[len(values) // 4] >= _LONG_CODE  # which a number of rooms or visits is not
     is_reference = has_word("keys", parts[-1:], "references") or last_word(name).endswith("nummer")
-    is_reference |= numbered and (is_long or not noun.endswith("s"))
+    is_reference |= numbered and (is_long or not noun.endswith("s")) and not _spans_magnitudes(values.to_numpy())
     is_reference |= len(parts) == 1 and is_long and (noun in RECORDS or has_word("keys", parts, "documents"))
     if is_reference and len(values) >= max(_MANY_CODES, present / 10) and noun not in STEPS:
         return "identifier", "its name and its many values suggest that it numbers things"
@@ -134,6 +141,12 @@ def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Ver
     if grouping and (compact or noun in _KINDS) and present >= 2 * distinct:
         return "nominal", "its name and its few repeated numbers suggest codes for groups"
     return None
+
+
+def _spans_magnitudes(values: np.ndarray) -> bool:
+    """As counts do. Numbers that are handed out in turn have one or two lengths, and several schemes leave gaps."""
+    used = np.flatnonzero(np.bincount(np.log10(np.maximum(values, 1)).astype(int)) >= len(values) / 10)
+    return len(used) >= _LENGTHS_USED and bool((np.diff(used) == 1).all())
 
 
 def _serial_numbers(noun: str, is_unnamed: bool, values: pl.Series, present: int, years: bool) -> str | None:

@@ -19,6 +19,9 @@ _ORGANISATIONS = 0.7  # of the values, from which a column of customers or owner
 _NAME_ENDING = r"(?<=\w)(?:name|naam|namn|navn)$"
 _SURNAME_ENDING = r"\w{2}(?:[sc]k[ia]|wicz|czyk|ova|enko|escu|(?<!le)sson|oglu|poulos|[ое]ва?|вич|вна|енко)$"
 _TITLE = r"(?:^|, )(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Rev|Sir|Master|Herr|Frau|Mme|Mlle|Sra?)\.? +[^\W\d]"
+_SOMEONE_WITHIN = (
+    r"(?i:\b(?:of|for|to|c/o|and|&) (?:the late )?(?:mr|mrs|ms|miss)\.? |\b(?:exors?|executors?) of )[A-Z]"
+)
 
 _people = partial(word_list, "people")
 _names = partial(word_list, "names")
@@ -48,6 +51,8 @@ def holds_names(name: str, values: Sequence[str]) -> bool:
 def is_full_name(text: str, surely: bool = False) -> bool:
     """Of one text alone: a title, a common name or, unless it must be sure, half of one among capitalised words."""
     parts = _parts(text)
+    if re.search(_SOMEONE_WITHIN, text):
+        return True
     if len(text) > _LONGEST_NAME or re.search(r"\d", text) or _names_a_thing(text):
         return False
     if re.search(_TITLE, text) or is_common_name(text):
@@ -81,7 +86,9 @@ def names_people(name: str) -> bool:
 
 
 def _is_always_personal(header: tuple[str, ...]) -> bool:
-    return not _people("personal name").isdisjoint((*header, "".join(header), "".join(header[-2:])))
+    return not _people("personal name").isdisjoint(
+        (*header, "".join(header), "".join(header[-2:]), "".join(header[:-3:-1]))
+    )
 
 
 def _names_a_thing(value: str) -> bool:
@@ -91,7 +98,7 @@ def _names_a_thing(value: str) -> bool:
 def _hint(header: tuple[str, ...]) -> Hint:
     if _is_always_personal(header):
         return "names" if _people("thing").isdisjoint(header) else "things"
-    if header in (("first",), ("last",)):
+    if header in (("first",), ("middle",), ("last",)):
         return "half"
     says_name = any(word in _people("name") or re.search(_NAME_ENDING, word) for word in header)
     subject = [re.sub(_NAME_ENDING, "", word) for word in header if word not in _people("name") | _people("link")]

@@ -8,6 +8,7 @@ import polars as pl
 
 from reportgen.lexicon import has_word, word_list
 from reportgen.parse.names import fold, words
+from reportgen.stats.groups import variance_explained
 from reportgen.table.caching import once_per_table
 from reportgen.table.column import Column
 from reportgen.table.table import Table
@@ -15,6 +16,7 @@ from reportgen.table.table import Table
 _MOST_LABELS = 2_000
 _KNOWN = 0.7  # of a column's labels are units or currencies
 _OTHER_SCALE = 10  # times between the typical values of two indicators
+_OWN_SCALE = 0.5  # of the variation in logarithms lies between indicators
 _ALIKE = 0.3  # of the spread between the labels' scales is left in the ratio of two numbers
 _PHRASE = 4  # words, in a label that describes what is measured
 _MOST_FLOWS = 6
@@ -162,7 +164,15 @@ def _is_indicator(table: Table, by: Column, number: Column) -> bool:
     labels = [fold(label) for label in by.labels(30)]
     phrases = sum("(" in label or "%" in label or len(label.split()) >= _PHRASE for label in labels)
     described = is_bare_value(number) and phrases >= len(labels) / 2
-    return (hinted or (described and _mention_units(labels))) and _differ_in_scale(table, by, number)
+    is_suggested = hinted or (described and _mention_units(labels))
+    return is_suggested and _differ_in_scale(table, by, number) and (is_named or _keep_their_scales(table, by, number))
+
+
+def _keep_their_scales(table: Table, by: Column, number: Column) -> bool:
+    """Payments for different purposes differ in size too, but far more among themselves."""
+    sizes = np.abs(table.sample.numbers(number))
+    logarithms = np.log(np.where(sizes > 0, sizes, np.nan))
+    return bool(variance_explained(table.sample.codes(by), logarithms).adjusted >= _OWN_SCALE)
 
 
 def _differ_in_scale(table: Table, by: Column, number: Column) -> bool:

@@ -78,6 +78,8 @@ def is_register(table: Table) -> bool:
     if not start or np.ptp(start.values) < _LONG_RUNNING:
         return False
     ends = [c for c in table.columns.values() if c.is_date and has_word("time", words(c.name), "lapsing")]
+    if not ends and has_word("time", words(start.name), "starting"):
+        return not any(c.is_date and has_word("time", words(c.name), "ending") for c in table.columns.values())
     for end in ends:
         terms = table.sample.numbers(end) - table.sample.numbers(start)
         are_long = (terms >= _LONG_TERM).sum() > (terms < _LONG_TERM).sum()

@@ -22,6 +22,8 @@ _MOST_MEASURES = 20
 _CLOSE = 0.01  # of a total, which rounding and small suppressed parts may leave unexplained
 _MOSTLY = 0.8  # of the combinations of the other key columns
 _LARGE, _OUTWEIGHS = 0.2, 3  # of an amount; and times their share of the rows
+_MANY_REGIONS, _WHOLE_WORLD = 4, r"world|global|eu|oecd|all countries"
+_ONLY_TOTAL, _SAYS_TOTAL = r"(?i)^(?:grand |sub-? ?)?totals?$", r"(?i)^(?:grand |sub-? ?)?totals?\b|\btotals?$"
 _FEWEST_PARTS = 3  # of two, one may equal the other by coincidence or by design
 
 
@@ -76,26 +78,38 @@ def _wordy(table: Table) -> list[Column]:
 
 
 def _outright(table: Table, column: Column, amounts: list[Column]) -> list[str]:
-    """Labels that say "total" and nothing else, in rows that hold much of an amount. A firm may be called Total."""
+    """Labels that say "total", in rows that hold much of an amount. As firms are called Total Gas, that needs half."""
     values = column.counts["value"]
-    labels = values.filter(values.str.contains(r"(?i)^(?:grand |sub-? ?)?totals?$")).to_list()
-    return labels if labels and _outweighs(table, column.expr.is_in(labels), amounts) else []
+    for pattern, is_enough in ((_SAYS_TOTAL, _hold_half), (_ONLY_TOTAL, _outweigh)):
+        labels = values.filter(values.str.contains(pattern)).to_list()
+        if labels and is_enough(*_shares(table, column.expr.is_in(labels), amounts)):
+            return labels
+    return []
 
 
 def _among_names(table: Table, amounts: list[Column]) -> Iterator[TotalLabels]:
     """Nobody is called Total, but a list of people is private, with its total rows."""
     for column in table.columns.values() if amounts else ():
-        if column.typing.personal == "people's names" and column.private and column.dtype == pl.String:
-            cells = matching(column, r"(?i)^(?:grand |sub-? ?)?totals?\b|\btotals?$")
-            if cells.rows and _outweighs(table, cells.where(), amounts):
+        is_named = column.typing.personal == "people's names" and column.private and column.dtype == pl.String
+        if is_named and (cells := matching(column, _SAYS_TOTAL)).rows:
+            shares = _shares(table, cells.where(), amounts)
+            if _hold_half(*shares) or _outweigh(*shares):
                 yield TotalLabels(column, [], cells)
 
 
-def _outweighs(table: Table, chosen: pl.Expr, amounts: list[Column]) -> bool:
-    shares = pl.max_horizontal(amount.expr.filter(chosen).sum() / amount.expr.sum() for amount in amounts)
-    share, of_rows = table.fullest.frame.select(share=shares, rows=chosen.fill_null(False).mean()).row(0)
-    is_half = abs(share - 0.5) <= _CLOSE and of_rows < 1 / _FEWEST_PARTS  # as much as all the other rows together
-    return bool(is_half or share >= max(_LARGE, _OUTWEIGHS * of_rows))
+def _shares(table: Table, chosen: pl.Expr, amounts: list[Column]) -> tuple[np.ndarray, float]:
+    """Of each amount, and of the rows."""
+    held = (amount.expr.filter(chosen).sum() / amount.expr.sum() for amount in amounts)
+    *shares, of_rows = table.fullest.frame.select(*held, rows=chosen.fill_null(False).mean()).row(0)
+    return np.array(shares, float), of_rows
+
+
+def _hold_half(shares: np.ndarray, of_rows: float) -> bool:
+    return bool((np.abs(shares - 1 / 2) <= _CLOSE).any()) and of_rows < 1 / _FEWEST_PARTS
+
+
+def _outweigh(shares: np.ndarray, of_rows: float) -> bool:
+    return bool((shares >= max(_LARGE, _OUTWEIGHS * of_rows)).any())
 
 
 def _naming(table: Table, key: list[Column]) -> list[Column]:
@@ -127,8 +141,9 @@ def _named(table: Table, column: Column, others: list[Column], measures: list[Co
         if not word_list("structure", "regions").isdisjoint(text.split())
         and text not in sections("structure")["countries"]
     ]
-    # Where most labels are regions, they are the parts.
-    return list(dict.fromkeys(totals + regions)) if len(regions) < len(plain) / 3 else totals
+    # Where most labels are regions, they are the parts. And firms are named after regions too.
+    are_places = len(regions) >= _MANY_REGIONS or any(re.match(_WHOLE_WORLD, plain[label]) for label in totals)
+    return list(dict.fromkeys(totals + regions)) if are_places and len(regions) < len(plain) / 3 else totals
 
 
 def _can_be_total(table: Table, column: Column, others: list[Column], label: str, measures: list[Column]) -> bool:

@@ -22,6 +22,7 @@ _MOST_LOST = 3  # zeros
 _MOSTLY, _NEARLY_ALL = 0.7, 0.9
 _RECURS, _SOMETIMES = 0.3, 0.1  # of the later items of lists also start one
 _IN_PROSE = 0.3  # of the different last items
+_FEWEST_ALIKE = 3  # different cells
 _LONG_LIST = 6  # items; more than the parts of an address
 _LONGEST_ITEM = 30  # characters, on average; clauses of prose are longer
 
@@ -105,6 +106,18 @@ def lists(column: Column) -> tuple[MatchingCells, str] | None:
             between_items = rf"[^{separator}\s].*[{separator}].*[^{separator}\s]"
             return _chosen(column, column._counts["value"].str.contains(between_items)), separator
     return None
+
+
+def items_hold(column: Column, separator: str) -> bool:
+    """Whether the separator also stands inside items: between brackets, or before a part that never leads or moves."""
+    cells = _some(column, _MOST_SPLIT)
+    if cells.str.contains(rf"\([^()]*[{separator}][^()]*\)").sum() >= _FEWEST_ALIKE:
+        return True
+    parts = cells.str.split(separator).list.eval(pl.element().str.strip_chars())
+    pairs = pl.DataFrame({"part": parts.explode(), "previous": parts.list.shift(1).explode()})
+    uses = pairs.group_by("part").agg(pl.len(), after=pl.first("previous"), kinds=pl.n_unique("previous"))
+    bound = uses.filter(pl.col("kinds") == 1, pl.col("len") >= 2 * _FEWEST_ALIKE)
+    return not bound.join(uses, left_on=["after", "len"], right_on=["part", "len"]).is_empty()
 
 
 def _holds_lists(cells: pl.Series, separator: str) -> bool:

@@ -83,7 +83,7 @@ def test_a_peak_that_came_before_is_no_new_level(rng):
 def test_a_register_s_amounts_are_not_of_its_start_dates(rng):
     start = START - (rng.exponential(1_500, 2_000) % 8_000).astype(int) * DAY
     columns = {"licence start": start, "sales": rng.lognormal(9, 0.5, 2_000).round(2)}
-    assert "Trending" in told(columns)
+    assert "Trending" in told({"licence date": start, "sales": columns["sales"]})
     ended = pl.Series(start + 400 * DAY).scatter(np.arange(100, 2_000), None)
     assert not {"Trending", "Wave", "CutShort"} & told(columns | {"licence end": ended}).keys()
 

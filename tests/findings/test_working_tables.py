@@ -137,7 +137,11 @@ def test_an_event_that_falls_with_a_number(rng):
 def test_a_running_total_is_told_from_a_flow_and_from_steady_growth(rng):
     _, columns = panel()
     new = rng.poisson(2, (20, 40))
-    columns |= {"seen": new.cumsum(axis=1).ravel(), "new": new.ravel(), "people": (new + 9).cumsum(axis=1).ravel()}
+    columns |= {
+        "seen": new.cumsum(axis=1).ravel(),
+        "new": new.ravel(),
+        "people": 900 + (new + 9).cumsum(axis=1).ravel(),
+    }
     assert only(columns, "running_total").columns == ["seen"]
 
 

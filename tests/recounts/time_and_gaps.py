@@ -94,6 +94,11 @@ def LevelShift(item, frame):
     yield item.scope, frame
 
 
+def Slump(item, frame):
+    yield from LevelShift(item, frame)
+    _check_level(item, item.during, frame)
+
+
 def Wave(item, frame):
     for level in (item.high, item.low):
         _check_level(item, level, frame)

@@ -96,7 +96,8 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
         skipping = 1 - np.maximum(rows - 2, 0).sum() / max(np.maximum(last - first - 1, 0).sum(), 1)
         slack = int(max(np.log(0.01) / np.log(np.clip(skipping, 1e-9, 0.999)), 0.02 * len(times)))
         entering, leaving = int((first > slack).sum()), int((last < len(times) - 1 - slack).sum())
-        if (moving := max(entering, leaving) / len(rows)) >= _MOVING:
+        movers = spans[column.key].filter((first > slack) | (last < len(times) - 1 - slack))
+        if (moving := max(entering, leaving) / len(rows)) >= _MOVING and _weigh_in(dated, column, movers):
             ends = (Presence(int(present[at]), past.line.label(times[at])) for at in (0, present.argmax(), -1))
             yield PanelCoverage(
                 column=column,
@@ -111,6 +112,13 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
                 consequence=0.6 + 0.2 * moving,
                 draw=partial(_presence_chart, past, column, times, present),
             )
+
+
+def _weigh_in(dated: pl.LazyFrame, column: Column, movers: pl.Series) -> bool:
+    """Where the key has further parts, a value may have only a stray row at each of its times."""
+    sizes = dated.group_by(column.key).agg(rows=pl.len() / pl.n_unique(TIME))
+    held = pl.col("rows").filter(column.expr.is_in(movers.implode())).sum() / pl.sum("rows")
+    return bool(sizes.select(held).collect().item() >= _MOVING / 3)
 
 
 def _presence_chart(past: History, column: Column, times: np.ndarray, present: np.ndarray) -> Plot:

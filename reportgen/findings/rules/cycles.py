@@ -31,6 +31,7 @@ _TIE = 0.1  # of the swing, between two phases that are about equally high
 _SHUT = 0.02  # of the peak
 _SHUT_FOR_THE_WEEKEND = 0.5  # of the quietest working day
 _UNTIMED = 0.3  # of the rows, which is more than a reading every six hours gives
+_TIMES_ANY_HOUR = 3
 _REPEATS = 0.1  # of the variation between days, months or hours
 
 
@@ -111,7 +112,10 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
                 continue
             is_summed = measure and measure is past.headline and past.design == "events" and cycle.unit is MONTHS
             series = past.series(measure, past.main_statistic(measure) if measure and is_summed else "mean", cycle.unit)
-            means = _pattern(past, series if series.statistic == "mean" else _counted(series), length, len(subjects))
+            studied = series if series.statistic == "mean" else _counted(series)
+            if cycle.unit is HOURS and _has_untimed_rows(past):
+                studied = studied.part(studied.periods % length > 0)
+            means = _pattern(past, studied, length, len(subjects))
             if means is None or (measure is None and cycle.unit is DAYS and _are_office_hours(means)):
                 continue
             zone = line.columns[0].cells.zone if cycle.unit is HOURS else None
@@ -129,6 +133,14 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
                 consequence=(0.5 + 0.15 * _depth(means) if past.is_main(measure) else 0.3) - place / 200,
                 draw=partial(_chart, cycle, series, means),
             )
+
+
+def _has_untimed_rows(past: History) -> bool:
+    """Far more lie on the stroke of midnight than on that of any other hour, so that hour says nothing."""
+    times, counts = past.line.times, past.line.counts
+    on_the_hour = times % HOURS.seconds == 0
+    rows = np.bincount(HOURS.number(times[on_the_hour]) % 24, counts[on_the_hour], 24)
+    return bool(rows[0] > _TIMES_ANY_HOUR * max(rows[1:].max(), 2))
 
 
 def _are_office_hours(rows: np.ndarray) -> bool:

@@ -27,6 +27,7 @@ from reportgen.wording import percent, quoted, shorten
 
 _FEWEST_ROWS = 50
 _IN_ORDER = 0.95  # of the rows
+_SHARED = 10  # rows for each period
 _NOTABLE = 0.1  # of the variation in ranks
 _MOST_GROUPS, _MOST_SHOWN, _SMALLEST_SHARE = 30, 8, 0.02
 
@@ -98,6 +99,8 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
         known = waits[np.isfinite(waits)]
         if len(known) < _FEWEST_ROWS or (known >= 0).mean() < _IN_ORDER:
             continue
+        if _bound_periods(start, end, table.sample.numbers(start), waits):
+            continue
         if any(_is_proportional(table.sample.numbers(column), waits) for column in table.numeric):
             continue
         median, longest_tenth = np.quantile(known, (0.5, 0.9), method="lower").tolist()
@@ -115,6 +118,12 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
                 consequence=0.66,
             )
             return
+
+
+def _bound_periods(start: Column, end: Column, starts: np.ndarray, waits: np.ndarray) -> bool:
+    """Many rows share each pair of dates, and none is open, as when each reports on a month."""
+    pairs = len(np.unique((starts + 1j * waits)[np.isfinite(waits)]))
+    return end.missing <= start.missing and pairs <= min(2 * start.distinct, np.isfinite(waits).sum() / _SHARED)
 
 
 def _is_proportional(values: np.ndarray, waits: np.ndarray) -> bool:

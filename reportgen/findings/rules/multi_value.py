@@ -14,6 +14,7 @@ from reportgen.findings.phrases import itemised, short_name, short_names
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
 from reportgen.structure.question_sets import question_of
+from reportgen.table.cell_forms import items_hold
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import names, percent, quoted
@@ -31,24 +32,28 @@ class Lists(InCells, kw_only=True):
     )
 
     separator: str
+    is_within_items: bool  # the separator is, so that a split would cut them up
 
     def covers(self, other: Evidence) -> bool:
         return False
 
     def words(self, items: Sequence[Self]) -> Words:
+        cut_up = [item.column.name for item in items if item.is_within_items]
+        care = f" In {names(cut_up, 2)} some items hold the separator: match whole items, and do not split at it."
         return Words(
             headline=f"{short_name(self.column)} holds lists, so its counts are of combinations",
             message=f"{itemised(items, Lists.clause)}.",
             why="Each combination counts as a value of its own, so a count or a filter misses most uses of an item.",
             advice="Split the cells into a yes/no column for each item, or into a table of their own. A row with "
-            "several items then counts towards each, so totals by item overlap.",
+            "several items then counts towards each, so totals by item overlap." + (care if cut_up else ""),
         )
 
     def clause(self) -> str:
         return f"{self.name} lists several items, separated by {quoted(self.separator)}, in {self.count}"
 
     def fixes(self) -> list[Fix]:
-        return [fix("transform", self.column, how=f"split at {self.separator}")]
+        how = "match whole items" if self.is_within_items else f"split at {self.separator}"
+        return [fix("transform", self.column, how=how)]
 
 
 @rule(Lists)
@@ -60,6 +65,7 @@ def lists_in_cells(table: Table) -> Iterator[Lists]:
                 count=count,
                 where=cells.where,
                 separator=separator,
+                is_within_items=items_hold(column, separator),
                 severity="medium" if count.share >= _MANY else "low",
                 consequence=0.45 + 0.2 * count.share,
             )

@@ -16,7 +16,7 @@ from reportgen.findings.in_column import InCells, InColumn, missing_option, plac
 from reportgen.findings.phrases import itemised, short_name
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Chart
-from reportgen.table.cell_forms import MatchingCells, commonest, matching, pattern_of
+from reportgen.table.cell_forms import MatchingCells, commonest, is_wordy, matching, pattern_of
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import percent
@@ -68,7 +68,9 @@ def words_for_missing(table: Table) -> Iterator[NoAnswer]:
         if column in vague and column.text_stats.mean_length <= _LONGEST_NAME:
             found = {label: rows for label, rows in vague[column].items() if rows >= _RECURS} | found
         if column.distinct >= _FEWEST_OTHERS:  # among a few labels, "none" is an answer
-            found = dict(column.counts.filter(pl.col("value").str.to_lowercase() == "none").iter_rows()) | found
+            is_named = column.counts["value"].str.contains(r"^\d+$").sum() == 1 and is_wordy(column)  # 0 is no name
+            is_none = pl.col("value").str.to_lowercase().is_in(["none", "0"] if is_named else ["none"])
+            found = dict(column.counts.filter(is_none).iter_rows()) | found
         labels = sorted(found.keys() - set(table.options.keep_value), key=lambda label: (-found[label], label))
         labels = [label for label in labels if not _has_opposite(column, label)]
         count = table.scope.count(sum(found[label] for label in labels))

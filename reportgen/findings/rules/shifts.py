@@ -5,15 +5,17 @@ from functools import partial
 from typing import Self
 
 from reportgen.analyse.time_charts import over_time
+from reportgen.facts.attribution import SoleGroup, sole_group
 from reportgen.facts.history import history
 from reportgen.facts.level_shifts import LARGE_DIFFERENCE, LARGE_RATIO, MINOR, level_shifts
 from reportgen.findings.evidence import Words, fix
 from reportgen.findings.over_time import OverTime, PeriodLevel, described, spelled
+from reportgen.findings.phrases import short_name
 from reportgen.findings.registry import rule
 from reportgen.report.events import sentence_case
 from reportgen.report.findings import Fix
 from reportgen.table.table import Table
-from reportgen.wording import listing
+from reportgen.wording import listing, number, quoted
 
 
 class LevelShift(OverTime, kw_only=True):
@@ -24,18 +26,28 @@ class LevelShift(OverTime, kw_only=True):
         f"Other measures than the main one must jump {MINOR} times as far."
     )
 
+    yields_to = ("level_shift",)
+
     date: str
     before: PeriodLevel
     after: PeriodLevel
+    sole: SoleGroup | None
 
     def words(self, items: Sequence[Self]) -> Words:
         before, after = spelled(self.before.value, self.after.value)
         verb = "jumps" if self.after.value > self.before.value else "drops"
         others = [item.beside(self) + ("" if item.date == self.date else f" ({item.date})") for item in items[1:]]
+        extent, behind = f"from {before} to {after} around {self.date}", ""
+        if sole := self.sole:
+            extent = f"around {self.date}, because of {short_name(sole.label)} alone"
+            behind = (
+                f" That comes from {quoted(sole.label)} in {quoted(sole.grouping.name)}: the others go from "
+                f"{' to '.join(map(number, sole.others))}."
+            )
         return Words(
-            headline=f"{sentence_case(self.subject(brief=True))} {verb} from {before} to {after} around {self.date}",
+            headline=f"{sentence_case(self.subject(brief=True))} {verb} {extent}",
             message=f"{sentence_case(self.subject())} {verb} around {self.date}: it averages {before} in "
-            f"{self.before.when}, then {after} in {self.after.when}{self.aside}."
+            f"{self.before.when}, then {after} in {self.after.when}{self.aside}.{behind}"
             + (f" The level also shifts in {listing(others, 3)}." if others else ""),
             why="An average or a trend across that date describes neither side of it.",
             advice="Find out what happened then: an event, or a new definition, unit or source. Analyse the times "
@@ -57,6 +69,7 @@ def jumps_in_level(table: Table) -> Iterator[LevelShift]:
             date=series.unit.label(series.periods[at]),
             before=PeriodLevel.of(before),
             after=PeriodLevel.of(after),
+            sole=sole_group(table, past, before, after) if is_main else None,
             severity="medium" if is_main else "low",
             consequence=(0.75 if is_main else 0.55) - place / 200,
             draw=partial(over_time, past, series, table.sample),

@@ -94,4 +94,5 @@ def _open_states(table: Table) -> dict[Column, list[str]]:
     done = {column: labels for column, labels in labels_like(table, "done").items() if column.distinct == 2}
     states = {column: [label for label in column.labels() if label not in labels] for column, labels in done.items()}
     states |= {column: [*labels] for column, labels in labels_like(table, "pending").items()}
-    return {column: labels for column, labels in states.items() if labels and column.distinct <= _MOST_STATES}
+    usable = [column for column in states if column.distinct <= _MOST_STATES and 2 * column.count >= table.rows]
+    return {column: states[column] for column in usable if states[column]}

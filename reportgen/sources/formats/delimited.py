@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
+from statistics import median_low
 
 import polars as pl
 
@@ -95,6 +96,11 @@ def _top(text: DecodedText, skipped_lines: int) -> str:
 def _width(header: Header, data: Rows) -> int:
     """Cells beyond the names are columns only if rows usually have them. Otherwise those rows need repair."""
     named = extent(header.names)
+    if len(data) > 2 and (usual_length := median_low(map(len, data))) < named:
+        header.notes.append(
+            f"Most rows have {usual_length} cells, but there are {named} names. The last columns were left empty; if "
+            "the rows lack an earlier cell instead, later values stand under the wrong names."
+        )
     longer = sorted(extent(row) for row in data if extent(row) > named)
     if not header.names:
         usual = Counter(map(len, data)).most_common(1)

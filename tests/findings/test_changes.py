@@ -1,0 +1,93 @@
+"""Changes over time that one group, one wild cell or a closure is behind."""
+
+import numpy as np
+import pytest
+from findings.relationships import DAY, START, found, only
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def of_type(columns, name):
+    return [finding for finding in found(columns, "level_shift", "trend") if finding.evidence["type"] == name]
+
+
+def visits(rng, closed):
+    """Three years from January 2021, with a twentieth of the rows in the `closed` months."""
+    date = START + np.sort(rng.integers(0, 1_090, 9_000)) * DAY
+    month = date.astype("M8[M]").astype(int) - 12 * (2021 - 1970)
+    date = date[~np.isin(month, closed) | (rng.random(9_000) < 0.05)]
+    return {"date": date, "branch": rng.choice(["north", "south", "east"], len(date))}
+
+
+def test_a_closure_is_told_with_its_months(rng):
+    columns = visits(rng, [15, 16, 17])
+    [finding] = found(columns, "level_shift")
+    assert finding.headline.endswith("in the 3 months from 2022-04")
+    closed = (columns["date"] >= np.datetime64("2022-04-01")) & (columns["date"] < np.datetime64("2022-07-01"))
+    assert finding.evidence["items"][0]["during"]["value"] == pytest.approx(closed.sum() / 3)
+
+
+@pytest.mark.parametrize("closed", [[], [7, 8, 19, 20, 31, 32], [20]])
+def test_an_off_season_or_one_quiet_month_is_no_collapse(rng, closed):
+    assert not of_type(visits(rng, closed), "Slump")
+
+
+def monthly_sales(rng):
+    shop, month = np.divmod(np.arange(12 * 48), 48)
+    date = (np.datetime64("2019-01") + month).astype("M8[ms]")
+    return shop, month, {"shop": np.char.add("shop ", shop.astype(str)), "month": date}, rng.uniform(90, 110, 12 * 48)
+
+
+def test_a_jump_of_one_group_is_put_down_to_it(rng):
+    shop, month, columns, sales = monthly_sales(rng)
+    sales[(shop == 3) & (month >= 24)] *= 100
+    finding = only(columns | {"sales": sales}, "level_shift")
+    assert finding.headline.endswith("because of “shop 3” alone")
+    others = [sales[(shop != 3) & (month // 6 == half)].sum() / 6 for half in (3, 4)]
+    assert finding.evidence["items"][0]["sole"]["others"] == pytest.approx(others)
+
+
+def test_a_jump_of_all_groups_is_put_down_to_none(rng):
+    _, month, columns, sales = monthly_sales(rng)
+    sales[month >= 24] *= 2
+    assert only(columns | {"sales": sales}, "level_shift").evidence["items"][0]["sole"] is None
+
+
+def test_one_wild_cell_sets_no_level_of_a_trend(rng):
+    _, month, columns, score = monthly_sales(rng)
+    score = score / 4 + month
+    score[-2] = 1_111_111_111
+    [finding] = of_type({"month": columns["month"], "score": score}, "Trending")
+    assert finding.evidence["items"][0]["last"]["value"] < 75
+    assert "leaving out wild values" in finding.message
+
+
+def test_rows_without_a_time_of_day_make_no_peak_at_midnight(rng):
+    seconds = (rng.normal(15, 3, 9_000) % 24 * 3_600).astype(int) * (rng.random(9_000) > 0.2)
+    date = START + rng.integers(0, 60, 9_000) * DAY + seconds * np.timedelta64(1, "s")
+    [finding] = of_type({"booked": date, "desk": rng.choice(["a", "b"], 9_000)}, "Seasonality")
+    assert finding.evidence["items"][0]["peak"]["when"] in ("at 14:00", "at 15:00")
+
+
+def test_a_count_that_doubles_beside_a_running_total_is_one(rng):
+    site, day = np.divmod(np.arange(20 * 40), 40)
+    columns = {"site": np.char.add("site ", site.astype(str)), "date": START + day * DAY}
+    columns["positive"] = rng.poisson(2, (20, 40)).cumsum(axis=1).ravel()
+    columns["tested"] = 300 + rng.poisson(30, (20, 40)).cumsum(axis=1).ravel()
+    assert only(columns, "running_total").columns == ["positive", "tested"]
+
+
+def test_reporting_periods_are_no_waits(rng):
+    start = START + 28 * rng.integers(0, 20, 900) * DAY
+    columns = {"form_id": np.arange(900) + 500, "start_date": start, "end_date": start + 27 * DAY}
+    assert not found(columns | {"litres": rng.gamma(4, 5, 900)}, "elapsed_time")
+
+
+def test_what_began_over_decades_and_never_ends_shows_no_growth(rng):
+    start = START - (rng.exponential(2_000, 3_000)).astype(int) * DAY
+    columns = {"property_id": np.arange(3_000) * 7, "value": rng.lognormal(8, 1, 3_000).round()}
+    assert of_type(columns | {"invoice_date": start}, "Trending")
+    assert not of_type(columns | {"liability_start": start}, "Trending")

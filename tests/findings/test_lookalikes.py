@@ -1,0 +1,78 @@
+"""Labels and numbers that look like a fault, or like another kind of column, and are not."""
+
+import itertools
+
+import numpy as np
+import polars as pl
+import pytest
+from findings.relationships import found, only
+
+import reportgen
+
+TOWNS = [
+    "".join(parts).title()
+    for parts in itertools.product(
+        ("ash", "elm", "oak", "fern"), ("en", "ing", "er", "over", "on"), ("by", "ton", "ford", "wick")
+    )
+]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_like_names_in_other_states_are_not_merged(rng):
+    towns = [*rng.choice(TOWNS, 900), "White Hall", "White Hall", "Whitehall"]
+    states = [*rng.choice(["Ohio", "Iowa", "Utah"], 900), "Ohio", "Iowa"]
+    assert not found({"town": towns, "state": [*states, "Utah"]}, "inconsistent_labels")
+    assert found({"town": towns, "state": [*states, "Ohio"]}, "inconsistent_labels")
+
+
+def test_a_zero_among_names_is_no_name(rng):
+    towns = np.where(rng.random(2_000) < 0.12, "0", rng.choice(TOWNS, 2_000))
+    assert only({"town": towns}, "disguised_missing").evidence["items"][0]["labels"] == ["0"]
+
+
+@pytest.mark.parametrize(
+    ("last", "how"),
+    [("Forums", "split at ,"), ("Blogs, podcasts", "match whole items"), ("Tools (Git, Make)", "match whole items")],
+)
+def test_a_list_is_not_split_where_its_items_hold_the_separator(rng, last, how):
+    options = np.array(["Books", "Courses", "Friends", "Work", last])
+    cells = [", ".join(rng.permutation(options)[: rng.integers(1, 4)]) for _ in range(2_000)]
+    assert [fix.how for fix in only({"sources": cells}, "multi_value").fixes] == [how]
+
+
+def test_a_firm_named_after_a_region_is_no_total(rng):
+    firms = ["AirAsia India", *TOWNS[:7]]
+    flown = rng.integers(100, 90_000, (10, 8))
+    columns = {"year": np.repeat(np.arange(2010, 2020), 9), "airline": [*firms, "Total Domestic"] * 10}
+    columns["passengers"] = np.column_stack([flown, flown.sum(axis=1)]).ravel()
+    assert only(columns, "aggregate_rows").evidence["items"][0]["labels"] == ["Total Domestic"]
+
+
+def test_payments_for_different_purposes_are_no_indicators(rng):
+    purpose = rng.integers(30, size=900)
+    columns = {"description": np.array(TOWNS)[purpose]}
+    assert not found(columns | {"value": rng.lognormal(3 + purpose / 10, 1.5).round(2)}, "mixed_units")
+    assert found(columns | {"value": rng.lognormal(purpose / 3, 0.5).round(2)}, "mixed_units")
+
+
+def test_a_number_that_runs_over_magnitudes_is_a_count(rng):
+    frame = pl.DataFrame(
+        {"Aircraft Number": rng.lognormal(7, 2.5, 900).round(), "Loom Number": rng.integers(1, 2_000, 900)}
+    )
+    assert [variable.private for variable in reportgen.profile(frame).variables.values()] == [False, True]
+
+
+def test_a_ratio_may_lose_a_decimal_place_in_some_rows(rng):
+    used, offered = rng.uniform(5e5, 9e5, 900).round(1), rng.uniform(9e5, 1e6, 900).round(1)
+    load = 100 * used / offered
+    load = np.where(np.arange(900) < 865, load.round(3), load.round(2))
+    assert "except" not in only({"used": used, "offered": offered, "load": load}, "formula").headline
+
+
+def test_percentages_that_reach_a_hundred_are_not_capped(rng):
+    first, second = np.minimum(rng.normal(90, 15, (2, 900)).round(), 100)
+    assert not found({"with_soap": first, "with_water": second}, "capped")

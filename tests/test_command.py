@@ -149,3 +149,18 @@ def test_no_file_that_is_read_is_replaced(tmp_path, arguments):
 def test_a_saved_report_beside_the_parts_can_be_written_again(tmp_path):
     (tmp_path / "a.csv").write_text("x,y\n" + "1,2\n" * 50_000)
     assert [run("profile", ".", "-o", "saved.json", cwd=tmp_path).returncode for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt"),
+    [
+        ("day;sum\n01/02/2020;1\n03/04/2020;2\n05/06/2020;7\n", "day and month cannot be told apart"),
+        ("shop;sum\na;1.234\nb;2.500\nc;7.125\n", "were read as thousands"),
+        ("shop,sum,open,paid\n" + "".join(f'"a, {n}",{n},Y\n' for n in range(9)), "Most rows have 3 cells"),
+    ],
+)
+def test_a_guess_in_reading_is_told_on_the_terminal_and_the_summary(tmp_path, text, doubt):
+    (tmp_path / "t.csv").write_text(text)
+    printed = run("profile", "t.csv", "--summary", "-o", "t.html", cwd=tmp_path).stdout
+    assert doubt in " ".join(printed.split())
+    assert doubt in (tmp_path / "t.html").read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 """What the findings come to, in a few lines that every format shares: a verdict, key facts and actions."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -8,6 +9,8 @@ from reportgen import wording
 from reportgen.report.findings import Finding
 
 # What the data show.
+_MOST_DOUBTS = 3
+_GUESS = r"\(ambiguous\), so dates were read \S+; |are ambiguous and were read|order is ambiguous\.$|^Most rows have "
 _PATTERNS = (
     "answers", "association", "clusters", "concentration", "confounding", "driver", "elapsed_time", "interaction",
     "level_shift", "multimodal", "nonlinear", "trend",
@@ -115,3 +118,8 @@ def key_facts(findings: Sequence[Finding]) -> list[int]:
             chosen.append(position)
             kinds[finding.kind] += 1
     return chosen[:_MOST_FACTS]
+
+
+def doubts(notes: Sequence[str]) -> list[str]:
+    """Guesses in reading the file that, if wrong, make its figures wrong."""
+    return [note for note in notes if re.search(_GUESS, note)][:_MOST_DOUBTS]

@@ -36,6 +36,7 @@ def summary(report: Saved, width: int = 100) -> str:
         chosen = filter(None, map(_CHOSEN.match, report.dataset.notes))
         paragraphs = [f"{note[0]}, and `reportgen catalog` reads them all." for note in chosen]
         paragraphs += [report.dataset.description, f"{verdict.lead} {verdict.reason}", *report.verdicts]
+        paragraphs += digest.doubts(report.dataset.notes)
     else:
         paragraphs = [report.verdict]
     known = Names(names(report))

@@ -1,5 +1,6 @@
 """What a reader in a hurry stops after: what the table is, whether to trust it, and its main figure."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 
@@ -36,6 +37,7 @@ def opening(profile: Profile) -> list[Block]:
         *([Text(" ".join(data.settings), "note")] if data.settings else []),
         Text(verdict.reason, verdict.tone, verdict.lead),
         *(Text(failure, "warning") for failure in data.failures[:3]),
+        *(Text(re.sub("; use --.*", ".", doubt), "note") for doubt in digest.doubts(data.notes)),
         Facts(facts, prominent=True),
     ]
 

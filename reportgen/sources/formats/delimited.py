@@ -98,8 +98,8 @@ def _width(header: Header, data: Rows) -> int:
     named = extent(header.names)
     if len(data) > 2 and (usual_length := median_low(map(len, data))) < named:
         header.notes.append(
-            f"Most rows have {usual_length} cells, but there are {named} names. The last columns were left empty; if "
-            "the rows lack an earlier cell instead, later values stand under the wrong names."
+            f"Most rows have {usual_length} cells, but there are {named} names. They were taken to lack the last "
+            "cells; if they lack an earlier one, later values stand under the wrong names."
         )
     longer = sorted(extent(row) for row in data if extent(row) > named)
     if not header.names:

@@ -229,3 +229,8 @@ def test_people_among_vendors_are_withheld():
     firms = [f"{name} Supplies Ltd" for name in ("Acme", "Apex", "Brill", "Crown", "Delta", "Eagle", "Fox", "Gem")]
     people = ["Michael Nogueira", "Exors Of Mrs Patricia Pollard"]
     assert named(firms * 20 + people * 2, "Vendor Name") == set(firms)
+
+
+def test_notes_typed_about_people_show_only_common_wording():
+    typed = [f"PAID/{chr(65 + at % 26)}{at}" for at in range(200)] + ["CASH/Q.HARRIS"] * 6 + ["KEITH DAY"] * 90
+    assert named([*typed, *["TIME SERVED"] * 400], "reason", others=["arrested"]) == {"TIME SERVED"}

@@ -31,6 +31,7 @@ _SELDOM_REPEATED = 0.8  # values for each row
 _LONG_CODE = 10_000
 _CASE_NUMBER = r"^\S*\d{6}\S*$"
 _LENGTHS_USED = 3  # numbers of digits that each have a tenth of the values
+_NO_AMOUNT = 1e15  # where a float starts to lose digits
 _GATHERED = 0.25  # of the range holds the middle half of the rows; evenly used ids need 0.5
 _SPIKE = 10  # times the rows of the neighbouring values
 _FEWEST_DIGITS, _STRETCH, _SPARSE = 4, 10, 8  # a stretch of steps between values is sparse from this mean step
@@ -166,6 +167,8 @@ def _serial_numbers(noun: str, is_unnamed: bool, values: pl.Series, present: int
     if is_run and (values % 10 == 0).sum() < 0.2 * distinct and not _grows_smoothly(values.to_numpy()):
         return "its values are long numbers from one narrow range"
     long = least >= (1e8 if distinct >= 50 else 1e9) and len(f"{least:.0f}") == len(f"{most:.0f}")
+    if long and _NO_AMOUNT <= least < 10 * _NO_AMOUNT and span < 1e-6 * least:
+        return "its values are long numbers of one length"
     if long and _grows_smoothly(values.to_numpy()):
         return None
     # Large amounts are mostly rounded, and precise readings on a large offset lie close together.

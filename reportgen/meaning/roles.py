@@ -102,7 +102,7 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "year"
     if (whole and _names_calendar(name, kind)) or parts == ("t",):
         return "calendar"
-    if whole and len(values) >= 30 and values[0] >= 0 and 1200 <= values[-1] <= 2400 and (values % 100 < 60).all():
+    if whole and 30 <= len(values) <= 1500 and values[-1] >= 1200 and _are_times_of_day(values):
         return "clock"  # hours and minutes written as one number, such as 1435
     if _has(parts, "rank") and (whole or not _has(parts[-1:], "share")):
         return "rank"
@@ -118,6 +118,11 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "count"
     is_money = names_money(name.casefold().replace("total", "")) or names_money(unit or "") or _has(parts, "money")
     return "money" if is_money and parts[:1] != ("time",) else "measure"
+
+
+def _are_times_of_day(values: np.ndarray) -> bool:
+    """But for a slip among many."""
+    return bool(np.mean((values % 100 < 60) & (values >= 0) & (values <= 2400)) > 0.99)
 
 
 def _holds_years(parts: tuple[str, ...], kind: VariableType, values: np.ndarray, whole: bool) -> bool:

@@ -45,8 +45,10 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool) -> pl.Se
     is_wordy = labels.str.contains(_WORDY)
     of_things = names_things(name) and word_list("people", "open to anything").isdisjoint(words(name))
     examined = counts.filter(is_wordy & (rows > 1)).top_k(_MOST_EXAMINED, by=["count", "value"])
-    strays = [text for text, count in examined.iter_rows() if _is_stray(text, count, of_things)]
-    is_stray, is_single = labels.is_in(strays), rows == 1
+    # What clerks type about people can name anyone, in any form.
+    is_typed = about_people and not of_things and (rows == 1).sum() > max(len(rows) / 2, _MOST_RESPELT)
+    strays = [text for text, count in examined.iter_rows() if _is_stray(text, 1 if is_typed else count, of_things)]
+    is_stray, is_single = labels.is_in(strays), rows < (FEW_ROWS if is_typed else 2)
     common = labels.filter(~is_single & ~is_stray)
     single = labels.filter(is_single)
     if not about_people and word_list("people", "write-in").isdisjoint(words(name)):

@@ -82,7 +82,8 @@ class NumberFormat(Struct, frozen=True):
         return frame.select(
             pl.when(cell.str.contains(rf"^(?:[-+]? *{body}|\( *-?{body} *\)|{body} ?-)$"))
             .then(pl.when(negative).then(0.0 - number).otherwise(number))
-            .when((cell == "-") & (pl.col("raw").str.len_chars() > 1))  # accounting formats show zero as "$ -"
+            # Accounting formats show zero as "$ -", even where the amounts have lost that sign.
+            .when(cell.str.contains(r"^\p{Sc}? *-$") & (pl.col("raw").str.len_chars() > 1))
             .then(0.0)
         ).to_series()
 

@@ -1,6 +1,7 @@
 """Labels and numbers that look like a fault, or like another kind of column, and are not."""
 
 import itertools
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -76,3 +77,34 @@ def test_a_ratio_may_lose_a_decimal_place_in_some_rows(rng):
 def test_percentages_that_reach_a_hundred_are_not_capped(rng):
     first, second = np.minimum(rng.normal(90, 15, (2, 900)).round(), 100)
     assert not found({"with_soap": first, "with_water": second}, "capped")
+
+
+def budget(rng, last):
+    spent = rng.integers(100, 900, (10, 8))
+    columns = {"year": np.repeat(np.arange(2010, 2020), 9), "line": [*TOWNS[:8], last] * 10}
+    return columns | {"amount": np.column_stack([spent, 3 * spent.max(axis=1)]).ravel()}
+
+
+def test_all_other_expenses_are_no_total(rng):
+    assert found(budget(rng, "All expenses"), "aggregate_rows")
+    assert not found(budget(rng, "All other expenses"), "aggregate_rows")
+
+
+def test_totals_without_parts_are_not_to_be_dropped(rng):
+    frame = pl.DataFrame(budget(rng, "Total"))
+    assert [fix.action for fix in only(frame, "aggregate_rows").fixes] == ["drop_rows"]
+    frame = frame.filter((pl.col("year") > 2013) | (pl.col("line") == "Total"))
+    assert [fix.action for fix in only(frame, "aggregate_rows").fixes] == ["split"]
+
+
+def test_years_in_names_are_times_and_numbered_features_are_not(rng):
+    yearly = {f"{what} {year}": rng.gamma(2, 9, 80) for what in ("Budget", "Spent") for year in range(2015, 2021)}
+    assert "2 measures" in only(yearly, "multi_value").message
+    assert not found({f"nm_{at}": rng.gamma(2, 9, 80) for at in range(1_700, 2_100, 20)}, "multi_value")
+
+
+def test_a_date_that_is_mostly_blank_marks_no_change_in_recording(rng):
+    ended = [None] * 400 + [datetime(2015, 3, 31)] * 25 + [datetime(2019 + at % 3, 4, 1) for at in range(48)]
+    columns = {"ended": ended, "successor": [None] * 425 + list(rng.choice(TOWNS[:9], 48))}
+    findings = found(pl.DataFrame(columns | {"area": rng.gamma(2, 9, 473)}), "missing", "missing_pattern")
+    assert not any("recording" in finding.headline + finding.advice for finding in findings)

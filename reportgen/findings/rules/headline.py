@@ -182,6 +182,8 @@ def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDiffe
     spread = 0 if subject.event else np.ptp(np.quantile(kept[measure.key], (0.25, 0.75))) if kept.height else 0
     if len(levels) < 2 or not _VISIBLE * spread < max(values) - min(values) < np.inf:
         return None
+    if not min(values) <= (overall := measured.select(summary).item()) <= max(values):
+        return None  # what differs most is in the rows that are left out
     scope, doubles = table.fullest.scope, subject.event and max(values) >= 2 * min(values)
     return HeadlineDifference(
         measure=measure,
@@ -193,7 +195,7 @@ def _difference(table: Table, subject: Subject, driver: Factor) -> HeadlineDiffe
         indicators_in=subject.indicators_in,
         totals={part.column.name: part.labels for part in totals.parts} if (totals := total_rows(table)) else {},
         event=subject.event.label if subject.event else "",
-        overall=measured.select(summary).item(),
+        overall=overall,
         overall_scope=scope.narrowed(measured.height, subject.only or "that have a value"),
         levels=levels,
         smaller=groups.height - len(levels),

@@ -16,6 +16,7 @@ from reportgen.findings.in_column import InCells, InColumn, missing_option, plac
 from reportgen.findings.phrases import itemised, short_name
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Chart
+from reportgen.structure.weights import is_answered
 from reportgen.table.cell_forms import MatchingCells, commonest, is_wordy, matching, pattern_of
 from reportgen.table.column import Column
 from reportgen.table.table import Table
@@ -67,7 +68,7 @@ def words_for_missing(table: Table) -> Iterator[NoAnswer]:
         found = plain.get(column, {})
         if column in vague and column.text_stats.mean_length <= _LONGEST_NAME:
             found = {label: rows for label, rows in vague[column].items() if rows >= _RECURS} | found
-        if column.distinct >= _FEWEST_OTHERS:  # among a few labels, "none" is an answer
+        if column.distinct >= _FEWEST_OTHERS and not is_answered(table):  # else "none" is an answer
             is_named = column.counts["value"].str.contains(r"^\d+$").sum() == 1 and is_wordy(column)  # 0 is no name
             is_none = pl.col("value").str.to_lowercase().is_in(["none", "0"] if is_named else ["none"])
             found = dict(column.counts.filter(is_none).iter_rows()) | found

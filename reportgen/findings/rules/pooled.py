@@ -10,6 +10,7 @@ from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_name, short_names
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
+from reportgen.structure.grain import grain
 from reportgen.structure.margins import margins
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.totals import TotalLabels, total_rows
@@ -18,6 +19,7 @@ from reportgen.table.scope import Count, Scope
 from reportgen.table.table import Table
 from reportgen.wording import names, number, quoted
 
+_OFTEN = 0.1  # of the totals
 _OF_GAPS = ("missing", "missing_pattern")
 
 
@@ -82,6 +84,7 @@ class AggregateRows(Evidence, kw_only=True):
     where: pl.Expr
     count: Count
     overcount: Overcount | None
+    stand_alone: bool  # many have no parts in the table
     measures: list[Column]
 
     @property
@@ -102,7 +105,9 @@ class AggregateRows(Evidence, kw_only=True):
             headline=f"{short_name(self.column)} has totals{such_as} among its parts",
             message=f"{itemised(items, AggregateRows.clause)}.",
             why=why,
-            advice="Leave these rows out before you add, average or model, or keep only them for the overall picture.",
+            advice="Study these rows and the others apart. Many have no parts in the table, so do not just drop them."
+            if self.stand_alone
+            else "Leave these rows out before you add, average or model, or keep only them for the overall picture.",
         )
 
     def clause(self) -> str:
@@ -113,6 +118,8 @@ class AggregateRows(Evidence, kw_only=True):
         return f"{names(self.labels, 3)} in {quoted(self.column.name)} {totals} of other rows, and {take} {self.count}"
 
     def fixes(self) -> list[Fix]:
+        if self.stand_alone:
+            return [fix("split", self.column, values=self.labels)]
         return [fix("drop_rows", self.column, values=self.labels, how="" if self.labels else "those marked as totals")]
 
     def rows(self) -> pl.Expr:
@@ -135,10 +142,20 @@ def aggregate_rows(table: Table) -> Iterator[AggregateRows]:
             where=part.condition,
             count=table.scope.count(rows),
             overcount=_overcount(table, part, amount) if amount else None,
+            stand_alone=_stand_alone(table, part),
             measures=found.measures,
             severity="high",
             consequence=0.95,
         )
+
+
+def _stand_alone(table: Table, totals: TotalLabels) -> bool:
+    key = found.columns if (found := grain(table)) and table.fullest.complete else []
+    others = [column.key for column in key if column.distinct != totals.column.distinct]
+    if not others or len(others) == len(key):
+        return False
+    has_no_parts = totals.condition.all().over(others).filter(totals.condition)
+    return bool(table.fullest.frame.select(has_no_parts.mean()).item() >= _OFTEN)
 
 
 def _overcount(table: Table, totals: TotalLabels, amount: Column) -> Overcount | None:

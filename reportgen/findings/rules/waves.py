@@ -24,7 +24,7 @@ from reportgen.table.table import Table
 _RATIO, _RATIO_OF_ROWS, _SEVERALFOLD = 1.5, 2, 5
 _SIGNED = 3  # times the difference that matters in a trend, for a measure that has no ratios
 _BUSY = 0.03  # of the rows
-_STRETCHES = 8
+_STRETCHES, _FEW_PERIODS = 8, 3
 _FEWEST_PERIODS = 26
 _SMOOTH = 0.7  # the autocorrelation of the periods' ranks, which noise in that many hardly ever reaches
 _EXPLAINS = 0.25  # of the variation in those ranks
@@ -80,6 +80,8 @@ def long_waves(table: Table) -> Iterator[Wave]:
         ratio = _RATIO if measure else _RATIO_OF_ROWS
         is_signed = measure and series.statistic == "mean" and measure.values[0] < 0
         matters = is_large(past, low, high, _SIGNED) if is_signed else high.level >= ratio * low.level > 0
+        if width > _FEW_PERIODS and not is_signed:  # one spike makes no wave
+            matters = matters and high.part(np.arange(width) != high.values.argmax()).level >= ratio * low.level
         # Stray dates make a long stretch of few rows.
         fewest = max(series.fewest_rows, _BUSY * series.rows.sum() if series.statistic == "mean" else 0)
         if matters and min(high.rows.sum(), low.rows.sum()) >= fewest:

@@ -229,6 +229,7 @@ def test_people_among_vendors_are_withheld():
     firms = [f"{name} Supplies Ltd" for name in ("Acme", "Apex", "Brill", "Crown", "Delta", "Eagle", "Fox", "Gem")]
     people = ["Michael Nogueira", "Exors Of Mrs Patricia Pollard"]
     assert named(firms * 20 + people * 2, "Vendor Name") == set(firms)
+    assert named([*firms, "OKONJO, BYRON"] * 20 + ["Albin Gräns"], "Grantee") == set(firms)
 
 
 def test_notes_typed_about_people_show_only_common_wording():

@@ -96,7 +96,9 @@ def _one_row_per(table: Table, found: RowKey) -> str:
         sentence += f", {remark}"
     if found.repeats > found.error:
         about = "about " if found.error else ""
+        is_lacking = any(column.missing for column in found.columns)
         sentence += f"; {about}{plural(found.repeats, 'row repeats', 'rows repeat')} that key"
+        sentence += ", counting blanks as equal" if is_lacking else ""
     return sentence + "."
 
 

@@ -193,6 +193,8 @@ def _by_name(column: Column) -> float:
     last = [word for word in parts if not _is([word], "unit")][-1:]
     if len(parts) >= _QUESTION or names_dimension(column.name):
         return 0.0
+    if last == ["count"] and len(parts) == 2 and has_word("roles", parts[:1], "calendar", "month", "year"):
+        return 0.0  # the days behind a figure
     if parts[:1] == ("time",):  # time spent is no spending
         score = float(_is(last, "amount"))
     elif _is(parts, "subject") or (column.role == "money" and not last):

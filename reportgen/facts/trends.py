@@ -7,7 +7,7 @@ import polars as pl
 
 from reportgen.facts.episodes import without_episodes
 from reportgen.facts.history import TIME, History, Series, history
-from reportgen.facts.level_shifts import is_large, level_shifts
+from reportgen.facts.level_shifts import LARGE_RATIO, is_large, level_shifts
 from reportgen.stats.groups import group_means
 from reportgen.stats.linear import correlation, standardised
 from reportgen.stats.pvalues import binomial_p, convincing, correlation_p
@@ -45,6 +45,17 @@ class Trend(NamedTuple):
     first: Series
     last: Series
     within: SharedDirection | None
+
+    @property
+    def peak(self) -> Series | None:
+        """A stretch as long as the ends, where a rise has since turned."""
+        width, values = len(self.last.values), self.series.values
+        if self.last.level <= self.first.level or self.first.level < 0 or len(values) < 3 * width:
+            return None
+        start = int(np.convolve(standardised(values), np.ones(width), "valid").round(9).argmax())
+        peak = self.series.part(slice(start, start + width))
+        has_turned = np.median(peak.values) >= LARGE_RATIO * np.median(self.last.values)
+        return peak if has_turned and peak.level >= LARGE_RATIO * self.last.level else None
 
     @property
     def measure(self) -> Column | None:

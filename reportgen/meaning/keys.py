@@ -132,7 +132,7 @@ def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Ver
         return "identifier", "its name suggests that the numbers stand for people"
     if alone and distinct > FEW_LEVELS and re.fullmatch(r"\w{3,}(?:num|nr)|nr", parts[0]):
         return _CODES
-    if alone and noun in _KNOWN_BY_NUMBER and (noun != "room" or values[-1] > 20):
+    if alone and noun in _KNOWN_BY_NUMBER and (noun not in ("room", "line") or values[-1] > 20):
         return _CODES
     compact = distinct <= 12 or values[-1] - values[0] < 3 * distinct
     is_numbered = distinct <= 12 and values[-1] - values[0] < 3 * distinct  # else a measure of it, as in sales_city

@@ -14,6 +14,7 @@ Hint = Literal["names", "role", "role or thing", "half", "bare", "nothing", "thi
 _LONGEST_NAME = 80
 # The shares of values that must be familiar names. The less the column's name says, the more it takes.
 _WITH_A_HINT, _FULL_NAMES, _SINGLE_NAMES = 0.2, 0.35, 0.6
+_MOST_NAMES = 3
 _MOSTLY = 0.8
 _ORGANISATIONS = 0.7  # of the values, from which a column of customers or owners is one of firms
 _NAME_ENDING = r"(?<=\w)(?:name|naam|namn|navn)$"
@@ -79,6 +80,18 @@ def is_given_name(text: str) -> bool:
 def names_things(name: str) -> bool:
     """Places, firms and products are often named after people."""
     return _hint(words(name)) == "things"
+
+
+def names_parties(name: str) -> bool:
+    """Those who pay or are paid, among whom people stand beside firms."""
+    subject = [word for word in words(name) if word not in _people("name")]
+    return not _people("party").isdisjoint(subject[-1:])
+
+
+def may_be_a_person(party: str, *, is_rare: bool) -> bool:
+    """Shaped like a name, however unfamiliar. A common one must also be written as "Surname, Given"."""
+    is_name = not re.search(r"[\d&]", party) and _is_shaped(party) and len(_parts(party)) <= _MOST_NAMES
+    return is_name and (is_rare or party.count(",") == 1)
 
 
 def names_people(name: str) -> bool:

@@ -8,7 +8,14 @@ import polars as pl
 
 from reportgen.lexicon import word_list
 from reportgen.meaning.looks import is_personal
-from reportgen.meaning.people import holds_names, is_common_name, is_full_name, names_things
+from reportgen.meaning.people import (
+    holds_names,
+    is_common_name,
+    is_full_name,
+    may_be_a_person,
+    names_parties,
+    names_things,
+)
 from reportgen.parse.names import fold, words
 
 FEW_ROWS = 10  # a summary of fewer comes close to showing them
@@ -48,6 +55,9 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool) -> pl.Se
     # What clerks type about people can name anyone, in any form.
     is_typed = about_people and not of_things and (rows == 1).sum() > max(len(rows) / 2, _MOST_RESPELT)
     strays = [text for text, count in examined.iter_rows() if _is_stray(text, 1 if is_typed else count, of_things)]
+    if names_parties(name):
+        parties = counts.filter(is_wordy).top_k(_MOST_EXAMINED, by=["count", "value"])
+        strays += [text for text, count in parties.iter_rows() if may_be_a_person(text, is_rare=count < FEW_ROWS)]
     is_stray, is_single = labels.is_in(strays), rows < (FEW_ROWS if is_typed else 2)
     common = labels.filter(~is_single & ~is_stray)
     single = labels.filter(is_single)

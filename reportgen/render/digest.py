@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 from reportgen import wording
 from reportgen.report.findings import Finding
 
-# What the data show.
 _MOST_DOUBTS = 3
 _GUESS = r"\(ambiguous\), so dates were read \S+; |are ambiguous and were read|order is ambiguous\.$|^Most rows have "
+# What the data show.
 _PATTERNS = (
     "answers", "association", "clusters", "concentration", "confounding", "driver", "elapsed_time", "interaction",
     "level_shift", "multimodal", "nonlinear", "trend",
@@ -74,7 +74,7 @@ def is_fault(finding: Finding) -> bool:
 
 def verdict(findings: Sequence[Finding], failures: Sequence[str]) -> Verdict:
     faults = Counter(finding.severity for finding in findings if is_fault(finding))
-    traps = sum(finding.severity == "high" for finding in findings) - faults["high"]
+    traps = sum(finding.severity == "high" or _spoils_sums(finding) for finding in findings) - faults["high"]
     reasons = []
     if faults["high"]:
         reasons.append(f"{_problems(faults['high'])} in the data will distort results unless you act.")
@@ -94,6 +94,10 @@ def verdict(findings: Sequence[Finding], failures: Sequence[str]) -> Verdict:
     return Verdict("sound", "No serious fault found.", reason)
 
 
+def _spoils_sums(finding: Finding) -> bool:
+    return finding.evidence.get("type") in ("RunningTotal", "RepeatedAmount")
+
+
 def _problems(count: int) -> str:
     return wording.plural(count, "problem")
 
@@ -104,6 +108,7 @@ def actions(findings: Sequence[Finding]) -> list[int]:
         position
         for position, finding in enumerate(findings)
         if finding.severity == "high"
+        or _spoils_sums(finding)
         or (finding.severity == "medium" and finding.kind not in _PATTERNS and (finding.fixes or is_fault(finding)))
     ]
     pressing.sort(key=lambda position: (findings[position].severity != "high", not is_fault(findings[position])))

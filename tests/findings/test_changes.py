@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from findings.relationships import DAY, START, found, only
 
+from reportgen.render import digest
+
 
 @pytest.fixture
 def rng():
@@ -91,3 +93,23 @@ def test_what_began_over_decades_and_never_ends_shows_no_growth(rng):
     columns = {"property_id": np.arange(3_000) * 7, "value": rng.lognormal(8, 1, 3_000).round()}
     assert of_type(columns | {"invoice_date": start}, "Trending")
     assert not of_type(columns | {"liability_start": start}, "Trending")
+
+
+def test_a_rise_that_has_turned_says_so(rng):
+    month = np.arange(120)
+    rows = rng.poisson(np.interp(month, [0, 85, 119], [20, 400, 200]))
+    date = np.repeat(np.datetime64("2012-01") + month, rows).astype("M8[ms]") + rng.integers(28, size=rows.sum()) * DAY
+    [finding] = of_type({"date": date, "desk": rng.choice(["a", "b"], len(date))}, "Trending")
+    assert "then falls back" in finding.headline
+
+
+def test_a_running_total_is_in_the_verdict_and_has_no_typical_value(rng):
+    site, day = np.divmod(np.arange(20 * 40), 40)
+    cases = rng.poisson(rng.lognormal(0, 1.5, (20, 1)), (20, 40)).cumsum(axis=1).ravel()
+    findings = found(
+        {"site": np.char.add("site ", site.astype(str)), "date": START + day * DAY, "cases": cases},
+        "running_total",
+        "skew",
+    )
+    assert [finding.kind for finding in findings] == ["running_total"]
+    assert (digest.verdict(findings, []).tone, digest.actions(findings)) == ("caution", [0])

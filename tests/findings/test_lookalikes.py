@@ -108,3 +108,24 @@ def test_a_date_that_is_mostly_blank_marks_no_change_in_recording(rng):
     columns = {"ended": ended, "successor": [None] * 425 + list(rng.choice(TOWNS[:9], 48))}
     findings = found(pl.DataFrame(columns | {"area": rng.gamma(2, 9, 473)}), "missing", "missing_pattern")
     assert not any("recording" in finding.headline + finding.advice for finding in findings)
+
+
+def test_labels_in_the_wrong_column_are_no_skipped_question(rng):
+    hours, slipped = rng.choice(["full time", "part time", "shifts"], 600), rng.random(600) < 0.25
+    years = np.where(slipped, hours, rng.choice(["junior", "middle", "senior"], 600))
+    frame = pl.DataFrame({"hours": pl.Series(hours).scatter(np.flatnonzero(slipped), None), "experience": years})
+    finding = only(frame, "mixed_types", "missing_pattern", "missing")
+    assert finding.evidence["items"][0]["count"]["rows"] == slipped.sum()
+    assert finding.evidence["type"] == "MisplacedLabels"
+
+
+def test_the_numbers_of_tram_lines_are_labels(rng):
+    frame = pl.DataFrame({"Line": rng.choice([301, 304, *range(500, 514)], 900), "delay": rng.gamma(2, 5, 900)})
+    assert reportgen.profile(frame).variables["Line"].type == "nominal"
+
+
+def test_a_long_text_that_recurs_is_no_placeholder():
+    duties = [f"Keep the {town} office running, day {at}" for at, town in enumerate(TOWNS * 5)]
+    advert = "Look after our network, our printers and our staff, at any of our thirty branches"
+    assert found({"duties": [*duties, *["to be added"] * 30]}, "disguised_missing")
+    assert not found({"duties": [*duties, *[advert] * 30]}, "disguised_missing")

@@ -31,6 +31,10 @@ def OneOfSeveral(item, frame):
     yield item.count, frame[[column.name for column in item.columns]].notna().sum(axis=1) == 1
 
 
+def MisplacedLabels(item, frame):
+    yield item.count, frame[item.column.name].isna() & frame[item.holder.name].isin(item.labels)
+
+
 def NotApplicable(item, frame):
     yield item.count, _lacks_all(item, frame)
     yield item.gated, _lacks_all(item, frame[_meets(item.gate, frame)])

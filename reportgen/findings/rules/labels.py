@@ -36,6 +36,8 @@ class Respelled(InColumn, kw_only=True):
         if other.kind == "coverage_change":  # one spelling gives way to another
             is_own = other.names[0] == self.column.name
             return is_own and any(getattr(other, "label", "") in group for group in self.spellings)
+        if other.kind == "concentration" and other.names[:1] == self.names and self.count.share >= _MANY:
+            return True  # the shares of its labels are too low
         return super().covers(other) and (other.kind != "concentration" or self.count.share >= _SOME)
 
     def words(self, items: Sequence[Self]) -> Words:

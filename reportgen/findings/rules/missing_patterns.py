@@ -26,7 +26,7 @@ _LONGEST_CONDITION = 55  # characters, in a headline
 
 class GapsInCommon(Evidence, kw_only=True):
     kind = "missing_pattern"
-    yields_to = ("leakage", "multi_value", "aggregate_rows")
+    yields_to = ("leakage", "multi_value", "aggregate_rows", "mixed_types")
 
     columns: list[Column]
     count: Count  # the rows that lack all of them

@@ -27,6 +27,7 @@ _RECURS = 10  # rows
 _LONGEST_NAME = 30  # characters on average; among longer labels, "Unknown host" is a message like the others
 _DWARFS = 10  # times the rows of any other value
 _FEWEST_OTHERS = 50
+_SHORT = r"^(?:.{0,60}|\S+)$"  # a long text that recurs is a template
 _UNIQUE = 0.8  # different values for each row
 _MOST_JUNK = 0.02  # of the rows; a commoner "test" is a real category
 
@@ -152,7 +153,7 @@ def _default(column: Column) -> MatchingCells | None:
     if first < _DWARFS * second:
         return None
     is_unique_otherwise = column.distinct - 1 >= _UNIQUE * (column.count - first)
-    return commonest(column, "" if is_unique_otherwise else pattern_of("empty key"))
+    return commonest(column, _SHORT if is_unique_otherwise else pattern_of("empty key"))
 
 
 class JunkLabel(InColumn, kw_only=True):

@@ -1,4 +1,4 @@
-"""Rows that lost a separator, so that their later cells stand one column too far left."""
+"""Cells that stand in the wrong column."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -6,15 +6,18 @@ from typing import Self
 
 import polars as pl
 
+from reportgen.facts.gaps import gap_sets
+from reportgen.facts.spellings import labelled
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import short_name
 from reportgen.findings.registry import rule
 from reportgen.report.findings import Fix
+from reportgen.structure.weights import is_answered
 from reportgen.table.cell_forms import words_of_another
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count
 from reportgen.table.table import Table
-from reportgen.wording import percent, quoted
+from reportgen.wording import names, percent, quoted
 
 _FEWEST_ROWS = 3
 _COINCIDE = 0.9
@@ -78,3 +81,54 @@ def shifted_cells(table: Table) -> Iterator[ShiftedCells]:
                 consequence=0.9,
             )
             return
+
+
+class MisplacedLabels(Evidence, kw_only=True):
+    kind = "mixed_types"
+    raised_when = "A column is empty where another holds two or more of its labels. Medium."
+
+    column: Column
+    holder: Column
+    labels: list[str]
+    count: Count
+
+    def covers(self, other: Evidence) -> bool:
+        return other.names[:1] == [self.column.name]
+
+    def words(self, items: Sequence[Self]) -> Words:
+        return Words(
+            headline=f"Values of {short_name(self.column)} seem to have landed in {short_name(self.holder)}",
+            message=f"In {self.count}, {quoted(self.column.name)} is empty, and {quoted(self.holder.name)} holds one "
+            f"of its labels, such as {names(self.labels, 2, 'or')}.",
+            why="The first column then looks emptier than it is, and the second has labels that are not its own.",
+            advice="Move these values back before you count either column.",
+        )
+
+    def fixes(self) -> list[Fix]:
+        return [fix("check", self.column, self.holder)]
+
+    def rows(self) -> pl.Expr:
+        return self.column.expr.is_null() & self.holder.expr.is_in(self.labels)
+
+
+@rule(MisplacedLabels)
+def misplaced_labels(table: Table) -> Iterator[MisplacedLabels]:
+    """The answers of a survey share their labels anyway."""
+    for found in [] if is_answered(table) else gap_sets(table):
+        column, gate = found.columns[0], found.gate
+        if gate and len(found.columns) == 1 and {column, gate.column} <= set(labelled(table)):
+            named = column.counts["value"]
+            own, held = set(named.filter(~column.is_withheld(named))), gate.column.labels()
+            shared = [place for place, label in enumerate(held) if label in own]
+            if len(shared) >= 2 and set(shared) <= set(gate.levels) and len(shared) < len(held):
+                labels = [held[place] for place in shared]
+                rows = table.fullest.matching(column.expr.is_null() & gate.column.expr.is_in(labels)).sum()
+                if 2 * rows >= table.fullest.missing(column).sum():
+                    yield MisplacedLabels(
+                        column=column,
+                        holder=gate.column,
+                        labels=labels,
+                        count=table.fullest.scope.count(int(rows)),
+                        severity="medium",
+                        consequence=0.8,
+                    )

@@ -48,7 +48,7 @@ class LongTail(Evidence, kw_only=True):
         f"In a working table, only its main number, or without ids a skewness of {_EXTREME}; in dated or "
         f"recurring records, only the main number, where its mean is {_PULLED} times its median."
     )
-    yields_to = (*_EXPLAINED_BY, "constant")
+    yields_to = (*_EXPLAINED_BY, "constant", "running_total")
 
     column: Column
     judged: ValueRange

@@ -17,16 +17,17 @@ from reportgen.structure.periods import MONTHS
 from reportgen.table.table import Table
 from reportgen.wording import percent
 
-_DEEP, _LOW = 1 / 4, 1 / 2  # of the usual month
+_DEEP, _LOW, _USUAL = 1 / 3, 1 / 2, 0.7  # of the usual month
+_PICKS_UP = 1.5  # times
 _FEWEST_BEFORE = 6  # months
-_SHORTEST, _LONGEST = 2, 18  # months
+_SHORTEST, _LONGEST = 3, 18  # months
 _BUSY = 30  # events in the usual month; fewer can dry up by chance
 
 
 class Slump(OverTime, kw_only=True):
     kind = "level_shift"
     raised_when = (
-        f"The number of rows or the main amount falls at once below {percent(_DEEP)} of its usual month, for "
+        f"The number of rows or the main measure falls at once below {percent(_DEEP)} of its usual month, for "
         f"{_SHORTEST} to {_LONGEST} months that are no off season, and then picks up. Medium."
     )
 
@@ -63,7 +64,7 @@ def slumps(table: Table) -> Iterator[Slump]:
         return
     main = past.headline or next(iter(past.measures), None)
     candidates = [past.series(None, unit=MONTHS)] if past.counts_rows else []
-    if main and main in past.amounts:
+    if main and (main in past.amounts or (main is past.headline and past.design != "events")):
         candidates.append(past.series(main, past.main_statistic(main), MONTHS))
     for series in candidates:
         if stretches := _collapse(past, series):
@@ -90,15 +91,17 @@ def _collapse(past: History, series: Series) -> tuple[Series, Series, Series] | 
     for start in np.flatnonzero(values[_FEWEST_BEFORE:] < _LOW * values[_FEWEST_BEFORE - 2 : -2]) + _FEWEST_BEFORE:
         before = filled.part(slice(max(start - 1 - year, 0), start - 1))  # the month between may be half of each
         usual = np.median(before.values)
-        is_steady = before.values.min() > _DEEP * usual and np.quantile(before.values, 0.25) >= _LOW * usual
+        is_steady = usual > 0 and np.quantile(before.values, 0.25) >= _LOW * usual
         if not is_steady or (past.design == "events" and np.median(before.rows) < _BUSY):
             continue
         length = int(np.argmax(np.append(values[start:] > _DEEP * usual, True)))
         during, after = (filled.part(slice(start + skip, start + skip + n)) for skip, n in ((0, length), (length, 6)))
-        if not _SHORTEST <= length <= _LONGEST or not len(after.values) or after.level < 2 * during.level:
+        if not _SHORTEST <= length <= _LONGEST or not len(after.values) or after.level < _PICKS_UP * during.level:
             continue
-        a_year_on = values[np.isin(filled.periods, during.periods + year)]
-        is_off_season = len(before.values) < year - 1 and not (a_year_on > _DEEP * usual).any()
+        earlier, later = (values[np.isin(filled.periods, during.periods + years)] for years in (-year, year))
+        is_off_season = (
+            earlier.mean() < _USUAL * usual if len(earlier) else later.sum() <= _PICKS_UP * during.values.sum()
+        )
         if not is_off_season and during.rows.any():
             return before, during, after
     return None

@@ -33,6 +33,7 @@ class Trending(OverTime, kw_only=True):
 
     first: PeriodLevel
     last: PeriodLevel
+    peak: PeriodLevel | None
     within: SharedDirection | None
     is_volume: bool  # it tells how much happened, and not what a row is like
 
@@ -50,6 +51,11 @@ class Trending(OverTime, kw_only=True):
             f"{sentence_case(self.subject())} {self.verb}s over time, by {names(names_of(self.time))}: "
             f"it averages {first} in {self.first.when} and {last} in {self.last.when}{self.aside}."
         )
+        course = f"{self.verb}s over time, from {first} to {last}"
+        if self.peak:
+            highest = spelled(self.peak.value, self.last.value)[0]
+            course = f"rises from {first} to {highest}, then falls back to {last}"
+            message += f" It has fallen from {highest} in {self.peak.when}."
         if self.within:
             who, agreeing, entities = self.within
             message += f" It {self.verb}s for {agreeing:,} of the {entities:,} values of {quoted(who.name)}."
@@ -68,7 +74,7 @@ class Trending(OverTime, kw_only=True):
             why = "An overall average mixes unlike periods, and any two columns that trend will look related."
             advice = "Compare like periods, and test models on later rows than they learn from."
         return Words(
-            headline=f"{sentence_case(self.subject(brief=True))} {self.verb}s over time, from {first} to {last}",
+            headline=f"{sentence_case(self.subject(brief=True))} {course}",
             message=message + (f" Meanwhile {', and '.join(others)}." if others else ""),
             why=why,
             advice=advice,
@@ -87,6 +93,7 @@ def rising_or_falling(table: Table) -> Iterator[Trending]:
             **described(past, trend.series),
             first=PeriodLevel.of(trend.first),
             last=PeriodLevel.of(trend.last),
+            peak=PeriodLevel.of(peak) if (peak := trend.peak) and peak.rows.sum() >= peak.fewest_rows else None,
             within=trend.within,
             is_volume=past.design == "events" and trend.series.statistic != "mean",
             severity="medium" if matters else "low",

@@ -182,6 +182,8 @@ def _negative_codes(column: Column) -> list[float]:
 def _stray_negatives(column: Column, values: ValueCounts) -> int:
     if column.role not in ("count", "money") or column.meaning.signed or not len(values) or values.low >= 0:
         return 0
+    if values.high <= 0:
+        return 0  # discounts may be written with their sign
     return int(values.values.searchsorted(0)) if values.rows_below(0) <= MOST_NEGATIVE * values.rows else 0
 
 

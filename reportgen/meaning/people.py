@@ -66,7 +66,7 @@ def is_full_name(text: str, surely: bool = False) -> bool:
 
 def is_common_name(text: str) -> bool:
     """A common given name and a common surname, in either order and any case."""
-    parts = _parts(text)
+    parts = _parts(re.sub(r" [A-Z]\.?$", "", text))  # less a middle initial after "Surname Given"
     if not 2 <= len(parts) <= 3 or _names_a_thing(text):
         return False
     ends = (parts[0], parts[-1])

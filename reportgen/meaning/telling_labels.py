@@ -22,7 +22,8 @@ FEW_ROWS = 10  # a summary of fewer comes close to showing them
 _MOST_EXAMINED = 3_000  # labels of several words; beyond that, none that a single row holds is named
 _MOST_RESPELT = 60  # among more labels, two real ones may well differ by a letter
 _SHORTEST_MISSPELT = 5  # letters
-_PHRASE = 3  # words
+_SET_WORDING, _LONGEST_WORDING = 100, 120  # rows of the commonest, and characters
+_PHRASE, _QUESTION = 3, 8  # words
 _UNSPACED_PHRASE = "[\u0e00-\u0e7f\u3040-\u9fff]{8}"
 _WORDY = f"[ @=]|{_UNSPACED_PHRASE}"
 BOUND = r"\s*(?:[<>≤≥]=?\s*[\d.,]{1,7}|[\d.,]{1,7}\s*\+)\s*"
@@ -54,6 +55,7 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool) -> pl.Se
     examined = counts.filter(is_wordy & (rows > 1)).top_k(_MOST_EXAMINED, by=["count", "value"])
     # What clerks type about people can name anyone, in any form.
     is_typed = about_people and not of_things and (rows == 1).sum() > max(len(rows) / 2, _MOST_RESPELT)
+    is_typed = is_typed or has_set_wordings(name, counts)
     strays = [text for text, count in examined.iter_rows() if _is_stray(text, 1 if is_typed else count, of_things)]
     if names_parties(name):
         parties = counts.filter(is_wordy).top_k(_MOST_EXAMINED, by=["count", "value"])
@@ -69,6 +71,17 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool) -> pl.Se
     if len(single):
         single = single.filter(~_are_respellings(single, common) & (single != name))
     return labels.filter(labels.is_in(single.implode()) | is_stray)
+
+
+def has_set_wordings(name: str, counts: pl.DataFrame) -> bool:
+    """A question that most answered with a phrase from a list, and others in their own words."""
+    if ("?" not in name and len(words(name)) < _QUESTION) or counts.height <= FEW_ROWS:
+        return False
+    commonest = counts.top_k(FEW_ROWS, by=["count", "value"])
+    rows, lengths = commonest["count"].to_numpy(), commonest["value"].str.len_chars().to_numpy()
+    are_common = rows.max() >= _SET_WORDING and 2 * rows.sum() >= counts["count"].sum()
+    are_phrases = counts["value"].str.count_matches(" ").sum() > _PHRASE * counts.height
+    return bool(are_common and are_phrases and lengths.max() <= _LONGEST_WORDING)
 
 
 def is_telling_cell(cell: str, rows: int) -> bool:

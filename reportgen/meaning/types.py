@@ -20,6 +20,7 @@ from reportgen.meaning.keys import (
 )
 from reportgen.meaning.personal import find_personal
 from reportgen.meaning.scales import MOST_LEVELS, find_scale
+from reportgen.meaning.telling_labels import has_set_wordings
 from reportgen.options import Options, VariableType
 from reportgen.parse.missing import as_numbers
 from reportgen.parse.names import COUNTS, NUMBERINGS, last_word, names_dotted_code, names_measure, words
@@ -177,6 +178,8 @@ def _private_text(name: str, counts: pl.DataFrame, present: int) -> Typing | Non
     prose = last_word(name) in word_list("keys", "prose")
     if length > 200:
         return Typing("text", "its values are very long")
+    if has_set_wordings(name, counts):
+        return None  # its rare ones are withheld
     wordy = spaces >= 4 or unspaced or (length > 60 and spaces >= 1)
     if wordy and once >= 0.5 and (prose or not find_scale([value for value, _ in sample])):
         return Typing("text", "its values are long and seldom repeat")

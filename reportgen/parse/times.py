@@ -125,7 +125,10 @@ def find_lengths(name: str, cells: Spellings, forced: bool) -> tuple[LengthForma
     )
     pairs = all(shape.lastgroup == "b" for shape, _ in shapes) and not names_date(name) and "minutes" not in words(name)
     labels = pairs and (len(cells) <= _FEW_PAIRS or not _PAIR_WORDS.isdisjoint(words(name)))
-    if not (forced or not _LENGTH_WORDS.isdisjoint(words(name)) or (off_the_clock > 0.02 * cells.rows and not labels)):
+    # Where nearly all are small hours, one long one is enough.
+    is_tail = off_the_clock and cells.rows_where(cells.values.str.contains("^0?[0-5]:")) >= MOST * cells.rows
+    are_long = (off_the_clock > 0.02 * cells.rows or is_tail) and not labels
+    if not (forced or not _LENGTH_WORDS.isdisjoint(words(name)) or are_long):
         return None
     hours_first = not {"hours", "hrs", "hh", "hhmm"}.isdisjoint(words(name))
     example = f", taking 3:45 as {'hours and minutes' if hours_first else 'minutes and seconds'}" if paired else ""

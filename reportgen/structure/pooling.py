@@ -1,6 +1,7 @@
 """Numbers that must not be pooled, because another column says what they measure, or in which unit."""
 
 import re
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -55,7 +56,13 @@ def mixtures(table: Table) -> list[Mixture]:
         for number in numbers:
             if number not in found and _scales_alike(table, mixture, number):
                 found[number] = mixture._replace(number=number)
-    return list(found.values())
+    return [one for one in found.values() if one.of != "currencies" or not _has_one_currency(table, one.number)]
+
+
+def _has_one_currency(table: Table, amount: Column) -> bool:
+    """The column after it names its currency, and never varies."""
+    following = dict(pairwise(table.columns.values())).get(amount)
+    return bool(following and following.type == "constant" and _has(following.name, "currency column"))
 
 
 def _has(name: str, kind_of_word: str) -> bool:

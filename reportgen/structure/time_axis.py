@@ -24,7 +24,7 @@ FEWEST_TIMES = 5  # for anything to be said about change
 
 _ENOUGH_TIMES, _COARSE = 150, 8  # times, and how many times fewer a date of batches has
 _LONG_RUNNING, _LONG_TERM = 5 * YEAR, 6 * MONTH
-_NEARLY_ALL = 0.8
+_NEARLY_ALL, _LATEST = 0.8, 2 / 3
 _RANGES = {"month": (1, 12), "quarter": (1, 4), "day": (1, 31), "hour": (0, 24)}
 _SPLIT_YEAR = re.compile(r"\D{0,3}((?:1[89]|20)\d\d) ?[-/–] ?(?:\d\d){1,2}")  # a season or fiscal year: 2019/20
 
@@ -74,7 +74,10 @@ def is_roster(table: Table) -> bool:
 @once_per_table
 def is_register(table: Table) -> bool:
     """Licences or contracts that began over many years and mostly still run. Their amounts are not of their start."""
-    start = axis_parts(table).get("date")
+    parts = axis_parts(table)
+    start, year = parts.get("date"), parts.get("year")
+    if year and year.is_numeric and len(parts) == 1 and year.distinct >= FEWEST_TIMES:
+        return bool(year.weights[-1] > _LATEST * year.count)  # each thing as it was last seen
     if not start or np.ptp(start.values) < _LONG_RUNNING:
         return False
     ends = [c for c in table.columns.values() if c.is_date and has_word("time", words(c.name), "lapsing")]
@@ -151,8 +154,9 @@ def _is_part(column: Column, unit: str) -> bool:
     if named[:1] != [unit] or column.is_date or not 1 < column.distinct <= 40:
         return False
     numbers = _numbers(column, unit)
-    is_weekday = unit == "day" and max(numbers.values(), default=0) <= 7
-    return len(numbers) == column.distinct and not is_weekday
+    # A day of the week, or a short scale under a name such as “hh”.
+    is_too_short = unit in ("day", "hour") and max(numbers.values(), default=0) <= 7
+    return len(numbers) == column.distinct and not is_too_short
 
 
 def _numbers(column: Column, unit: str) -> dict[object, float]:
@@ -226,6 +230,7 @@ def _merit(axis: dict[str, Column], rows: int) -> tuple[object, ...]:
         word_list("time", "secondary").isdisjoint(words(first.name)),
         round(first.count / rows, 1),
         first.is_date,
+        first.is_date and np.diff(first.values).min(initial=YEAR) < YEAR - DAY,  # else it holds only years
         not first.is_date and (len(axis) > 1 or (first.dtype == pl.Float64 and not first.is_whole)),
         0 if first.is_date else -len(words(first.name)),
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _MOSTLY = 0.8  # of the combinations of the other key columns
 _LARGE, _OUTWEIGHS = 0.2, 3  # of an amount; and times their share of the rows
 _MANY_REGIONS, _WHOLE_WORLD = 4, r"world|global|eu|oecd|all countries"
 _ONLY_TOTAL, _SAYS_TOTAL = r"(?i)^(?:grand |sub-? ?)?totals?$", r"(?i)^(?:grand |sub-? ?)?totals?\b|\btotals?$"
+_MANY_AMOUNTS, _MOST_LEVELS, _TO_THE_CENT = 20, 4, 1e-6
 _FEWEST_PARTS = 3  # of two, one may equal the other by coincidence or by design
 
 
@@ -70,7 +72,34 @@ def total_rows(table: Table) -> TotalRows | None:
     parts += _among_names(table, measures[:_MOST_MEASURES])
     if blank := margins(table):
         parts += [TotalLabels(column, []) for column in blank.columns]
+    elif not parts and (unnamed := subtotals(table)):
+        parts = [TotalLabels(unnamed.blank, [])]
     return TotalRows(parts, measures) if parts else None
+
+
+class Subtotals(NamedTuple):
+    blank: Column  # in those rows
+    amount: Column
+    times: int  # that a sum over all rows counts each
+
+
+@once_per_table
+def subtotals(table: Table) -> Subtotals | None:
+    """Rows with an amount and little else, which add up to just what the others do, or to a multiple of it."""
+    columns = [column for column in table.columns.values() if column.count]
+    lacking = [column for column in columns if 0 < column.missing < table.rows / _FEWEST_PARTS]
+    if not lacking or 2 * len(lacking) < len(columns) or not table.fullest.complete:
+        return None
+    usual = mode(column.missing for column in lacking)
+    blank = next(column for column in lacking if column.missing == usual)
+    for amount in [c for c in table.numeric if c.missing < blank.missing and c.distinct > _MANY_AMOUNTS][
+        :_MOST_MEASURES
+    ]:
+        sums = (amount.expr.filter(side).sum() for side in (blank.expr.is_null(), blank.expr.is_not_null()))
+        levels = table.fullest.frame.select(next(sums) / next(sums)).item()
+        if any(abs(levels - whole) < _TO_THE_CENT for whole in range(1, _MOST_LEVELS + 1)):
+            return Subtotals(blank, amount, round(levels) + 1)
+    return None
 
 
 def _wordy(table: Table) -> list[Column]:

@@ -129,3 +129,54 @@ def test_a_long_text_that_recurs_is_no_placeholder():
     advert = "Look after our network, our printers and our staff, at any of our thirty branches"
     assert found({"duties": [*duties, *["to be added"] * 30]}, "disguised_missing")
     assert not found({"duties": [*duties, *[advert] * 30]}, "disguised_missing")
+
+
+def card_payments(rng):
+    paid = rng.lognormal(4, 1, 300).round(2)
+    return pl.DataFrame({"payee": rng.choice(TOWNS, 300), "desk": np.repeat(TOWNS[:30], 10), "amount": paid})
+
+
+def test_subtotals_without_a_label_are_found_by_their_sum(rng):
+    paid = card_payments(rng)
+    parts = [pl.concat([rows, rows.select(pl.sum("amount"))], how="diagonal") for rows in paid.partition_by("desk")]
+    finding = only(pl.concat(parts), "aggregate_rows", "missing_pattern")
+    assert finding.headline.endswith("2 times")
+    assert finding.evidence["items"][0]["count"]["rows"] == 30
+    assert not found(pl.concat([paid, paid.select(pl.col("amount") * 9).head(30)], how="diagonal"), "aggregate_rows")
+
+
+def test_an_amount_beside_its_one_currency_mixes_none(rng):
+    currency, billed = rng.choice(["CAD", "USD", "JPY"], 300), rng.lognormal(4, 1, 300).round(2)
+    columns = {"Billed Amount": billed, "Billing Currency": ["CAD"] * 300}
+    columns |= {"Original Amount": billed * np.where(currency == "JPY", 90, 1), "Original Currency": currency}
+    assert only(columns, "mixed_units").columns == ["Original Amount", "Original Currency"]
+
+
+def test_discounts_may_be_written_with_their_sign(rng):
+    discounts = -rng.integers(1, 12, 900) * (rng.random(900) < 0.03)
+    assert not found({"Discount Amount": discounts * 1.5, "item": rng.choice(TOWNS, 900)}, "implausible_values")
+
+
+def test_the_lines_of_an_address_are_no_list(rng):
+    first, second = rng.choice(TOWNS, 600), pl.Series(rng.choice(TOWNS, 600)).scatter(np.arange(400), None)
+    assert found(pl.DataFrame({"stop_1": first, "stop_2": second}), "multi_value")
+    assert not found(pl.DataFrame({"address_line_1": first, "address_line_2": second}), "multi_value")
+
+
+def test_a_flag_may_be_named_after_its_yes():
+    assert not found({"Athletics": ["Athletics"] * 9 + ["Academic"] * 891}, "rare_levels")
+
+
+def test_set_wordings_are_shown_and_typed_ones_are_not(rng):
+    listed = [f"I would ride more if {town} had a safe lane" for town in TOWNS[:4]]
+    typed = [f"My doctor in {town} told me to stop riding" for town in TOWNS]
+    report = reportgen.profile(pl.DataFrame({"What would help?": [*rng.choice(listed, 900), *typed, *typed[:9]]}))
+    assert {level.value for level in report.variables["What would help?"].frequencies} == set(listed)
+    assert "My doctor" not in report.to_json()
+
+
+def test_one_long_session_among_short_ones_makes_them_lengths(rng, tmp_path):
+    seconds = [*rng.integers(3 * 3_600, size=400), 47 * 3_600 + 585]
+    lines = [f"{each // 3_600:02}:{each // 60 % 60:02}:{each % 60:02}\n" for each in seconds]
+    (tmp_path / "t.csv").write_text("charging_time\n" + "".join(lines))
+    assert reportgen.profile(tmp_path / "t.csv").variables["charging_time"].stats.max == seconds[-1]

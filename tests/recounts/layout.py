@@ -13,6 +13,10 @@ def AggregateRows(item, frame):
         yield item.overcount.scope, frame
 
 
+def UnlabelledTotals(item, frame):
+    yield item.count, frame[item.blank.name].isna()
+
+
 def Constant(item, frame):
     values = frame[item.column.name].dropna()
     yield item.count, values == values.mode()[0]

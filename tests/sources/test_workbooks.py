@@ -1,4 +1,5 @@
 import datetime as dt
+import re
 from pathlib import Path
 
 import openpyxl
@@ -190,3 +191,9 @@ def test_a_binary_workbook():
     table = read(Path(__file__).with_name("two_rows.xlsb"))
     assert table.names == ["arm", "dose", "seen"]
     assert table.rows == [("u", 1.5, dt.datetime(2024, 1, 2, 12)), ("v", 3e-10, dt.datetime(2024, 1, 3, 6))]
+
+
+def test_a_workbook_whose_members_have_two_times_is_read(workbook):
+    path = workbook(Sales=TABLE)
+    path.write_bytes(re.sub(rb"(?s)(PK\x03\x04.{6})..", b"\\1\x21\x00", path.read_bytes()))
+    assert read(path).rows == ROWS

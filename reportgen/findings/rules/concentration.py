@@ -28,6 +28,7 @@ from reportgen.wording import percent, quoted
 _FEW_ROWS, _FEW_ENTITIES = 0.1, 0.2  # of them hold half
 _FEWEST = 20  # rows or entities that have any of the amount
 _MOST_NAMED = 5
+_MANY_BLANKS = 0.05
 _ABOUT_HALF = 0.53
 
 
@@ -74,12 +75,17 @@ class Concentrated(Evidence, kw_only=True):
                 f"{top.number:,} of the {top.out_of:,} values of {quoted(self.entity.name)} "
                 f"({percent(top.number / top.out_of)}) {verb} for {percent(top.share)} of their total {name}{leaders}.",
             )
+        whole = short_name(self.column)
+        if self.entity and self.entity.missing >= _MANY_BLANKS * self.entity.count:
+            whole = f"their {whole}"
+            blank = percent(self.entity.missing / (self.entity.missing + self.entity.count))
+            sentences.insert(1, f"That leaves out the {blank} of rows in which {quoted(self.entity.name)} is blank.")
         if self.zeros >= 1 / 2:
             sentences.append(f"It is 0 in {percent(self.zeros)} of its rows.")
         if others := [item.column.name for item in items[1:]]:
             sentences.append(f"{wording.names(others, 3)} {agree(others, 'is', 'are')} concentrated too.")
         return Words(
-            headline=f"{headline} of {short_name(self.column)}",
+            headline=f"{headline} of {whole}",
             message=" ".join(sentences),
             why=f"Totals, averages and trends mostly tell the story of those few. The mean of {name} is "
             f"{self.column.spell(self.mean)} and its median {self.column.spell(self.median)}.",

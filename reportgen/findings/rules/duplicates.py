@@ -89,7 +89,8 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
         return
     count = Scope(table.stored_rows).count(repeats)
     key = found.columns if found and not ids else []
-    is_proven = key and _proves_copies(table, key) and not _are_single_items(table, key, repeats)
+    is_kept = found and found.repeats <= 2 * repeats  # a key that different rows share more often proves nothing
+    is_proven = key and is_kept and _proves_copies(table, key) and not _are_single_items(table, key, repeats)
     verdict = "copies" if is_proven else _judged(table, columns, repeats)
     if not verdict or (verdict == "perhaps chance" and count.share < (_MATTERS if is_study(table) else _DISTORTS)):
         return

@@ -30,6 +30,7 @@ from reportgen.wording import percent, quoted
 _MOST_LEADERS, _FEW = 5, 0.25  # labels, and their share of all labels
 _ALONE, _TIMES_ROOT = (0.1, 0.35), 1.7  # the share with which one label leads; times the root of an even share
 _STARK = 0.1  # of the labels
+_ONE_ROW = 1 / 3  # of a total
 _FILLED = 0.8
 _MANY = 8  # labels
 _OUTWEIGHS = 1.5  # times their share of the rows
@@ -101,7 +102,8 @@ def leading_groups(table: Table) -> list[LeadingGroups]:
     if flow := next((each for each in subjects(table) if each.indicator and each.column.role == "money"), None):
         return _unlike(table, flow) if flow.column.meaning.additive else []
     amount = main_amount(table)
-    if amount and can_be_summed(table, amount) and (found := _unlike(table, Subject(amount))):
+    is_spread = amount and amount.values[-1] < _ONE_ROW * (amount.values @ amount.weights)  # else that row leads
+    if amount and is_spread and can_be_summed(table, amount) and (found := _unlike(table, Subject(amount))):
         return found
     return [] if is_aggregated(table) else _unlike(table, None)
 

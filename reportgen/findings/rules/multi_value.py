@@ -12,6 +12,8 @@ from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.in_column import InCells
 from reportgen.findings.phrases import itemised, short_name, short_names
 from reportgen.findings.registry import rule
+from reportgen.lexicon import has_word
+from reportgen.parse.names import words
 from reportgen.report.findings import Fix
 from reportgen.structure.question_sets import question_of
 from reportgen.table.cell_forms import items_hold
@@ -113,7 +115,9 @@ def _stem(name: str) -> str:
 def lists_in_columns(table: Table) -> Iterator[ListInColumns]:
     by_stem = defaultdict(list)
     for column in table.columns.values():
-        if column.dtype == pl.String and column.type in ("nominal", "identifier") and column not in question_of(table):
+        is_label = column.dtype == pl.String and column.type in ("nominal", "identifier")
+        is_address = has_word("personal", words(column.name), "street addresses")  # whose lines are its parts
+        if is_label and not is_address and column not in question_of(table):
             by_stem[_stem(column.name)].append(column)
     for first, *later in by_stem.values():
         sizes = [column.count for column in (first, *later)]

@@ -185,6 +185,7 @@ def junk_levels(table: Table) -> Iterator[JunkLabel]:
     for column in labelled(table):
         if column.distinct <= FEW_LABELS and column.count >= 5 * column.distinct:
             own_name = {label: count for label, count in column.counts.iter_rows() if label == column.name}
+            own_name = own_name if column.distinct > 2 else {}  # a flag may be named after its yes
             most = max(_MOST_JUNK * column.count, 1)
             if rare := {label: count for label, count in (own_name | junk.get(column, {})).items() if count <= most}:
                 count = table.scope.count(sum(rare.values()))

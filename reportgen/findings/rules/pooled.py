@@ -13,7 +13,7 @@ from reportgen.report.findings import Fix
 from reportgen.structure.grain import grain
 from reportgen.structure.margins import margins
 from reportgen.structure.pooling import mixtures
-from reportgen.structure.totals import TotalLabels, total_rows
+from reportgen.structure.totals import TotalLabels, subtotals, total_rows
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count, Scope
 from reportgen.table.table import Table
@@ -217,3 +217,38 @@ def blank_means_all(table: Table) -> Iterator[BlankMeansAll]:
             severity="high",
             consequence=0.95,
         )
+
+
+class UnlabelledTotals(Evidence, kw_only=True):
+    kind = "aggregate_rows"
+    raised_when = "Rows that lack most cells add up to exactly what the others do, or to a multiple of that."
+
+    blank: Column
+    amount: Column
+    times: int
+    count: Count
+
+    def covers(self, other: Evidence) -> bool:
+        return other.names[:1] == [self.amount.name] or (other.kind in _OF_GAPS and self.blank.name in other.names)
+
+    def words(self, items: Sequence[Self]) -> Words:
+        return Words(
+            headline=f"Subtotals stand among the rows, so a sum counts {short_name(self.amount)} {self.times} times",
+            message=f"{quoted(self.blank.name)} is blank in {self.count}. With them, {quoted(self.amount.name)} adds "
+            f"up to exactly {self.times} times as much.",
+            why="They are totals of the other rows, so the sum, the mean and the largest value are wrong.",
+            advice="Leave these rows out before you add, average or model.",
+        )
+
+    def fixes(self) -> list[Fix]:
+        return [fix("drop_rows", self.blank, how="those where it is blank")]
+
+    def rows(self) -> pl.Expr:
+        return self.blank.expr.is_null()
+
+
+@rule(UnlabelledTotals)
+def unlabelled_totals(table: Table) -> Iterator[UnlabelledTotals]:
+    if not margins(table) and (found := subtotals(table)):
+        count = table.scope.count(found.blank.missing)
+        yield UnlabelledTotals(**found._asdict(), count=count, severity="high", consequence=0.95)

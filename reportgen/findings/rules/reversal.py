@@ -112,8 +112,8 @@ def reversed_correlations(table: Table) -> Iterator[Reversal]:
 
 def _is_of_interest(table: Table, *columns: Column) -> bool:
     """Records are kept for their subject, and nobody was about to compare their other columns."""
-    if any(column.is_blurred for column in columns):
-        return False  # nobody compares mean coordinates
+    if any(column.is_blurred or (column.role == "rank" and not table.options.target) for column in columns):
+        return False  # nobody compares mean coordinates, and a rank restates another column
     named = [subject.column for subject in subjects(table) if subject.event or is_named(subject.column)]
     return not (named and keeps_records(table)) or any(column in named for column in columns)
 

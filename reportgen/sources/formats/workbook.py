@@ -32,11 +32,7 @@ def read(file: File, options: Options) -> Source:
 
     path = file.on_disk()
     facts, copy = _inspect(path, options) if file.start.startswith(ZIP) else ({}, None)
-    try:
-        with copy or path.open("rb") as stream:
-            book = calamine.CalamineWorkbook.from_filelike(stream)
-    except calamine.PasswordError:
-        raise InputError("It is protected by a password. Save a copy without one.") from None
+    book = _opened(path, copy)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     hidden = {sheet.name for sheet in sheets if sheet.visible != calamine.SheetVisibleEnum.Visible}
     largest: dict[str, Any] = {}
@@ -88,11 +84,32 @@ def read(file: File, options: Options) -> Source:
 def contents(file: File) -> Contents:
     import python_calamine as calamine
 
-    with file.on_disk().open("rb") as stream, calamine.CalamineWorkbook.from_filelike(stream) as book:
+    with _opened(file.on_disk()) as book:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
     hidden = len(sheets) - len(visible)
     return Contents(visible, notes=[f"Left out: {wording.plural(hidden, 'hidden sheet')}."] if hidden else [])
+
+
+def _opened(path: Path, copy: BytesIO | None = None) -> Any:
+    import zipfile
+
+    import python_calamine as calamine
+
+    from reportgen.sources.sheet_xml import compacted
+
+    try:
+        with copy or path.open("rb") as stream:
+            return calamine.CalamineWorkbook.from_filelike(stream)
+    except calamine.PasswordError:
+        raise InputError("It is protected by a password. Save a copy without one.") from None
+    except calamine.CalamineError:
+        if not zipfile.is_zipfile(path):
+            raise
+        # Some report generators write two different times for a member, which Excel accepts and calamine does not.
+        with zipfile.ZipFile(path) as archive:
+            limits.check_unpacked(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
+            return calamine.CalamineWorkbook.from_filelike(compacted(archive, [], 0))
 
 
 def _inspect(path: Path, options: Options) -> tuple[dict[str, "SheetFacts"], BytesIO | None]:

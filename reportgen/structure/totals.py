@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from reportgen.parse.names import fold
 from reportgen.structure.grain import grain
 from reportgen.structure.margins import margins
 from reportgen.structure.pooling import mixtures
+from reportgen.structure.subtotals import coarser_levels, subtotals
 from reportgen.table.caching import once_per_table
 from reportgen.table.cell_forms import MatchingCells, legibility, matching
 from reportgen.table.column import Column
@@ -25,7 +25,6 @@ _MOSTLY = 0.8  # of the combinations of the other key columns
 _LARGE, _OUTWEIGHS = 0.2, 3  # of an amount; and times their share of the rows
 _MANY_REGIONS, _WHOLE_WORLD = 4, r"world|global|eu|oecd|all countries"
 _ONLY_TOTAL, _SAYS_TOTAL = r"(?i)^(?:grand |sub-? ?)?totals?$", r"(?i)^(?:grand |sub-? ?)?totals?\b|\btotals?$"
-_MANY_AMOUNTS, _MOST_LEVELS, _TO_THE_CENT = 20, 4, 1e-6
 _FEWEST_PARTS = 3  # of two, one may equal the other by coincidence or by design
 
 
@@ -69,37 +68,14 @@ def total_rows(table: Table) -> TotalRows | None:
         parts = [
             TotalLabels(column, labels) for column in _wordy(table) if (labels := _outright(table, column, amounts))
         ]
+    if (levels := coarser_levels(table)) and all(part.column is not levels[0] for part in parts):
+        parts.append(TotalLabels(*levels))
     parts += _among_names(table, measures[:_MOST_MEASURES])
     if blank := margins(table):
         parts += [TotalLabels(column, []) for column in blank.columns]
     elif not parts and (unnamed := subtotals(table)):
         parts = [TotalLabels(unnamed.blank, [])]
     return TotalRows(parts, measures) if parts else None
-
-
-class Subtotals(NamedTuple):
-    blank: Column  # in those rows
-    amount: Column
-    times: int  # that a sum over all rows counts each
-
-
-@once_per_table
-def subtotals(table: Table) -> Subtotals | None:
-    """Rows with an amount and little else, which add up to just what the others do, or to a multiple of it."""
-    columns = [column for column in table.columns.values() if column.count]
-    lacking = [column for column in columns if 0 < column.missing < table.rows / _FEWEST_PARTS]
-    if not lacking or 2 * len(lacking) < len(columns) or not table.fullest.complete:
-        return None
-    usual = mode(column.missing for column in lacking)
-    blank = next(column for column in lacking if column.missing == usual)
-    for amount in [c for c in table.numeric if c.missing < blank.missing and c.distinct > _MANY_AMOUNTS][
-        :_MOST_MEASURES
-    ]:
-        sums = (amount.expr.filter(side).sum() for side in (blank.expr.is_null(), blank.expr.is_not_null()))
-        levels = table.fullest.frame.select(next(sums) / next(sums)).item()
-        if any(abs(levels - whole) < _TO_THE_CENT for whole in range(1, _MOST_LEVELS + 1)):
-            return Subtotals(blank, amount, round(levels) + 1)
-    return None
 
 
 def _wordy(table: Table) -> list[Column]:

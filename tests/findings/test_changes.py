@@ -113,3 +113,11 @@ def test_a_running_total_is_in_the_verdict_and_has_no_typical_value(rng):
     )
     assert [finding.kind for finding in findings] == ["running_total"]
     assert (digest.verdict(findings, []).tone, digest.actions(findings)) == ("caution", [0])
+
+
+def test_readings_that_share_a_cycle_are_not_to_be_dropped(rng):
+    warmth = np.sin(np.arange(500) * np.pi / 12)
+    columns = {"at": START + np.arange(500) * np.timedelta64(1, "h")}
+    columns |= {name: warmth + rng.normal(0, 0.15, 500) for name in ("moisture", "heat", "light")}
+    finding = only(columns, "collinearity")
+    assert (finding.fixes, finding.headline.endswith("move together over time")) == ([], True)

@@ -180,3 +180,14 @@ def test_one_long_session_among_short_ones_makes_them_lengths(rng, tmp_path):
     lines = [f"{each // 3_600:02}:{each // 60 % 60:02}:{each % 60:02}\n" for each in seconds]
     (tmp_path / "t.csv").write_text("charging_time\n" + "".join(lines))
     assert reportgen.profile(tmp_path / "t.csv").variables["charging_time"].stats.max == seconds[-1]
+
+
+def test_levels_that_each_add_up_to_the_whole_are_totals(rng):
+    pupils = rng.integers(300, 9_000, (6, 10))
+    columns = {"level": ["Local"] * 60 + ["Regional"] * 6 + ["Whole country"], "area": TOWNS[:67]}
+    sums = [*pupils.ravel(), *pupils.sum(axis=1), pupils.sum()]
+    assert only(columns | {"pupils": sums}, "aggregate_rows").evidence["items"][0]["labels"] == [
+        "Regional",
+        "Whole country",
+    ]
+    assert not found(columns | {"pupils": rng.permutation(sums)}, "aggregate_rows")

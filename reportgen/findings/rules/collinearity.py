@@ -42,6 +42,7 @@ class Collinear(Evidence, kw_only=True):
     vif: dict[Column, float]  # from the highest down
     vif_after: dict[Column, float]  # of those that are kept
     among: list[str]
+    is_over_time: bool  # unlike things then overlap too, through a shared trend or cycle
     scope: Scope
 
     @property
@@ -58,18 +59,28 @@ class Collinear(Evidence, kw_only=True):
             message += f" So do {itemised(items[1:], lambda item: wording.names(item.names, 3), 2)}."
         dropped = [column.name for item in items for column in item.dropped]
         left = max((factor for item in items for factor in item.vif_after.values()), default=1)
+        advice = (
+            f"Before reading coefficients, drop {wording.names(dropped)}: the highest VIF among the rest is "
+            f"then {_spell(left)}. For prediction alone, a ridge penalty or trees can keep them all."
+        )
+        if self.is_over_time:
+            advice = "Drop none for this: they may only share a trend or a cycle. Compare their changes instead."
+        overlap = "move together over time" if self.is_over_time else "measure much the same thing"
         return Words(
-            headline=f"{short_names(self.names)} measure much the same thing",
+            headline=f"{short_names(self.names)} {overlap}",
             message=message,
             why="A regression cannot tell their effects apart: coefficients swing widely and may take the wrong sign.",
-            advice=f"Before reading coefficients, drop {wording.names(dropped)}: the highest VIF among the rest is "
-            f"then {_spell(left)}. For prediction alone, a ridge penalty or trees can keep them all.",
+            advice=advice,
         )
 
     def fixes(self) -> list[Fix]:
+        if self.is_over_time:
+            return []
         return [fix("drop_column", *self.dropped, how="before reading coefficients")]
 
-    def chart(self, items: Sequence[Self]) -> Bars:
+    def chart(self, items: Sequence[Self]) -> Bars | None:
+        if self.is_over_time:
+            return None
         shown = list(self.vif)[:_MOST_BARS]
         after = {column: _spell(factor) for column, factor in self.vif_after.items()}
         return Bars(
@@ -109,6 +120,7 @@ def overlapping_numbers(table: Table) -> Iterator[Collinear]:
                 vif={columns[place]: before[place] for place in members},
                 vif_after={columns[place]: after[place] for place in members if after[place]},
                 among=names_of(known.columns),
+                is_over_time=not table.options.target and _is_one_series(table),
                 scope=scope,
                 severity="medium" if before[members[0]] >= _GRAVE * limit and is_for_modelling else "low",
                 consequence=round(min(0.3 + 0.08 * float(np.log10(before[members[0]])), 0.5), 3),

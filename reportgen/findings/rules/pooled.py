@@ -13,7 +13,8 @@ from reportgen.report.findings import Fix
 from reportgen.structure.grain import grain
 from reportgen.structure.margins import margins
 from reportgen.structure.pooling import mixtures
-from reportgen.structure.totals import TotalLabels, subtotals, total_rows
+from reportgen.structure.subtotals import subtotals
+from reportgen.structure.totals import TotalLabels, total_rows
 from reportgen.table.column import Column, names_of
 from reportgen.table.scope import Count, Scope
 from reportgen.table.table import Table
@@ -76,7 +77,7 @@ class AggregateRows(Evidence, kw_only=True):
     kind = "aggregate_rows"
     raised_when = (
         "In a table with one row for each combination of labels, a label is named as a total (All, World, EU-28) or "
-        "its amounts equal the sum of the others."
+        "its amounts equal the sum of the others; or a few levels, such as nation and region, add up alike."
     )
 
     column: Column

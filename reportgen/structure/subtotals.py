@@ -1,0 +1,63 @@
+"""Totals that no word marks, and that only their sums give away."""
+
+from statistics import mode
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from reportgen.stats.groups import group_sums
+from reportgen.table.caching import once_per_table
+from reportgen.table.column import Column
+from reportgen.table.table import Table
+
+_MANY_AMOUNTS, _MOST_MEASURES = 20, 20
+_MOST_LEVELS = 4
+_FEWEST_PARTS = 3  # rows for each total
+_TO_THE_CENT, _ROUNDED = 1e-6, 1e-3  # of a sum
+_LARGE = 10_000  # a sum that shares or small counts do not reach
+
+
+class Subtotals(NamedTuple):
+    blank: Column  # in those rows
+    amount: Column
+    times: int  # that a sum over all rows counts each
+
+
+@once_per_table
+def subtotals(table: Table) -> Subtotals | None:
+    """Rows with an amount and little else, which add up to just what the others do, or to a multiple of it."""
+    columns = [column for column in table.columns.values() if column.count]
+    lacking = [column for column in columns if 0 < column.missing < table.rows / _FEWEST_PARTS]
+    if not lacking or 2 * len(lacking) < len(columns) or not table.fullest.complete:
+        return None
+    usual = mode(column.missing for column in lacking)
+    blank = next(column for column in lacking if column.missing == usual)
+    for amount in [column for column in _amounts(table) if column.missing < blank.missing]:
+        sums = (amount.expr.filter(side).sum() for side in (blank.expr.is_null(), blank.expr.is_not_null()))
+        levels = table.fullest.frame.select(next(sums) / next(sums)).item()
+        if any(abs(levels - whole) < _TO_THE_CENT for whole in range(1, _MOST_LEVELS + 1)):
+            return Subtotals(blank, amount, round(levels) + 1)
+    return None
+
+
+def coarser_levels(table: Table) -> tuple[Column, list[str]] | None:
+    """Nation, regions and districts each add up to the same, in very different numbers of rows. All but the finest."""
+    if not table.sample.complete:
+        return None
+    for column in table.categorical:
+        if column.dtype != pl.String or not 2 <= column.distinct <= _MOST_LEVELS or column.missing or column.withheld:
+            continue
+        rows = column.levels["count"].to_numpy()
+        if rows.max() < _FEWEST_PARTS * rows.min():
+            continue
+        for amount in _amounts(table):
+            sums = group_sums(table.sample.codes(column), np.nan_to_num(table.sample.numbers(amount)), len(rows))
+            if sums.min() >= _LARGE and np.ptp(sums) <= (_ROUNDED if len(rows) > 2 else _TO_THE_CENT) * sums.min():
+                return column, [label for at, label in enumerate(column.labels()) if at != rows.argmax()]
+    return None
+
+
+def _amounts(table: Table) -> list[Column]:
+    varied = [column for column in table.numeric if column.distinct > _MANY_AMOUNTS]
+    return [column for column in varied if not column.meaning.is_position][:_MOST_MEASURES]

@@ -17,40 +17,41 @@ _AXES = ("latitude", "longitude")
 _OTHER_LETTER = {"x": "y", "y": "x"}
 
 
-def cell_width(name: str, numbers: Mapping[str, np.ndarray], source_names: Collection[str]) -> float | None:
-    """For a column of fine coordinates. `numbers` has the sorted finite values of each column that may hold some."""
-    values, used = numbers[name], {word for other in source_names for word in words(other)}
-    width = None
-    if meaning_of(name, "continuous", values, None).role in _AXES:
-        # Alone, "lat" may be a latency and "long" a length.
-        if used.intersection(_AXES) or all(used & word_list("roles", axis) for axis in _AXES):
-            width = FINEST_DEGREES
-    elif has_word("roles", words(name), "coordinate") or set(words(name)).intersection(_AXES):
-        width = FINEST_UNITS if _is_on_a_grid(values) else _width_of_pair(name, numbers, used)
-    else:
-        width = _width_of_pair(name, numbers, used)
-    if width is None:
-        return None
-    steps = (values / _COARSE_STEPS[width]).round(6)
-    return width if (steps != np.floor(steps)).any() else None
-
-
 def may_locate(name: str) -> bool:
-    return has_word("roles", words(name), "coordinate", *_AXES) or any(word in _OTHER_LETTER for word in words(name))
+    return has_word("roles", words(name), "coordinate", *_AXES) or _is_bare_axis(words(name))
 
 
-def _width_of_pair(name: str, numbers: Mapping[str, np.ndarray], used: set[str]) -> float | None:
-    """Maps export their points as X and Y. So does anything else, so another column must speak of places."""
-    parts = words(name)
-    swapped = tuple(_OTHER_LETTER.get(word, word) for word in parts)
-    partner = next((values for other, values in numbers.items() if words(other) == swapped != parts), None)
-    is_only_an_axis = all(
-        word in _OTHER_LETTER or has_word("roles", [word], "coordinate", "of a map") for word in parts
-    )
-    speaks_of_places = used.intersection(_AXES) or has_word("personal", used, "street addresses")
-    if partner is None or not is_only_an_axis or not (speaks_of_places or has_word("roles", used, "place")):
-        return None
-    pair = (numbers[name], partner)
+def cell_widths(numbers: Mapping[str, np.ndarray], source_names: Collection[str]) -> dict[str, float]:
+    """For the columns of fine coordinates. `numbers` has the sorted finite values of those that `may_locate`."""
+    used = {word for name in source_names for word in words(name)} if numbers else set()
+    # Alone, "lat" may be a latency and "long" a length.
+    has_degrees = bool(used.intersection(_AXES)) or all(used & word_list("roles", axis) for axis in _AXES)
+    # Maps export their points as X and Y. So does anything else, so another column must speak of places.
+    has_places = has_degrees or has_word("personal", used, "street addresses") or has_word("roles", used, "place")
+    by_words, widths = {words(name): values for name, values in numbers.items()}, {}
+    for name, values in numbers.items():
+        parts = words(name)
+        partner = by_words.get(tuple(_OTHER_LETTER.get(word, word) for word in parts))
+        if meaning_of(name, "continuous", values, None).role in _AXES:
+            width = FINEST_DEGREES if has_degrees else None
+        elif (has_word("roles", parts, "coordinate") or set(parts).intersection(_AXES)) and _is_on_a_grid(values):
+            width = FINEST_UNITS
+        elif has_places and _is_bare_axis(parts) and partner is not None:
+            width = _width_of_pair(values, partner)
+        else:
+            continue
+        if width and ((values / _COARSE_STEPS[width]).round(6) % 1).any():
+            widths[name] = width
+    return widths
+
+
+def _is_bare_axis(parts: tuple[str, ...]) -> bool:
+    """X and POINT_X, but not sales_x."""
+    others = [word for word in parts if word not in _OTHER_LETTER]
+    return len(others) < len(parts) and all(has_word("roles", [word], "coordinate", "of a map") for word in others)
+
+
+def _width_of_pair(*pair: np.ndarray) -> float | None:
     if all(map(_is_on_a_grid, pair)):
         return FINEST_UNITS
     return FINEST_DEGREES if all(map(_are_fine_degrees, pair)) else None

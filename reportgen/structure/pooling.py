@@ -61,7 +61,7 @@ def mixtures(table: Table) -> list[Mixture]:
 
 def _has_one_currency(table: Table, amount: Column) -> bool:
     """The column after it names its currency, and never varies."""
-    following = dict(pairwise(table.columns.values())).get(amount)
+    following = next((after for before, after in pairwise(table.columns.values()) if before is amount), None)
     return bool(following and following.type == "constant" and _has(following.name, "currency column"))
 
 

@@ -58,6 +58,7 @@ def coarser_levels(table: Table) -> tuple[Column, list[str]] | None:
     return None
 
 
+@once_per_table
 def _amounts(table: Table) -> list[Column]:
     varied = [column for column in table.numeric if column.distinct > _MANY_AMOUNTS]
     return [column for column in varied if not column.meaning.is_position][:_MOST_MEASURES]

@@ -8,7 +8,7 @@ import polars as pl
 from msgspec import structs
 
 from reportgen.meaning.personal import holds_postcodes
-from reportgen.meaning.positions import cell_width, may_locate
+from reportgen.meaning.positions import cell_widths, may_locate
 from reportgen.meaning.subjects import is_about_people
 from reportgen.meaning.telling_labels import FEW_ROWS, telling_labels
 from reportgen.options import Options
@@ -25,7 +25,7 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
     """Derived columns come after those that they read."""
     personal = {name: column.typing.personal for name, column in columns.items() if column.typing.personal}
     about_people = is_about_people(source_names, personal)
-    positions = _possible_coordinates(columns)
+    widths = cell_widths(_possible_coordinates(columns), source_names)
     for name, column in columns.items():
         column.about_people = about_people
         if name in plan.options.show:
@@ -50,8 +50,8 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
             column.withhold(placeholders(telling_labels(name, column._counts, any_single)))
         elif about_people and column.count < FEW_ROWS:
             column.hide(f"the table is about people and under {FEW_ROWS} rows have a value")
-        elif name in positions:
-            column.cell_width = cell_width(name, positions, source_names)
+        else:
+            column.cell_width = widths.get(name)
 
 
 def withhold_alike(namesakes: Collection[Column], named: set[str]) -> None:

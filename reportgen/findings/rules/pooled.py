@@ -76,8 +76,8 @@ class Overcount(NamedTuple):
 class AggregateRows(Evidence, kw_only=True):
     kind = "aggregate_rows"
     raised_when = (
-        "In a table with one row for each combination of labels, a label is named as a total (All, World, EU-28) or "
-        "its amounts equal the sum of the others; or a few levels, such as nation and region, add up alike."
+        "In a table of combinations, a label is named as a total (All, World) or equals the sum of the others; or "
+        "levels, such as nation and region, add up alike."
     )
 
     column: Column

@@ -24,6 +24,7 @@ TIME_KINDS = ("trend", "time_gap", "level_shift", "coverage_change")
 ROWS = 500
 START = np.datetime64(datetime(2021, 1, 4), "ms")
 DAY = np.timedelta64(1, "D")
+MONTH = np.timedelta64(1, "M")
 
 DRAWS = [
     lambda rng, n: rng.normal(50, 10, n).round(1),

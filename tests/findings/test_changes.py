@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from findings.relationships import DAY, START, found, only
+from findings.relationships import DAY, MONTH, START, found, only
 
 from reportgen.render import digest
 
@@ -39,7 +39,7 @@ def test_an_off_season_or_one_quiet_month_is_no_collapse(rng, closed):
 
 def monthly_sales(rng):
     shop, month = np.divmod(np.arange(12 * 48), 48)
-    date = (np.datetime64("2019-01") + month).astype("M8[ms]")
+    date = (np.datetime64("2019-01") + month * MONTH).astype("M8[ms]")
     return shop, month, {"shop": np.char.add("shop ", shop.astype(str)), "month": date}, rng.uniform(90, 110, 12 * 48)
 
 
@@ -98,7 +98,10 @@ def test_what_began_over_decades_and_never_ends_shows_no_growth(rng):
 def test_a_rise_that_has_turned_says_so(rng):
     month = np.arange(120)
     rows = rng.poisson(np.interp(month, [0, 85, 119], [20, 400, 200]))
-    date = np.repeat(np.datetime64("2012-01") + month, rows).astype("M8[ms]") + rng.integers(28, size=rows.sum()) * DAY
+    date = (
+        np.repeat(np.datetime64("2012-01") + month * MONTH, rows).astype("M8[ms]")
+        + rng.integers(28, size=rows.sum()) * DAY
+    )
     [finding] = of_type({"date": date, "desk": rng.choice(["a", "b"], len(date))}, "Trending")
     assert "then falls back" in finding.headline
 

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import polars as pl
 import pytest
-from findings.relationships import DAY, START
+from findings.relationships import DAY, MONTH, START
 
 import reportgen
 
@@ -76,7 +76,10 @@ def test_weekends_without_rows_are_neither_gaps_nor_news(rng):
 def test_a_peak_that_came_before_is_no_new_level(rng):
     month = np.arange(240)
     rows = rng.poisson(np.where(month >= 238, 250, np.where(np.isin(month, (70, 71, 142, 143)), 200, 30)))
-    dates = np.repeat(np.datetime64("2010-01") + month, rows).astype("M8[D]") + rng.integers(28, size=rows.sum())
+    dates = (
+        np.repeat(np.datetime64("2010-01") + month * MONTH, rows).astype("M8[D]")
+        + rng.integers(28, size=rows.sum()) * DAY
+    )
     assert "LevelShift" not in told({"date": dates, "size": rng.normal(size=rows.sum())})
 
 
@@ -89,8 +92,8 @@ def test_a_register_s_amounts_are_not_of_its_start_dates(rng):
 
 
 def test_the_date_of_a_batch_is_not_the_time_axis(rng):
-    month = np.datetime64("2012-01") + np.arange(1_200) % 120
-    columns = {"published": month.astype("M8[Y]").astype("M8[D]") + 400, "month": month.astype("M8[D]")}
+    month = np.datetime64("2012-01") + np.arange(1_200) % 120 * MONTH
+    columns = {"published": month.astype("M8[Y]").astype("M8[D]") + 400 * DAY, "month": month.astype("M8[D]")}
     assert dataset(columns | {"count": rng.poisson(20, 1_200)}).time == ["month"]
 
 
@@ -99,7 +102,7 @@ def test_rows_without_a_label_that_hold_much_of_the_total_are_told(rng):
     sales = rng.integers(100, 900, (21, 30)).astype(float)
     sales[20] = sales[:20].sum(axis=0) / 3
     names = [None if number == 20 else f"site {number}" for number in site]
-    months = (np.datetime64("2020-01") + month).astype("M8[D]")
+    months = (np.datetime64("2020-01") + month * MONTH).astype("M8[D]")
     found = told({"site": names, "month": months, "sales": sales.ravel()})["UnlabelledAmount"]
     assert found.headline == "30 rows without “site” hold 25% of “sales”"
 
@@ -273,8 +276,8 @@ def test_a_year_that_many_rows_lack_is_no_time_axis(rng):
 
 
 def test_the_season_of_an_amount_is_that_of_its_total(rng):
-    months = np.repeat(np.datetime64("2015-01") + np.arange(72), np.where(np.arange(72) % 12 == 6, 300, 100))
-    dates = months.astype("M8[D]") + rng.integers(28, size=len(months))
+    months = np.repeat(np.datetime64("2015-01") + np.arange(72) * MONTH, np.where(np.arange(72) % 12 == 6, 300, 100))
+    dates = months.astype("M8[D]") + rng.integers(28, size=len(months)) * DAY
     message = told({"date": dates, "sales": rng.uniform(5, 15, len(months)).round(2)})["Seasonality"].message
     assert "in July" in message
     assert "total of “sales”" in message
@@ -292,7 +295,7 @@ def test_shares_under_any_name_are_not_added_up(rng):
 
 
 def test_swapped_days_and_months_are_seen_in_rows_of_any_order(rng):
-    days = np.datetime64("2015-04-01") + rng.integers(91, size=900)
+    days = np.datetime64("2015-04-01") + rng.integers(91, size=900) * DAY
     swapped = [day.replace(month=day.day, day=day.month) if day.day <= 12 else day for day in days.tolist()]
     outside = sum(day.month not in (4, 5, 6) for day in swapped)
     assert f"at least {outside} rows" in told({"date": swapped, "size": rng.random(900)})["SwappedDates"].message

@@ -235,3 +235,9 @@ def test_people_among_vendors_are_withheld():
 def test_notes_typed_about_people_show_only_common_wording():
     typed = [f"PAID/{chr(65 + at % 26)}{at}" for at in range(200)] + ["CASH/Q.HARRIS"] * 6 + ["KEITH DAY"] * 90
     assert named([*typed, *["TIME SERVED"] * 400], "reason", others=["arrested"]) == {"TIME SERVED"}
+
+
+@pytest.mark.parametrize("name", ["namefirst", "NAMELAST", "namemiddle"])
+def test_a_name_column_written_as_one_word_is_private(name):
+    frame = pl.DataFrame({name: ["Okonjo", "Vlk", "Brzezny", "Tuala"] * 50})
+    assert reportgen.profile(frame).variables[name].private

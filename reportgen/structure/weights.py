@@ -81,6 +81,8 @@ def _weighs_rows(table: Table, column: Column) -> bool:
     mean, spread = stats.mean or 0, stats.std or 0
     questions = sum(1 < other.distinct <= _FEW_ANSWERS for other in table.columns.values())
     others = [word for word in words(column.name) if not re.fullmatch("|".join(sections("surveys")["weight"]), word)]
+    if others and set(others) <= word_list("surveys", "households"):
+        return True
     if not set(others) <= word_list("surveys", "also of sampling weights"):  # as in parcel_weight
         return abs(mean - 1) <= _NORMALISED and questions >= _FEWEST_QUESTIONS
     if abs(mean - 1) <= _NORMALISED:

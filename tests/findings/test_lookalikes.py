@@ -191,3 +191,8 @@ def test_levels_that_each_add_up_to_the_whole_are_totals(rng):
         "Whole country",
     ]
     assert not found(columns | {"pupils": rng.permutation(sums)}, "aggregate_rows")
+
+
+@pytest.mark.parametrize(("name", "is_weight"), [("hh_weight", True), ("household_waste_weight", False)])
+def test_a_household_has_a_sampling_weight_and_its_waste_a_mass(rng, name, is_weight):
+    assert bool(found({name: rng.gamma(4, 3, 300), "bin": rng.choice(["a", "b"], 300)}, "weight_column")) == is_weight

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from reportgen.facts.history import TIME, History, Series
+from reportgen.facts.history import History, Series
 from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import label
@@ -34,16 +34,11 @@ def sole_group(table: Table, past: History, before: Series, after: Series) -> So
     has_value = measure.expr.is_not_null() if measure else pl.lit(True)
     amount = (measure.expr if measure else pl.lit(1.0)).alias("amount")
     sides = [
-        past.frame.filter(has_value, _during(side)).select(*(c.key for c in groupings), amount).collect()
+        past.frame.filter(has_value, side.during).select(*(c.key for c in groupings), amount).collect()
         for side in (before, after)
     ]
     found = [group for column in groupings if (group := _among(column, sides, before, after))]
     return min(found, key=lambda group: group[0])[1] if found else None
-
-
-def _during(side: Series) -> pl.Expr:
-    start, stop = side.unit.start(side.periods[[0, -1]] + [0, 1])
-    return pl.col(TIME).is_between(start, stop, "left")
 
 
 def _among(column: Column, sides: list[pl.DataFrame], before: Series, after: Series) -> tuple[float, SoleGroup] | None:

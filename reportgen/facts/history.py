@@ -15,7 +15,7 @@ from reportgen.facts.purpose import is_study
 from reportgen.facts.suspects import Screened, screened
 from reportgen.parse.names import NUMBERINGS, last_word
 from reportgen.stats.groups import group_sums, variance_explained
-from reportgen.stats.linear import NEGLIGIBLE
+from reportgen.stats.linear import NEGLIGIBLE, standardised
 from reportgen.structure.entities import entity, is_panel
 from reportgen.structure.periods import DAYS, HOURS, UNITS, WEEKS, YEARS, Unit
 from reportgen.structure.time_axis import MONTH, is_register, is_roster
@@ -62,6 +62,18 @@ class Series(NamedTuple):
 
     def part(self, chosen: slice | np.ndarray) -> "Series":
         return self._replace(periods=self.periods[chosen], values=self.values[chosen], rows=self.rows[chosen])
+
+    def extremes(self, width: int) -> tuple["Series", "Series"]:
+        """The highest and the lowest stretch of so many periods."""
+        sums = np.convolve(standardised(self.values), np.ones(width), "valid").round(9)
+        highest, lowest = (self.part(slice(at, at + width)) for at in (sums.argmax(), sums.argmin()))
+        return highest, lowest
+
+    @property
+    def during(self) -> pl.Expr:
+        """True in the rows of `History.frame` from its first period to its last."""
+        start, stop = self.unit.start(self.periods[[0, -1]] + [0, 1])
+        return pl.col(TIME).is_between(start, stop, "left")
 
     @property
     def level(self) -> float:

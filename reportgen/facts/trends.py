@@ -52,8 +52,7 @@ class Trend(NamedTuple):
         width, values = len(self.last.values), self.series.values
         if self.last.level <= self.first.level or self.first.level < 0 or len(values) < 3 * width:
             return None
-        start = int(np.convolve(standardised(values), np.ones(width), "valid").round(9).argmax())
-        peak = self.series.part(slice(start, start + width))
+        peak, _ = self.series.extremes(width)
         has_turned = np.median(peak.values) >= LARGE_RATIO * np.median(self.last.values)
         return peak if has_turned and peak.level >= LARGE_RATIO * self.last.level else None
 
@@ -153,8 +152,7 @@ def _agreement(table: Table, past: History, series: Series, rising: float) -> Sh
     who, measure = entity(table), series.measure
     if not who or not measure:
         return None
-    start, stop = series.unit.start(series.periods[[0, -1]] + [0, 1])
-    rows = past.frame.filter(pl.col(TIME).is_between(start, stop, "left"), measure.expr.is_not_null())
+    rows = past.frame.filter(series.during, measure.expr.is_not_null())
     slopes = rows.group_by(who.key).agg(pl.corr(TIME, measure.expr).alias("r"), measure.expr.n_unique().alias("values"))
     signs = np.sign(slopes.filter(pl.col("values") > 1).collect()["r"].to_numpy())
     return SharedDirection(who, int((signs == np.sign(rising)).sum()), max(int(np.isfinite(signs).sum()), 1))

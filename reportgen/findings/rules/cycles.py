@@ -107,13 +107,14 @@ def repeating_patterns(table: Table) -> Iterator[Seasonality]:
             continue  # a twelve-hour clock that has lost its AM and PM
         if cycle.unit is HOURS and line.counts[line.times % DAY == 0].sum() > _UNTIMED * line.counts.sum():
             continue  # dates without a time of day, which pass for midnight
+        skips_midnight = cycle.unit is HOURS and _has_untimed_rows(past)
         for place, measure in enumerate(subjects):
             if measure in shifted and periods < _TURNS_BESIDE_SHIFT * length:
                 continue
             is_summed = measure and measure is past.headline and past.design == "events" and cycle.unit is MONTHS
             series = past.series(measure, past.main_statistic(measure) if measure and is_summed else "mean", cycle.unit)
             studied = series if series.statistic == "mean" else _counted(series)
-            if cycle.unit is HOURS and _has_untimed_rows(past):
+            if skips_midnight:
                 studied = studied.part(studied.periods % length > 0)
             means = _pattern(past, studied, length, len(subjects))
             if means is None or (measure is None and cycle.unit is DAYS and _are_office_hours(means)):

@@ -105,9 +105,10 @@ def missing_values(table: Table) -> Iterator[Gaps]:
         found.columns[0]: found.condition for found in gap_sets(table) if len(found.columns) == 1 and not found.gate
     }
     changed = {found.columns[0] for found in gap_sets(table) if found.is_recording_change}
-    zeros = {term for equation, _ in formulas(table) if equation.blanks_as_zero for term in equation.terms}
-    zeros.update(either.columns if (either := alternatives(table)) else ())
-    alone = {column: condition for column, condition in alone.items() if column not in zeros}
+    # A total, or the other amounts of which a row has one, shows that these blanks mean none.
+    explained = {term for equation, _ in formulas(table) if equation.blanks_as_zero for term in equation.terms}
+    explained.update(either.columns if (either := alternatives(table)) else ())
+    alone = {column: condition for column, condition in alone.items() if column not in explained}
     columns = [column for column in alone if column.missing >= threshold * table.rows]
     if not columns and len(alone) >= 3:
         lacks, rows = table.missing_patterns

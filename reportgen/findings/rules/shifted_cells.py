@@ -6,6 +6,7 @@ from typing import Self
 
 import polars as pl
 
+from reportgen.facts.conditions import Condition
 from reportgen.facts.gaps import gap_sets
 from reportgen.facts.spellings import labelled
 from reportgen.findings.evidence import Evidence, Words, fix
@@ -114,21 +115,28 @@ class MisplacedLabels(Evidence, kw_only=True):
 @rule(MisplacedLabels)
 def misplaced_labels(table: Table) -> Iterator[MisplacedLabels]:
     """The answers of a survey share their labels anyway."""
+    texts, rows = set(labelled(table)), table.fullest
     for found in [] if is_answered(table) else gap_sets(table):
         column, gate = found.columns[0], found.gate
-        if gate and len(found.columns) == 1 and {column, gate.column} <= set(labelled(table)):
-            named = column.counts["value"]
-            own, held = set(named.filter(~column.is_withheld(named))), gate.column.labels()
-            shared = [place for place, label in enumerate(held) if label in own]
-            if len(shared) >= 2 and set(shared) <= set(gate.levels) and len(shared) < len(held):
-                labels = [held[place] for place in shared]
-                rows = table.fullest.matching(column.expr.is_null() & gate.column.expr.is_in(labels)).sum()
-                if 2 * rows >= table.fullest.missing(column).sum():
-                    yield MisplacedLabels(
-                        column=column,
-                        holder=gate.column,
-                        labels=labels,
-                        count=table.fullest.scope.count(int(rows)),
-                        severity="medium",
-                        consequence=0.8,
-                    )
+        if not gate or len(found.columns) > 1 or not {column, gate.column} <= texts:
+            continue
+        if not (labels := _borrowed_labels(column, gate)):
+            continue
+        misplaced = int(rows.matching(column.expr.is_null() & gate.column.expr.is_in(labels)).sum())
+        if 2 * misplaced >= rows.missing(column).sum():
+            yield MisplacedLabels(
+                column=column,
+                holder=gate.column,
+                labels=labels,
+                count=rows.scope.count(misplaced),
+                severity="medium",
+                consequence=0.8,
+            )
+
+
+def _borrowed_labels(column: Column, gate: Condition) -> list[str]:
+    """The column's labels in the gate's column, where each goes with a gap and that column has others of its own."""
+    named = column.counts["value"]
+    own, held = set(named.filter(~column.is_withheld(named))), gate.column.labels()
+    shared = [place for place, label in enumerate(held) if label in own]
+    return [held[place] for place in shared] if 2 <= len(shared) < len(held) and set(shared) <= set(gate.levels) else []

@@ -75,8 +75,7 @@ def long_waves(table: Table) -> Iterator[Wave]:
         width = len(series.values) // _STRETCHES
         if len(series.values) >= SEVERAL_CYCLES * (season := series.unit.season):
             width = max(width // season, 1) * season
-        sums = np.convolve(standardised(series.values), np.ones(width), "valid").round(9)
-        high, low = (series.part(slice(at, at + width)) for at in (sums.argmax(), sums.argmin()))
+        high, low = series.extremes(width)
         ratio = _RATIO if measure else _RATIO_OF_ROWS
         is_signed = measure and series.statistic == "mean" and measure.values[0] < 0
         matters = is_large(past, low, high, _SIGNED) if is_signed else high.level >= ratio * low.level > 0

@@ -106,7 +106,7 @@ def _opened(path: Path, copy: BytesIO | None = None) -> Any:
     except calamine.CalamineError:
         if not zipfile.is_zipfile(path):
             raise
-        # Some report generators write two different times for a member, which Excel accepts and calamine does not.
+        # Some report generators write two different times for a member, which zipfile accepts and calamine does not.
         with zipfile.ZipFile(path) as archive:
             limits.check_unpacked(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
             return calamine.CalamineWorkbook.from_filelike(compacted(archive, [], 0))

@@ -43,7 +43,9 @@ def groups(table: Table, name: str) -> Groups:
         notes.append(f"Sizes are exact; the other figures come from the sample of {len(rows):,} rows.")
     if table.sampling_weight:
         notes.append("Means, medians, boxes and shares are weighted; rows are respondents.")
-    members = [(labels[code], int(sizes[code]), rows.codes(by) == code) for code in largest]
+    # Floats that differ only by rounding are spelt alike, and are one group.
+    alike = {label: [code for code in largest if labels[code] == label] for label in labels.values()}
+    members = [(label, int(sizes[codes].sum()), np.isin(rows.codes(by), codes)) for label, codes in alike.items()]
     members += [(MISSING, by.missing, rows.missing(by))] if by.missing else []
     if any(size < by.fewest_rows for _, size, _ in members):
         notes.append(f"A group of under {by.fewest_rows} rows shows only its size.")

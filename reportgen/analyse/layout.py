@@ -57,9 +57,11 @@ def layout(table: Table) -> dict[str, Any]:
 
 
 def _says_what_rows_are(table: Table, key: list[Column]) -> bool:
-    """A row number does not, nor a time so fine that it differs by chance."""
+    """A row number does not, nor a time so fine that it differs by chance, nor a stand-in for an order's number."""
     if table.options.key:
         return True
+    if (lines := blocks(table)) and lines.key not in key:
+        return False
     if set(key) <= set(time_columns(table)) and (line := timeline(table)):
         return line.step >= DAY or are_evenly_spaced(line.times)
     return len(key) > 1 or not only_numbers_rows(key[0])

@@ -14,6 +14,7 @@ from reportgen.facts.trial_rows import picked
 from reportgen.parse.names import words
 from reportgen.stats.linear import percentile
 from reportgen.stats.selection import connected
+from reportgen.structure.blocks import is_of_first_line
 from reportgen.structure.entities import is_panel
 from reportgen.structure.grain import grain
 from reportgen.structure.pooling import mixtures
@@ -63,7 +64,7 @@ def candidate_categories(table: Table, subject: Subject, known: set[Column]) -> 
     ids = [] if measure.about_people else [column for column in table.columns.values() if column.role == "key"]
     labels = [column for column in table.categorical if column.role == "label" and not holds_links(column)]
     filled = [column for column in labels + ids if column.missing <= column.count and column.distinct <= most]
-    return [column for column in filled if column not in skipped][:_MOST_TRIED]
+    return [c for c in filled if c not in skipped and not is_of_first_line(table, measure, c)][:_MOST_TRIED]
 
 
 def candidate_numbers(table: Table, subject: Subject, known: set[Column]) -> list[Column]:
@@ -86,6 +87,7 @@ def candidate_numbers(table: Table, subject: Subject, known: set[Column]) -> lis
     versions = [c for c in table.pairs.numeric if c not in known and _is_version(table, c, measure)]
     known = known.union(*(known_ties(table, column) for column in versions))
     usable = [c for c in table.pairs.numeric if c not in known and c.missing <= c.count and not is_sibling(c)]
+    usable = [column for column in usable if not is_of_first_line(table, measure, column)]
     return [column for column in usable if column.role in positions or not column.meaning.is_position][:_MOST_TRIED]
 
 

@@ -26,6 +26,7 @@ from reportgen.table.table import Table
 NOTABLE, NOTABLE_EVENT = 0.02, 0.01  # of the variation in ranks; a rare event can triple and no more be explained
 SMALLEST_GROUP = 10  # rows; the extremes of smaller groups are mostly chance
 _MOSTLY = 0.5  # of the variation lies between a panel's entities or an event's groups, which needs no test
+_ALWAYS = 0.98
 _BANDS = 5
 _STRETCHES, _ROWS_PER_STRETCH = 12, 50
 _OWN = 0.15  # of what a grouping explains alone must be left after the stronger ones
@@ -135,10 +136,18 @@ class _Search(NamedTuple):
             return explained >= _MOSTLY / 2 and not self.subject.event
         if not self.subject.event or explained < NOTABLE:
             return True
+        if column.is_numeric and self._is_set_by_event(column):
+            return False
         if column.distinct == 2 or column.is_numeric:  # what mostly agrees is a step or a result of the outcome
             return explained < _MOSTLY
         may_be_the_same = not 3 < column.distinct <= MANY_LEVELS or event_of(column)
         return variance_explained(codes - 1, self.scores).adjusted < (_RESTATES if may_be_the_same else _EQUALS)
+
+    def _is_set_by_event(self, number: Column) -> bool:
+        """Nothing is granted in a case that was denied, and nothing is refunded in one that was not returned."""
+        is_zero, happened = self.table.sample.numbers(number)[self.rows] == 0, self.scores > self.scores.min()
+        seldom, often = sorted((is_zero[happened].mean(), is_zero[~happened].mean()))
+        return bool(often >= _ALWAYS and seldom <= _MOSTLY)
 
     def _beyond_closest_number(self) -> np.ndarray:
         """What is left of the subject's ranks, given the number that follows it most closely without restating it."""

@@ -167,8 +167,8 @@ class History(Struct, eq=False, dict=True):
         return float(series.rows.sum() / np.isin(series.unit.number(self.line.times), series.periods).sum())
 
     def is_recorded_alike(self, first: Series, last: Series) -> bool:
-        """A mean also moves when rows that used to be left blank are filled in."""
-        if self.design != "events" or first.statistic != "mean":
+        """A mean or a total also moves when rows that used to be left blank are filled in."""
+        if self.design != "events" or not first.measure:
             return True
         rows, start = self.rows_in(first.unit), first.unit.number(self.line.times[0])
         fewer, more = sorted(side.rows.sum() / rows[side.periods - start].sum() for side in (first, last))

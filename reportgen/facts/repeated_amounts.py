@@ -82,6 +82,8 @@ def _overcount(table: Table, amount: Column, part: Column) -> float:
     several = groups.filter(pl.col("len") > 1)
     if several.height < _FEWEST_GROUPS or (several["low"] == several["high"]).sum() < SAME * several.height:
         return 1.0
+    if (several["high"] == several["len"]).sum() >= _MOSTLY * several.height:
+        return 1.0  # it counts the group's rows, and nobody adds that up
     return float(groups["sum"].sum()) / (float(groups["high"].sum()) or 1)
 
 

@@ -63,6 +63,15 @@ class Screened(Struct, kw_only=True):
         kept = values if is_wild is None else values[~is_wild]
         return ValueRange(kept[0], kept[-1])
 
+    @property
+    def reach(self) -> ValueRange | None:
+        """Where it has codes or errors so far out that they would decide a fitted line: bounds short of those."""
+        if not len(self.rest) or not (margin := _LONE * (self.rest.high - self.rest.low)):
+            return None
+        low, high, suspects = self.rest.low - margin, self.rest.high + margin, [*self.codes, *self.errors]
+        is_low, is_high = any(part.low < low for part in suspects), any(part.high > high for part in suspects)
+        return ValueRange(low if is_low else -np.inf, high if is_high else np.inf) if is_low or is_high else None
+
     def set_aside(self, lowest: int, highest: int) -> list[ValueCounts]:
         parts = [self.rest.first(lowest), self.rest.last(highest)] if lowest or highest else []
         self.rest = self.rest.without(lowest, highest)
@@ -126,6 +135,12 @@ def screened_dates(table: Table) -> list[Screened]:
         early, late = inner.low - one.rest.low > _MOST_OF_A_YEAR, one.rest.high - inner.high > _MOST_OF_A_YEAR
         one.errors = one.set_aside(lowest * early, highest * late)
     return columns
+
+
+@once_per_table
+def reaches(table: Table) -> dict[Column, ValueRange]:
+    every = [*screened(table).values(), *screened_dates(table)]
+    return {one.column: reach for one in every if (reach := one.reach)}
 
 
 def _runs_through_zero(column: Column) -> bool:

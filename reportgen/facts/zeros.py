@@ -122,7 +122,9 @@ def _verdict(column: Column, every: ValueCounts, near: float) -> Verdict | None:
     if others.counts.max() > others.rows / 2:
         return None  # a setting or a code, whose values are compact only because most are the same
     if share <= RARE and near <= _CLEAR:
-        return "false" if column.meaning.zero != "usual" else "doubtful" if others.low >= median / 6 else None
+        if column.meaning.zero != "usual" and not column.meaning.additive:
+            return "false"
+        return "doubtful" if others.low >= median / 6 and every.counts[0] > 1 else None
     if share <= 0.35 and others.low >= median / 4 and column.meaning.zero != "usual":
         return "doubtful"  # so many zeros are as often "none", unless other columns bear the suspicion out
     return None

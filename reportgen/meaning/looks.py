@@ -73,6 +73,7 @@ def _national_id(standard: str, pattern: str) -> Look:
     return Look("national id numbers", f"^{pattern}$", partial(_is_valid, standard), share=0.9)
 
 
+LIKE_AN_EMAIL = r"[\w.+-](?:@|%40)[\w-]+\."  # wider than the next, and plain enough for Polars
 EMAIL = Look("email addresses", r"[\w.+-]{1,64}(?:@|%40)[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}(?<!\.png|\.jpg)\b")
 SECRET = Look(
     "passwords or keys",

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from reportgen.lexicon import has_word, word_list
-from reportgen.meaning.looks import EMAIL, LOOKS, MARKED, RANDOM_KEY, SECRET, is_personal
+from reportgen.meaning.looks import EMAIL, LIKE_AN_EMAIL, LOOKS, MARKED, RANDOM_KEY, SECRET, is_personal
 from reportgen.meaning.people import holds_names, is_full_name
 from reportgen.parse.names import NUMBERINGS, PEOPLE, last_word, names_code, names_measure, words
 from reportgen.wording import label
@@ -20,7 +20,7 @@ _NUMBER_ENDING = r"(?<=\w\w)(?:nummer|number|num|nr|no|号码|号|번호|番号)
 _NUMBER_WORD = "(?:nummer|numero|number|num|nro|nr|no|n(?=pac|pat)|id|code|ref|番号|号|номер|#)"
 _LONG_NUMBER = 5  # digits
 _SHORTEST_KEY = 20  # characters; a shorter name is more often a heap of abbreviations
-_NEARLY_ALL = 0.8
+_NEARLY_ALL, _STRAY = 0.8, 0.01
 _BIRTH = (
     r"dob\b|\bd o b\b|birth|\bborn\b|\bbrth|"
     r"fodelse|syntyma|szulet|nasterii|ngay sinh|出生|誕生日|\bb(?:day|date|rthdt)|"
@@ -75,9 +75,14 @@ def find_personal(name: str, counts: pl.DataFrame) -> str | None:
     if values.dtype != pl.String:
         return None
     sample = _sample(counts)
-    if noun := _by_name(name, sample) or _by_look(name, sample):
-        return noun
-    return "people's names" if holds_names(name, sample) else None
+    return _by_name(name, sample) or ("people's names" if holds_names(name, sample) else _by_look(name, sample))
+
+
+def beside_stray_emails(name: str, counts: pl.DataFrame) -> str | None:
+    """What a column of labels holds. A few addresses among hundreds of merchants are withheld one by one."""
+    others = counts.filter(~pl.col("value").str.contains(LIKE_AN_EMAIL))
+    is_stray = 0 < counts.height - others.height <= _STRAY * counts.height
+    return find_personal(name, others) if is_stray else EMAIL.noun
 
 
 def is_personal_header(name: str) -> bool:

@@ -106,19 +106,26 @@ def _role_of_numbers(name: str, kind: VariableType, values: np.ndarray, unit: st
         return "clock"  # hours and minutes written as one number, such as 1435
     if _has(parts, "rank") and (whole or not _has(parts[-1:], "share")):
         return "rank"
-    if whole and len(parts) == 1 and _has(parts, "turn") and values[-1] <= 2 * len(values):
+    if whole and _names_a_turn(parts) and high <= 2 * len(values):
         return "rank"
     if whole and parts[-1:] and parts[-1] in COUNTS and "%" not in name + (unit or "") and "per" not in parts:
         return "count"
-    if "%" in name + (unit or "") or _has(parts, "percent") or _has(parts, "share"):
+    is_pay_rate = "rate" in parts and _has(parts, "money", "paid by time") and high > 1
+    if "%" in name + (unit or "") or _has(parts, "percent") or (_has(parts, "share") and not is_pay_rate):
         return "share"
     if not whole and values[0] >= 0 and values[-1] == 100 and (values.round(2) != values).mean() > 1 / 2:
         return "share"  # it stops at 100, and is finer than money
     if whole and any(word in COUNTS or word in NUMBERINGS for word in parts):
         return "count"
     is_money = names_money(re.sub("(?i)(?:sub)?total", " ", name)) or names_money(unit or "") or _has(parts, "money")
+    is_money |= is_pay_rate
     is_money |= len(parts) == 1 and has_word("structure", parts, "currencies") and len(values) >= _MANY_VALUES
     return "money" if is_money and parts[:1] != ("time",) else "measure"
+
+
+def _names_a_turn(parts: tuple[str, ...]) -> bool:
+    named = [word for word in parts if word not in NUMBERINGS]
+    return _has(named[-1:], "in a sequence") or (bool(named) and all(_has([word], "turn") for word in named))
 
 
 def _are_times_of_day(values: np.ndarray) -> bool:

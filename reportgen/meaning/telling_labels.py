@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from reportgen.lexicon import word_list
-from reportgen.meaning.looks import is_personal
+from reportgen.meaning.looks import LIKE_AN_EMAIL, is_personal
 from reportgen.meaning.people import (
     holds_names,
     is_common_name,
@@ -47,8 +47,8 @@ class _Usual(NamedTuple):
         return cls(of_things, bool(labels) and all(map(str.islower, labels)), are_phrases)
 
 
-def telling_labels(name: str, counts: pl.DataFrame, about_people: bool) -> pl.Series:
-    """In the order of `counts`."""
+def telling_labels(name: str, counts: pl.DataFrame, about_people: bool, hidden_names: pl.Series) -> pl.Series:
+    """In the order of `counts`. `hidden_names` are the values of the table's columns of people."""
     labels, rows = counts["value"], counts["count"]
     is_wordy = labels.str.contains(_WORDY)
     of_things = names_things(name) and word_list("people", "open to anything").isdisjoint(words(name))
@@ -60,7 +60,11 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool) -> pl.Se
     if names_parties(name):
         parties = counts.filter(is_wordy).top_k(_MOST_EXAMINED, by=["count", "value"])
         strays += [text for text, count in parties.iter_rows() if may_be_a_person(text, is_rare=count < FEW_ROWS)]
-    is_stray, is_single = labels.is_in(strays), rows < (FEW_ROWS if is_typed else 2)
+    if len(hidden_names) and not of_things:
+        known = labels.filter(is_wordy & labels.is_in(hidden_names.implode()))
+        strays += [text for text in known.head(_MOST_EXAMINED) if may_be_a_person(text, is_rare=True)]
+    is_stray = labels.is_in(strays) | labels.str.contains(LIKE_AN_EMAIL)
+    is_single = rows < (FEW_ROWS if is_typed else 2)
     common = labels.filter(~is_single & ~is_stray)
     single = labels.filter(is_single)
     if not about_people and word_list("people", "write-in").isdisjoint(words(name)):

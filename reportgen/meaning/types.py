@@ -18,7 +18,8 @@ from reportgen.meaning.keys import (
     only_ends_like_an_id,
     text_keys,
 )
-from reportgen.meaning.personal import find_personal
+from reportgen.meaning.looks import EMAIL
+from reportgen.meaning.personal import beside_stray_emails, find_personal
 from reportgen.meaning.scales import MOST_LEVELS, find_scale
 from reportgen.meaning.telling_labels import has_set_wordings
 from reportgen.options import Options, VariableType
@@ -57,6 +58,8 @@ def classify(
         # Asking for averages says that these numbers are measurements after all.
         return typing if typing.type in ("continuous", "discrete") else replace(typing, personal=personal)
     typing = _by_values(name, counts, declared, reading)
+    if personal == EMAIL.noun and typing.type == "nominal":
+        personal = beside_stray_emails(name, counts)
     if personal and typing.type not in ("constant", "nested", "text", "datetime"):
         return Typing("identifier", f"it holds {personal}", personal=personal)
     return replace(typing, personal=personal) if personal else typing

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from reportgen.facts.suspects import reaches
 from reportgen.findings.evidence import Evidence
 from reportgen.models import diagnostics
 from reportgen.models.dates import Forward
@@ -138,6 +139,8 @@ def _method(validation: Validation) -> list[str]:
         notes.append(f"Rows with the same {quoted(study.grouping.entity.name)} share a fold.")
     elif study.grouping.matters:
         notes.append("Duplicate rows share a fold.")
+    if wild := [column.name for column in columns if column in reaches(study.table)]:
+        notes.append(f"Suspect values far beyond the rest of {names(wild)} count as gaps.")
     if study.table.options.weight:
         notes.append("The count of each weighted row is divided among the folds.")
     if crowded := [column.name for column in columns if not is_number(column) and column.distinct > MOST_DUMMIES]:

@@ -17,9 +17,11 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
 
+from reportgen.facts.suspects import reaches
 from reportgen.models.study import MOST_DUMMIES, MOST_TERMS, Study, is_number
 from reportgen.report.audit import ModelName
 from reportgen.stats.linear import NEGLIGIBLE
+from reportgen.structure.time_axis import DAY
 from reportgen.table.column import Column, names_of
 
 _FEWEST_PER_DUMMY = 3
@@ -41,6 +43,15 @@ def as_hours(times: pd.DataFrame) -> pd.DataFrame:
 def as_finite(numbers: pd.DataFrame) -> pd.DataFrame:
     """An infinite value counts as a gap."""
     return numbers.astype(float).replace([float("inf"), float("-inf")], float("nan"))
+
+
+def within(numbers: pd.DataFrame, lowest: dict[str, float], highest: dict[str, float]) -> pd.DataFrame:
+    """One wild value would decide a linear model, so it counts as a gap."""
+    bounded = {
+        name: cells.where(cells.between(lowest.get(name, float("-inf")), highest.get(name, float("inf"))))
+        for name, cells in numbers.astype(float).items()
+    }
+    return pd.DataFrame(bounded)
 
 
 def as_text(labels: pd.DataFrame) -> pd.DataFrame:
@@ -74,9 +85,10 @@ def _transformers(study: Study, columns: Sequence[Column]) -> list[tuple[str, An
         target_type="auto" if study.outcome.classes else "continuous",
         cv=KFold(shuffle=True, random_state=study.seed),
     )
+    finite = [FunctionTransformer(as_finite)] if _any_infinite(numbers) else []
     parts = [
-        ("numbers", scaled(FunctionTransformer(as_finite)) if _any_infinite(numbers) else scaled(), numbers),
-        ("dates", scaled(FunctionTransformer(as_days)), dates),
+        ("numbers", scaled(*finite, *_bounded(study, numbers)), numbers),
+        ("dates", scaled(FunctionTransformer(as_days), *_bounded(study, dates, unit=DAY)), dates),
         ("times", scaled(FunctionTransformer(as_hours)), times),
         ("gaps", FunctionTransformer(pd.isna), gappy),
         (
@@ -87,6 +99,13 @@ def _transformers(study: Study, columns: Sequence[Column]) -> list[tuple[str, An
         ("many_levels", make_pipeline(means, StandardScaler()), many),
     ]
     return [(name, transformer, names_of(chosen)) for name, transformer, chosen in parts if chosen]
+
+
+def _bounded(study: Study, columns: Sequence[Column], unit: float = 1) -> list[FunctionTransformer]:
+    bounds = {column.name: reach for column in columns if (reach := reaches(study.table).get(column))}
+    lowest = {name: low / unit for name, (low, _) in bounds.items() if np.isfinite(low)}
+    highest = {name: high / unit for name, (_, high) in bounds.items() if np.isfinite(high)}
+    return [FunctionTransformer(within, kw_args={"lowest": lowest, "highest": highest})] if bounds else []
 
 
 def _any_infinite(columns: Sequence[Column]) -> bool:

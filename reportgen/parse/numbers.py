@@ -240,7 +240,7 @@ def _are_labels(name: str, numbers: pl.Series, others: Spellings) -> bool:
         return False
     strays = others.values.gather_every(len(others) // 100 + 1).to_list()
     # A few words in capitals are remarks, such as PENDING.
-    code_like = _CODE_LIKE + ("|[A-Z0-9]{5,}" if len(strays) > _MOST_REMARKS else "")
+    code_like = _CODE_LIKE + ("|[A-Z0-9]{5,}|(?=.*[0-9])[A-Z0-9]{4}" if len(strays) > _MOST_REMARKS else "")
     codes = [text for text in strays if re.fullmatch(code_like, text) and not _is_quantity(text)]
     lettered = sum(not text[0].isdigit() or not text[-1].isdigit() for text in codes)
     alike = len(numbers) <= 30 or (widths == 1 and lengths[0] >= 3) or lettered > _MOST_REMARKS

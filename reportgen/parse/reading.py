@@ -108,7 +108,12 @@ def infer(name: str, counts: pl.DataFrame, declared: Declared, options: Options,
     if dtype == pl.String:
         reading = _infer_wrapped_text(name, cells, declared, options, decimal_comma, wanted)
     elif dtype == pl.Boolean:
-        reading = Reading("number" if wanted == "number" else "boolean")
+        blank = [value for value in (False, True) if label(value) in map(str.lower, options.missing)]
+        reading = (
+            Reading("number", dropped=tuple(map(float, blank)))
+            if wanted == "number"
+            else Reading("boolean", dropped=tuple(blank))
+        )
     elif dtype.is_temporal() and dtype != pl.Duration:
         reading = _infer_moments(dtype, options) if wanted != "text" else Reading()
     else:

@@ -21,6 +21,8 @@ _RARE = ("\x01", UNIT_SEPARATOR, "::", "||", "~", "^", ":")
 _SPELLED = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _HINT = re.compile(r'"?sep=(.)"?[;,\t]*\r?\n', re.IGNORECASE)
 _WRAPPED = re.compile(r'(?m)^"((?:[^"\n]++|"")++)"(?=\r?$)')
+_WRAPPED_PART = re.compile(r'(?m)(?:^|(?<=;))"((?:[^"\n]++|"")++)"(?=;|\r?$)')
+_PADDING = re.compile(r"(?m);++(?=\r?$)")
 _LEADING_COMMENTS = re.compile(r"(?m)^#(?:\W|$)")
 _NONE = "\x1e"  # for a table of one column
 _JUDGED_CELLS = 300
@@ -34,6 +36,7 @@ class Dialect(Struct, frozen=True):
     written: str  # the separator in the file
     quote: str = '"'
     wrapped: bool = False  # whole lines are in quotes
+    padded: bool = False  # by a spreadsheet that split a few lines at a semicolon, and filled the others up
     alignment: Alignment | None = None  # where blanks line the columns up
 
     @property
@@ -48,7 +51,7 @@ class Dialect(Struct, frozen=True):
     def prepare(self, text: str) -> str:
         if self.alignment:
             return self.alignment.separated(text)
-        text = _unwrap(text) if self.wrapped else text
+        text = _unwrap(text, self.padded) if self.wrapped else text
         return text if self.separator == self.written else with_unit_separators(text, self.written)
 
     def with_line_feeds(self, text: str, width: int) -> str:
@@ -83,7 +86,7 @@ class Dialect(Struct, frozen=True):
             return "Read as text whose columns are lined up with spaces."
         name = _NAMES.get(self.written) or wording.visible(repr(self.written))
         unwrapped = ", without the quotes around whole lines" if self.wrapped else ""
-        return f"Read as text separated by {name}{unwrapped}."
+        return f"Read as text separated by {name}{unwrapped}{' and the semicolons after them' if self.padded else ''}."
 
 
 def find_dialect(text: str, asked: str | None) -> tuple[Dialect, int]:
@@ -99,6 +102,8 @@ def find_dialect(text: str, asked: str | None) -> tuple[Dialect, int]:
         return Dialect(separator, quote), skipped
     if not hint and (inner := _wrapped_separator(text)):
         return Dialect(inner, wrapped=True), 0
+    if not hint and _is_padded(text):
+        return Dialect(",", wrapped=True, padded=True), 0
     return (Dialect(hint[1], quote) if hint else _likeliest(text, quote)), skipped
 
 
@@ -123,8 +128,19 @@ def _wrapped_separator(text: str) -> str | None:
     return None
 
 
-def _unwrap(text: str) -> str:
-    return _WRAPPED.sub(lambda match: match[1].replace('""', '"'), text)
+def _is_padded(text: str) -> bool:
+    """Names between commas, then only semicolons; and rows that have as many cells without those."""
+    header = text.partition("\n")[0]
+    if not _PADDING.search(header) or ";" in _PADDING.sub("", header):
+        return False
+    [names, *rows] = Dialect(",", wrapped=True, padded=True).top(text)[0]
+    are_names = len(names) > 2 and not any(cell.startswith(" ") or is_value(cell) for cell in names)
+    return are_names and 2 * sum(len(row) == len(names) for row in rows) > len(rows)
+
+
+def _unwrap(text: str, padded: bool = False) -> str:
+    pattern, text = (_WRAPPED_PART, _PADDING.sub("", text)) if padded else (_WRAPPED, text)
+    return pattern.sub(lambda match: match[1].replace('""', '"'), text)
 
 
 def _single_quoted(text: str) -> bool:

@@ -20,6 +20,15 @@ class Blocks(NamedTuple):
     fields: list[Column]  # are filled in on first lines only
 
 
+def is_of_first_line(table: Table, amount: Column, grouping: Column) -> bool:
+    """Whether grouping would credit a whole order's amount to what happens to stand on its first line."""
+    found = blocks(table)
+    if not found or amount not in found.fields or grouping in found.fields:
+        return False
+    lines = table.fullest.frame.head(_ROWS)
+    return lines.n_unique([*{found.key.key, grouping.key}]) > (1 + _STRAY) * lines[found.key.key].n_unique()
+
+
 @once_per_table
 def blocks(table: Table) -> Blocks | None:
     """From the first rows, as only their order shows it."""

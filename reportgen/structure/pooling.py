@@ -119,7 +119,7 @@ def _mention_units(labels: list[str]) -> bool:
 
 
 def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[Column]:
-    """Those that share a word with the unit's column; else all money for a currency; else the nearest, or a price."""
+    """Those named most like the unit's column; else all money for a currency; else the nearest, or a price."""
     named_units = word_list("structure", "currencies") | word_list("structure", "converted")
     open_ones = [
         number
@@ -127,7 +127,8 @@ def _governed(table: Table, by: Column, numbers: list[Column], of: str) -> list[
         if named_units.isdisjoint(words(number.name)) and not number.reading.unit and number.role != "share"
     ]
     subject = set(words(by.name)) - word_list("structure", "unit column") - word_list("structure", "currency column")
-    if sharing := [number for number in open_ones if subject & set(words(number.name))]:
+    shared = {number: len(subject & set(words(number.name))) for number in open_ones}
+    if sharing := [number for number in open_ones if shared[number] == max(shared.values()) > 0]:
         is_vague = of == "units" and len(sharing) > 2  # many share a word such as "reported"
         return [number for number in sharing if is_vague and _differ_in_scale(table, by, number)] or sharing
     # Beside a currency, a bare total is money too.

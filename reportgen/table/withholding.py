@@ -28,6 +28,8 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
     are_people = is_about_people(source_names, personal)
     # What is named after a person's column is about that person, as owner_zip is beside owner.
     people = [words(name) for name, holds in personal.items() if holds == "people's names"]
+    named = [columns[name]._counts["value"] for name, holds in personal.items() if holds == "people's names"]
+    hidden_names = pl.concat([pl.Series(dtype=pl.String), *(names for names in named if names.dtype == pl.String)])
     widths = cell_widths(_possible_coordinates(columns), source_names)
     for name, column in columns.items():
         about_people = column.about_people = are_people or any(words(name)[: len(own)] == own for own in people if own)
@@ -50,7 +52,7 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
             column.hide("it repeats the values of a private column")
         elif column.dtype == pl.String:
             any_single = about_people or any(source.withheld for source in sources)
-            column.withhold(placeholders(telling_labels(name, column._counts, any_single)))
+            column.withhold(placeholders(telling_labels(name, column._counts, any_single, hidden_names)))
         elif about_people and column.count < FEW_ROWS:
             column.hide(f"the table is about people and under {FEW_ROWS} rows have a value")
         else:

@@ -49,13 +49,13 @@ def test_a_jump_of_one_group_is_put_down_to_it(rng):
     finding = only(columns | {"sales": sales}, "level_shift")
     assert finding.headline.endswith("driven by “shop 3” in “shop”")
     others = [sales[(shop != 3) & (month // 6 == half)].sum() / 6 for half in (3, 4)]
-    assert finding.evidence["items"][0]["sole"]["others"] == pytest.approx(others)
+    assert finding.evidence["items"][0]["cause"]["others"] == pytest.approx(others)
 
 
 def test_a_jump_of_all_groups_is_put_down_to_none(rng):
     _, month, columns, sales = monthly_sales(rng)
     sales[month >= 24] *= 2
-    assert only(columns | {"sales": sales}, "level_shift").evidence["items"][0]["sole"] is None
+    assert only(columns | {"sales": sales}, "level_shift").evidence["items"][0]["cause"] is None
 
 
 def test_one_wild_cell_sets_no_level_of_a_trend(rng):

@@ -19,6 +19,7 @@ from reportgen.findings.phrases import agree, short_name, with_shares
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Line, Plot
 from reportgen.stats.value_counts import ValueCounts
+from reportgen.structure.blocks import is_of_first_line
 from reportgen.structure.entities import entity, is_panel
 from reportgen.table.column import Column
 from reportgen.table.scope import Count
@@ -109,7 +110,8 @@ def concentrated_amounts(table: Table) -> Iterator[Concentrated]:
         return
     for column in sorted(amounts, key=lambda column: column is not main):
         rows = screened(table)[column].every
-        sums = sums_by(table, who, column) if who and table.fullest.complete else np.empty(0)
+        is_known = who and table.fullest.complete and not is_of_first_line(table, column, who)
+        sums = sums_by(table, who, column) if who and is_known else np.empty(0)
         entities = ValueCounts(*np.unique(sums[~np.isnan(sums)], return_counts=True))
         top_rows, top_entities = _top(rows, _FEW_ROWS), _top(entities, _FEW_ENTITIES)
         if not (top := top_entities or top_rows) or (is_panel(table) and not top_entities):

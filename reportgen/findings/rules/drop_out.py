@@ -84,6 +84,10 @@ def respondents_who_stop(table: Table) -> Iterator[DropOut]:
     end = max(_FEWEST_QUESTIONS, round(_END * len(questions)))
     if len(questions) < 2 * end or _is_a_branch(table, questions[-1]):
         return
+    later = answers[:, int(np.flatnonzero(is_asked)[-1]) + 1 :].sum(axis=1) >= _FEWEST_QUESTIONS
+    has_stopped = ~answers[:, is_asked][:, -end:].any(axis=1)
+    if 2 * (rows @ (later & has_stopped)) > rows @ has_stopped:
+        return  # they answered another part instead
     remaining = rows @ _still_answering(answers[:, is_asked])
     count = table.scope.count(rows.sum() - remaining[-end])
     if count.share >= _MATTERS and count.rows >= _FEWEST_ROWS and _stay_away(answers[:, is_asked], rows, end, count):

@@ -26,6 +26,7 @@ from reportgen.table.table import Table
 from reportgen.wording import percent, quoted, shorten
 
 _FEWEST_ROWS = 50
+_AT_ONCE = 10  # seconds, within which one program writes both times
 _IN_ORDER = 0.95  # of the rows
 _SHARED = 10  # rows for each period
 _NOTABLE = 0.1  # of the variation in ranks
@@ -104,7 +105,7 @@ def time_to_the_end(table: Table) -> Iterator[Elapsed]:
         if any(_is_proportional(table.sample.numbers(column), waits) for column in table.numeric):
             continue
         median, longest_tenth = np.quantile(known, (0.5, 0.9), method="lower").tolist()
-        if longest_tenth > max(median, np.quantile(known, 0.1)) or median > 0:
+        if longest_tenth >= _AT_ONCE and (longest_tenth > np.quantile(known, 0.1) or median > 0):
             grouping, medians = _by_group(table, waits)
             yield Elapsed(
                 start=start,

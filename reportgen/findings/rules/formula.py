@@ -115,9 +115,12 @@ def computed_columns(table: Table) -> Iterator[Computed]:
     """Exact copies are left to `redundant`."""
     derivations = [{name, *sql.names.values()} for name, sql in table.derivations.items()]
     order = list(table.columns.values())
+    unbroken = [{*equation.columns} for equation, agreement in formulas(table) if agreement.holding == agreement.rows]
     for equation, agreement in sorted(formulas(table), key=lambda found: order.index(found.equation.result)):
         if (equation.is_copy and agreement.exact) or any(set(names_of(equation.columns)) <= own for own in derivations):
             continue
+        if agreement.holding < agreement.rows and any(len(whole & {*equation.columns}) > 2 for whole in unbroken):
+            continue  # a likeness of the formula that always holds
         only = "that have these values" if equation.form == "sum" else "in which both sides are defined"
         only = "that have a total" if equation.blanks_as_zero else only
         count = table.fullest.scope.narrowed(agreement.rows, only).count(agreement.rows - agreement.holding)

@@ -17,6 +17,7 @@ from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.phrases import agree, itemised, portion, short_name, short_names, with_shares
 from reportgen.findings.registry import rule
 from reportgen.report.charts import Bars
+from reportgen.structure.blocks import is_of_first_line
 from reportgen.structure.counting import counting_column
 from reportgen.structure.pooling import mixtures
 from reportgen.structure.totals import total_rows
@@ -119,7 +120,7 @@ def _leading(table: Table, summed: Subject) -> Iterator[LeadingGroups]:
     named = [c for c in table.categorical if c.type == "nominal" and c.count >= _FILLED * table.rows]
     told = {*dependence(table).spare, *(mixture.by for mixture in mixtures(table)), event and event.column}
     named = [column for column in named if column not in told and not words_among_values(column)]
-    named = [column for column in named if not holds_combinations(table, column)]
+    named = [c for c in named if not holds_combinations(table, c) and not is_of_first_line(table, summed.column, c)]
     is_main = headline_measure(table) in (None, summed.column)
     for place, column in enumerate(named[:_MOST_TRIED]):
         sums = sums_by(table, column, summed.column, summed.among)

@@ -37,7 +37,7 @@ _ADVICE: dict[Reading, str] = {
     "label": "Keep the gaps in {} as a category of their own.",
     "warm-up": "Leave {} empty at the start of a series: a rolling or lagged figure cannot exist there.",
     "unrecorded": "Do not fill in {}: most gaps lie before a series starts, after it ends, or all through it.",
-    "recording change": "Do not fill in {}: recording changed at some date, so use only the time that is covered.",
+    "recording change": "Do not fill in {}. Find out whether its recording changed, or it began or ceased to apply.",
     "none": "Before filling in {}, find out whether a gap means none, does not apply or is unknown.",
 }
 
@@ -71,7 +71,7 @@ class Gaps(Evidence, kw_only=True):
             by_reading.setdefault(item.reading, []).append(item.column.name)
         headline = f"{short_name(self.column)} is missing in {percent(self.count.share)} of rows"
         return Words(
-            headline=headline + (", as its recording changed" if self.reading == "recording change" else ""),
+            headline=headline + (", mostly on one side of a date" if self.reading == "recording change" else ""),
             message=message,
             why="Figures for a column describe only the rows that have it, and most models skip incomplete rows.",
             advice=" ".join(_ADVICE[reading].format(wording.names(names, 2)) for reading, names in by_reading.items()),

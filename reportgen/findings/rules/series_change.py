@@ -73,13 +73,15 @@ def _spelled(ratio: float) -> str:
 
 @rule(SeriesChange)
 def change_within_series(table: Table) -> Iterator[SeriesChange]:
-    """Amounts are followed by their total instead."""
+    """Amounts are followed by their total instead, unless some rows are totals."""
     past, key = history(table), grain(table)
     if not past or not key or past.design != "panel" or not past.source.complete:
         return
     subject = next((subject for subject in subjects(table) if not (subject.event or subject.unit)), None)
     measure = subject.column if subject else next((mixture.number for mixture in mixtures(table)), None)
-    if not measure or measure.values[0] < 0 or (is_amount(table, measure) and measure in table.measures):
+    if not measure or measure.values[0] < 0:
+        return
+    if measure in table.measures and is_amount(table, measure) and not past.has_total_rows:
         return
     parts = [c for c in key.columns if c not in past.line.columns and not (subject and c.name == subject.indicators_in)]
     rows = past.frame.filter(measure.expr.is_finite(), subject.among if subject else True)

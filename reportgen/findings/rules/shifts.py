@@ -5,7 +5,7 @@ from functools import partial
 from typing import Self
 
 from reportgen.analyse.time_charts import over_time
-from reportgen.facts.attribution import SoleGroup, sole_group
+from reportgen.facts.attribution import Cause, cause_of
 from reportgen.facts.history import history
 from reportgen.facts.level_shifts import LARGE_DIFFERENCE, LARGE_RATIO, MINOR, level_shifts
 from reportgen.findings.evidence import Words, fix
@@ -30,16 +30,16 @@ class LevelShift(OverTime, kw_only=True):
     date: str
     before: PeriodLevel
     after: PeriodLevel
-    sole: SoleGroup | None
+    cause: Cause | None
 
     def words(self, items: Sequence[Self]) -> Words:
         before, after = spelled(self.before.value, self.after.value)
         verb = "jumps" if self.after.value > self.before.value else "drops"
         others = [item.beside(self) + ("" if item.date == self.date else f" ({item.date})") for item in items[1:]]
         extent, behind = f"from {before} to {after} around {self.date}", ""
-        if sole := self.sole:
-            extent = f"around {self.date}, {sole.brief}"
-            behind = sole.sentence()
+        if cause := self.cause:
+            extent = f"around {self.date}, {cause.brief}"
+            behind = cause.sentence()
         return Words(
             headline=f"{sentence_case(self.subject(brief=True))} {verb} {extent}",
             message=f"{sentence_case(self.subject())} {verb} around {self.date}: it averages {before} in "
@@ -65,7 +65,7 @@ def jumps_in_level(table: Table) -> Iterator[LevelShift]:
             date=series.unit.label(series.periods[at]),
             before=PeriodLevel.of(before),
             after=PeriodLevel.of(after),
-            sole=sole_group(table, past, before, after) if is_main else None,
+            cause=cause_of(table, past, before, after) if is_main else None,
             severity="medium" if is_main else "low",
             consequence=(0.75 if is_main else 0.55) - place / 200,
             draw=partial(over_time, past, series, table.sample),

@@ -5,7 +5,9 @@ from typing import Self
 
 import polars as pl
 
+from reportgen.facts.headlines import named_event
 from reportgen.facts.history import TIME, history
+from reportgen.facts.lifespans import lifespans
 from reportgen.facts.spellings import labels_like
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import short_name
@@ -25,13 +27,13 @@ _MOST_STATES = 30
 class StillOpen(Evidence, kw_only=True):
     kind = "partial_period"
     raised_when = (
-        f"A state such as “open” or “pending” holds {percent(_MANY)} of the latest tenth of the events, and {_TIMES} "
-        "times its share in the earlier half. Medium."
+        f"A state such as “open” or “pending”, or a blank outcome, holds {percent(_MANY)} of the latest tenth of the "
+        f"events, and {_TIMES} times its share in the earlier half. Medium."
     )
 
     column: Column
     time: list[Column]
-    labels: list[str]
+    labels: list[str]  # none where an open case has no outcome written
     since: str
     latest: float
     earlier: float
@@ -41,10 +43,11 @@ class StillOpen(Evidence, kw_only=True):
         return other.names[:1] == [self.column.name]
 
     def words(self, items: Sequence[Self]) -> Words:
+        state = names(self.labels, 2, "or") if self.labels else "empty"
         return Words(
             headline=f"Recent cases are unfinished: {short_name(self.column)} is still undecided in "
             f"{percent(self.latest)} of them",
-            message=f"{quoted(self.column.name)} is {names(self.labels, 2, 'or')} in {percent(self.latest)} of the "
+            message=f"{quoted(self.column.name)} is {state} in {percent(self.latest)} of the "
             f"rows from {self.since}, against {percent(self.earlier)} in the earlier half{self.scope.aside}.",
             why="Their outcomes were not known when the table was made, so recent rates and durations count only the "
             "quick cases and will look like a change.",
@@ -61,10 +64,10 @@ def unfinished_cases(table: Table) -> Iterator[StillOpen]:
     if not past or past.design != "events":
         return
     for column, labels in _open_states(table).items():
-        is_open, time = column.expr.is_in(labels), pl.col(TIME)
+        is_open, time = column.expr.is_in(labels) if labels else column.expr.is_null(), pl.col(TIME)
         start = time.quantile(1 - _LATEST, "lower")
         since, rows, waiting, earlier = (
-            past.frame.drop_nulls(column.key)
+            past.frame.filter(is_open.is_not_null())
             .select(
                 since=start,
                 rows=(time >= start).sum(),
@@ -90,9 +93,12 @@ def unfinished_cases(table: Table) -> Iterator[StillOpen]:
 
 
 def _open_states(table: Table) -> dict[Column, list[str]]:
-    """Those that say so, or else the one other state beside "closed"."""
+    """Those that say so, the one other state beside "closed", or a blank outcome."""
     done = {column: labels for column, labels in labels_like(table, "done").items() if column.distinct == 2}
     states = {column: [label for label in column.labels() if label not in labels] for column, labels in done.items()}
     states |= {column: [*labels] for column, labels in labels_like(table, "pending").items()}
     usable = [column for column in states if column.distinct <= _MOST_STATES and 2 * column.count >= table.rows]
-    return {column: states[column] for column in usable if states[column]}
+    event = named_event(table)
+    is_blank = event and event.column.missing and event.column not in lifespans(table)
+    blank: dict[Column, list[str]] = {event.column: []} if event and is_blank else {}
+    return blank | {column: states[column] for column in usable if states[column]}

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Self
 
 from reportgen.analyse.time_charts import over_time
-from reportgen.facts.attribution import SoleGroup, sole_group
+from reportgen.facts.attribution import Cause, cause_of
 from reportgen.facts.history import history
 from reportgen.facts.level_shifts import LARGE_DIFFERENCE, LARGE_RATIO
 from reportgen.facts.trends import SharedDirection, trends
@@ -37,7 +37,7 @@ class Trending(OverTime, kw_only=True):
     last: PeriodLevel
     peak: PeriodLevel | None
     within: SharedDirection | None
-    sole: SoleGroup | None
+    cause: Cause | None
     is_volume: bool  # it tells how much happened, and not what a row is like
 
     @property
@@ -59,9 +59,9 @@ class Trending(OverTime, kw_only=True):
             highest = spelled(self.peak.value, self.last.value)[0]
             course = f"rises from {first} to {highest}, then falls back to {last}"
             message += f" It has fallen from {highest} in {self.peak.when}."
-        elif self.sole:
-            course = f"{self.verb}s, {self.sole.brief}"
-            message += self.sole.sentence()
+        elif self.cause:
+            course = f"{self.verb}s, {self.cause.brief}"
+            message += self.cause.sentence()
         if self.within:
             who, agreeing, entities = self.within
             message += f" It {self.verb}s for {agreeing:,} of the {entities:,} values of {quoted(who.name)}."
@@ -102,7 +102,7 @@ def rising_or_falling(table: Table) -> Iterator[Trending]:
             last=PeriodLevel.of(trend.last),
             peak=PeriodLevel.of(peak) if (peak := trend.peak) and peak.rows.sum() >= peak.fewest_rows else None,
             within=trend.within,
-            sole=sole_group(table, past, trend.first, trend.last) if matters and past.design == "events" else None,
+            cause=cause_of(table, past, trend.first, trend.last) if matters and past.design == "events" else None,
             is_volume=past.design == "events" and trend.series.statistic != "mean",
             severity="medium" if matters else "low",
             consequence=(0.62 if is_main else 0.5 if trend.measure is None else 0.4) - place / 200,

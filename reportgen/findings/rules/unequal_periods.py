@@ -127,7 +127,9 @@ def _subjects(table: Table) -> Iterator[tuple[Column | None, Statistic]]:
 def _unequal(table: Table, rows: pl.LazyFrame, measure: Column | None, statistic: Statistic) -> UnequalPeriods | None:
     cells = measure.expr.filter(measure.expr.is_finite()) if measure else pl.int_range(pl.len()) * 0 + 1
     figure = cells.median() if statistic == "median" else cells.sum()
-    periods = rows.drop_nulls(_PERIOD).group_by(_PERIOD).agg(figure=figure, rows=cells.len(), noise=(cells**2).sum())
+    # Square roots, so that a few giant rows do not hide what many show.
+    roots = {"roots": (cells.sign() * cells.abs().sqrt()).sum(), "noise": cells.abs().sum()}
+    periods = rows.drop_nulls(_PERIOD).group_by(_PERIOD).agg(figure=figure, rows=cells.len(), **roots)
     found = periods.filter(pl.col("rows") >= (_FEWEST_ROWS if statistic == "median" else 1)).sort(_PERIOD).collect()
     if found.height < 2 or (measure and found["rows"].to_numpy().min() < measure.fewest_rows):
         return None
@@ -138,7 +140,8 @@ def _unequal(table: Table, rows: pl.LazyFrame, measure: Column | None, statistic
     if measure and statistic == "median":
         p = _median_p(table, measure)
     else:  # a sum of independent events varies by the sum of their squares
-        p = normal_p((figures[high] - figures[low]) / math.sqrt(found["noise"].to_numpy()[[low, high]].sum()))
+        ends = found[[low, high]]
+        p = normal_p(max(np.diff(ends["roots"])[0], 0) / math.sqrt(ends["noise"].sum()))
     if not (is_aggregated(table) or convincing(p, len(labels))):
         return None
     return UnequalPeriods(

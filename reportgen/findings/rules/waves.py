@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.analyse.time_charts import over_time
+from reportgen.facts.attribution import Cause, cause_of
 from reportgen.facts.history import Series, history
 from reportgen.facts.level_shifts import is_large
 from reportgen.findings.evidence import Evidence, Words
@@ -41,16 +42,18 @@ class Wave(OverTime, kw_only=True):
 
     high: PeriodLevel
     low: PeriodLevel
+    cause: Cause | None
 
     def covers(self, other: Evidence) -> bool:
         return False
 
     def words(self, items: Sequence[Self]) -> Words:
         high, low = spelled(self.high.value, self.low.value)
+        brief, behind = (f", {self.cause.brief}", self.cause.sentence()) if self.cause else ("", "")
         return Words(
-            headline=f"{sentence_case(self.subject(brief=True))} is highest in {self.high.when}",
+            headline=f"{sentence_case(self.subject(brief=True))} is highest in {self.high.when}{brief}",
             message=f"{sentence_case(self.subject())} goes up and down over time: it averages {high} in "
-            f"{self.high.when}, but {low} in {self.low.when}{self.aside}.",
+            f"{self.high.when}, but {low} in {self.low.when}{self.aside}.{behind}",
             why="Any comparison between rows of different periods is partly a comparison of the periods.",
             advice="Is it a season, an event or a change in recording? Compare like periods.",
         )
@@ -83,11 +86,12 @@ def long_waves(table: Table) -> Iterator[Wave]:
             matters = matters and high.part(np.arange(width) != high.values.argmax()).level >= ratio * low.level
         # Stray dates make a long stretch of few rows.
         fewest = max(series.fewest_rows, _BUSY * series.rows.sum() if series.statistic == "mean" else 0)
-        if matters and min(high.rows.sum(), low.rows.sum()) >= fewest:
+        if matters and min(high.rows.sum(), low.rows.sum()) >= fewest and past.is_recorded_alike(high, low):
             yield Wave(
                 **described(past, series),
                 high=PeriodLevel.of(high),
                 low=PeriodLevel.of(low),
+                cause=cause_of(table, past, low, high) if past.design == "events" and low.rows.any() else None,
                 severity="medium" if high.level >= 2 * low.level else "low",
                 consequence=0.7 if not is_signed and high.level >= _SEVERALFOLD * low.level else 0.55,
                 draw=partial(over_time, past, series, table.sample),

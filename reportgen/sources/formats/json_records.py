@@ -14,7 +14,7 @@ from reportgen.options import Options
 from reportgen.sources import limits
 from reportgen.sources.dtypes import normalise_objects
 from reportgen.sources.files import File
-from reportgen.sources.header import TOP_ROWS, find_header
+from reportgen.sources.header import TOP_ROWS, find_header, given_header, skipped_by_option
 from reportgen.sources.json_shapes import MAP_KEYS, Path, Record, are_data, named_rows, unwrap
 from reportgen.sources.json_values import Values, are_flat
 from reportgen.sources.kinds import decimal_mark
@@ -55,9 +55,9 @@ def _as_records(groups: Iterator[list[Any]], options: Options, notes: list[str])
     """Rows may also be lists, with or without a first row of names, or bare values."""
     first = next(groups)
     if all(isinstance(row, list) for row in first):
-        header = find_header(
-            [[text_of(cell) or "" for cell in row] or [""] for row in first[:TOP_ROWS]], options.header
-        )
+        first = first[skipped_by_option(options) :]
+        top = [[text_of(cell) or "" for cell in row] or [""] for row in first[:TOP_ROWS]]
+        header = given_header(top, options.header_row) if options.header_row else find_header(top, options.header)
         notes += header.notes
         names = header.names + [""] * (max(map(len, first)) - len(header.names))
         yield from (named_rows(names, rows) for rows in chain([first[header.first_row :]], groups))

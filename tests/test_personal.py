@@ -12,7 +12,6 @@ RARE_NAMES = ["Thandiwe Dlamini", "Oyelaran Adebayo", "Siosaia Fifita", "Aroha N
     [
         ("v", ["a@example.com"], "email addresses"),
         ("v", ["web", "shop", "ask b.c@example.org"], "email addresses"),
-        ("v", [*LABELS, "label 5 z@example.org"], "email addresses"),
         ("v", [*LABELS, "label 5, ring 415-555-0132"], "phone numbers"),
         ("v", ["(415) 555-0132", "none", "later"], "phone numbers"),
         ("v", ["415-555-0132", "415.555.0133"], "phone numbers"),

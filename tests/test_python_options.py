@@ -39,3 +39,9 @@ def test_a_catalog_does_not_replace_its_dictionary(tmp_path):
     path.write_text('[{"name": "age", "label": "Age in years"}]')
     with pytest.raises(InputError, match="it is the input"):
         reportgen.catalog({"people": FRAME}, dictionary=path).save(path)
+
+
+def test_floats_that_are_spelt_alike_are_one_group():
+    report = reportgen.profile(pd.DataFrame({"dose": [0.1 + 0.2, 0.3, 0.5] * 40, "x": range(120)}), by="dose")
+    groups = json.loads(report.to_json())["groups"]["groups"]
+    assert [(group["value"], group["rows"]) for group in groups] == [("0.3", 80), ("0.5", 40)]

@@ -260,3 +260,24 @@ def test_a_town_given_as_an_address_does_not_spoil_a_label(tmp_path):
 @pytest.mark.parametrize("home", ["Ivy Cottage", "9 Mill Street"])
 def test_an_address_inside_a_label_is_removed(home):
     assert home not in everything(reportgen.profile(addresses(home, f"Round to {home}")))
+
+
+def test_a_few_emails_are_withheld_without_their_column():
+    shops = [f"shop{at}" for at in range(300)] * 3 + ["corner store"] * 50 + ["PAYPAL ann.lee@example.org"] * 40
+    report = reportgen.profile(pl.DataFrame({"merchant": shops}))
+    assert "corner store" in everything(report)
+    assert "ann.lee" not in everything(report)
+    assert "“merchant” seems to hold a few email addresses" in [finding.headline for finding in report.findings]
+
+
+def test_stray_emails_do_not_vouch_for_the_other_values():
+    cells = [f"+44 20 7946 {at:04}" for at in range(300)] * 3 + ["ann.lee@example.org"]
+    assert reportgen.profile(pl.DataFrame({"reach": cells})).variables["reach"].private
+
+
+def test_a_hidden_name_is_withheld_in_other_columns():
+    agents = ["Mary Smith", "John Brown", "Anna Miller", "Peter Jones", "Zorana Quill"] * 40
+    firms = ["Acme Farming", "Valley Growers", "North Orchards", "Acme Farming", "Zorana Quill"] * 40
+    page = everything(reportgen.profile(pl.DataFrame({"agent_name": agents, "filed_under": firms})))
+    assert "Quill" not in page
+    assert "Valley Growers" in page

@@ -171,8 +171,7 @@ class History(Struct, eq=False, dict=True):
         if self.design != "events" or not first.measure:
             return True
         rows, start = self.rows_in(first.unit), first.unit.number(self.line.times[0])
-        fewer, more = sorted(side.rows.sum() / rows[side.periods - start].sum() for side in (first, last))
-        return bool(fewer >= _FILLED_ALIKE * more)
+        return are_filled_alike(*(side.rows.sum() / rows[side.periods - start].sum() for side in (first, last)))
 
     def main_statistic(self, measure: Column) -> Statistic:
         """Where some rows are totals, others may overlap too, and no sum is safe."""
@@ -243,6 +242,11 @@ def history(table: Table) -> History | None:
         has_total_rows=bool(totals),
         left_out=left_out,
     )
+
+
+def are_filled_alike(*shares: float) -> bool:
+    """Of the rows that have a value, at different times."""
+    return bool(min(shares) >= _FILLED_ALIKE * max(shares))
 
 
 def _without_lead_in(series: Series) -> Series:

@@ -20,7 +20,8 @@ _OTHER_SCALE = 10  # times between the typical values of two indicators
 _OWN_SCALE = 0.5  # of the variation in logarithms lies between indicators
 _ALIKE = 0.3  # of the spread between the labels' scales is left in the ratio of two numbers
 _PHRASE = 4  # words, in a label that describes what is measured
-_MOST_FLOWS = 6
+_MOST_FLOWS, _MOST_PERIODS = 6, 8
+_LONGEST_CODE = 3  # letters
 _LONGEST_FLAG = 5  # characters
 _FEWEST_ROWS = 3  # for a label's typical value
 
@@ -47,6 +48,12 @@ def mixtures(table: Table) -> list[Mixture]:
                 found.setdefault(number, Mixture(number, by, "items in several units"))
         if money and _names_flows(by, money) and not _is_signed(table, money, by):
             found.setdefault(money, Mixture(money, by, "flows"))
+    order = list(table.columns.values())
+    rates = [number for number in numbers if number.role == "money" and not number.meaning.additive]
+    for pay in [rate for rate in rates if not _has(rate.name, "pay period")]:
+        nearest = sorted(labels, key=lambda by: abs(order.index(by) - order.index(pay) - 0.5))
+        if period := next((by for by in nearest if _names_periods(by) and _differ_in_scale(table, by, pay)), None):
+            found.setdefault(pay, Mixture(pay, period, "units"))
     values = [number for number in numbers if is_bare_value(number)] or numbers[: len(numbers) == 1]
     for number in values:
         # An indicator fixes its unit, and says more.
@@ -77,6 +84,19 @@ def _kind_of_unit(by: Column) -> Literal["units", "currencies"] | None:
     if _has(by.name, "currency column") and not _has(by.name, "converted") and not are_amounts:
         return "currencies"
     return "units" if _has(by.name, "unit column") and _mention_units(labels) else None
+
+
+def _names_periods(by: Column) -> bool:
+    """Such as "Hourly" and "Per Annum" under any name, or H and A under that of a unit."""
+    if by.distinct > _MOST_PERIODS:
+        return False
+    named = [
+        _has(label, "pay period")
+        or _has(label, "by the year")
+        or (len(label) <= _LONGEST_CODE and _has(by.name, "unit column"))
+        for label in by.labels()
+    ]
+    return sum(named) >= _KNOWN * len(named) and not any(map(str.isdigit, "".join(by.labels())))
 
 
 def _ends_in_units(by: Column) -> bool:

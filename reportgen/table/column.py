@@ -1,5 +1,6 @@
 """A column is its sorted distinct values with their counts."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from msgspec import Struct, field
 
 from reportgen import wording
 from reportgen.axes import moment
+from reportgen.meaning.looks import EMAIL
 from reportgen.meaning.roles import Meaning, Role, meaning_of
 from reportgen.meaning.telling_labels import FEW_ROWS
 from reportgen.meaning.types import Typing
@@ -76,6 +78,10 @@ class Column(Struct, eq=False, dict=True):
     def withheld(self) -> int:
         """How many of its labels go by a placeholder."""
         return len(self._placeholders)
+
+    @property
+    def withholds_emails(self) -> bool:
+        return any("@" in label and re.search(EMAIL.pattern, label) for label in self._placeholders)
 
     def is_withheld(self, labels: pl.Series) -> pl.Series:
         return labels.is_in(list(self._placeholders.values()))

@@ -124,3 +124,65 @@ def test_readings_that_share_a_cycle_are_not_to_be_dropped(rng):
     columns |= {name: warmth + rng.normal(0, 0.15, 500) for name in ("moisture", "heat", "light")}
     finding = only(columns, "collinearity")
     assert (finding.fixes, finding.headline.endswith("move together over time")) == ([], True)
+
+
+def weekly_cases(rng, rows=6_000):
+    day = np.sort(rng.integers(0, 700, rows))
+    return day / 700, {"date": START + day * DAY}
+
+
+def cause_of_mean(columns):
+    items = [item for finding in found(columns, "trend", "level_shift") for item in finding.evidence["items"]]
+    [item] = [item for item in items if item.get("statistic") == "mean"]
+    return item["cause"]
+
+
+def test_a_rise_that_is_only_another_mix_says_so(rng):
+    late, columns = weekly_cases(rng)
+    is_far = rng.random(len(late)) < 0.25 + 0.5 * late
+    columns |= {"route": np.where(is_far, "far", "near"), "duration": rng.gamma(3, np.where(is_far, 20, 5))}
+    cause = cause_of_mean(columns)
+    assert cause["grouping"] == "route"
+    assert cause["at_equal_mix"][1] == pytest.approx(cause["at_equal_mix"][0], rel=0.08)
+
+
+def test_bands_of_a_measure_do_not_explain_its_rise(rng):
+    late, columns = weekly_cases(rng)
+    duration = rng.gamma(3, 5 + 10 * late)
+    bands = np.array(["quick", "usual", "slow", "stuck"])[np.digitize(duration, [15, 30, 50])]
+    assert cause_of_mean(columns | {"band": bands, "duration": duration}) is None
+
+
+def test_a_rise_that_is_only_fewer_zeros_says_so(rng):
+    late, columns = weekly_cases(rng)
+    duration = rng.gamma(9, 5, len(late)) * (rng.random(len(late)) < 0.3 + 0.65 * late)
+    assert cause_of_mean(columns | {"duration": duration})["others"] == pytest.approx([45, 45], rel=0.05)
+
+
+def test_a_total_does_not_fall_because_recent_cases_are_open(rng):
+    late, columns = weekly_cases(rng)
+    is_open = rng.random(len(late)) < 0.05 + 0.9 * late**2
+    outcome = np.where(is_open, None, rng.choice(["approved", "denied"], len(late)))
+    columns |= {"decision": outcome.tolist(), "amount": np.where(is_open, np.nan, rng.gamma(2, 50, len(late)))}
+    told = found(columns, "trend", "level_shift", "partial_period")
+    assert "StillOpen" in [finding.evidence["type"] for finding in told]
+    assert not [finding for finding in told if "amount" in finding.columns]
+
+
+def test_a_few_giant_payments_do_not_hide_that_years_differ(rng):
+    year = np.repeat(np.arange(2015, 2021), 1_500)
+    amount = (rng.lognormal(7, 2.6, len(year)) * np.where(year == 2018, 4, 1)).round(2)
+    [finding] = of_type(
+        {"vendor_id": rng.integers(900, size=len(year)), "year": year, "amount": amount}, "UnequalPeriods"
+    )
+    assert finding.evidence["items"][0]["figures"]["2018"] == pytest.approx(amount[year == 2018].sum())
+
+
+def test_months_are_compared_where_there_is_no_second_year(rng):
+    sizes = {"2022-03": 900, "2022-04": 1_000, "2022-05": 2_600, "2022-06": 300, "2022-07": 900, "2022-08": 1_100}
+    days = [np.datetime64(month, "ms") + rng.integers(0, 30, 3 * rows) * DAY for month, rows in sizes.items()]
+    date = np.concatenate(
+        [some[np.is_busday(some.astype("M8[D]"))][:rows] for some, rows in zip(days, sizes.values(), strict=True)]
+    )
+    told = found({"date": date, "crew": rng.choice(["a", "b"], len(date))}, "trend", "level_shift")
+    assert any("2022-05" in finding.message for finding in told)

@@ -127,3 +127,15 @@ def test_a_notebooks_settings_of_scikit_learn_change_nothing(penguins):
     with config_context(transform_output="pandas"):
         with_frames = results()
     assert with_frames == results()
+
+
+@pytest.mark.parametrize(("name", "wild"), [("x", 99_999.0), ("day", pd.Timestamp("2919-01-01"))])
+def test_one_wild_value_does_not_decide_the_linear_model(random, name, wild):
+    x, days = random.normal(size=1_000), random.integers(0, 900, 1_000)
+    dates = (np.datetime64("2020-01-01") + days).astype("M8[s]")
+    frame = pd.DataFrame({"x": x, "day": dates, "y": 2 * x + days / 260 + random.normal(size=1_000)})
+    frame.loc[5, name] = wild
+    models, by_name = baselines(frame)
+    assert by_name["linear"].metrics["r2"] == pytest.approx(5 / 6, abs=0.04)  # variances of 4, 1 and 1
+    assert by_name["linear"].forward["r2"] > 0.7
+    assert f"far beyond the rest of “{name}” count as gaps" in " ".join(models.notes)

@@ -55,6 +55,7 @@ CASES = {
     "several": lambda r: (orders(r).assign(y=lambda f: np.where(f.index < 3, 9, np.digitize(f["y"], [-1, 1]))), {}),
     "date": lambda r: (dated(classes(orders(r)), r), {}),
     "date in parts": lambda r: (in_parts(orders(r), r), {}),
+    "wild": lambda r: (orders(r).assign(x=lambda f: f["x"].where(f.index != 5, 7_654.3)), {}),
     "period": lambda r: (orders(r).assign(wave=np.arange(600) // 100), {"time": "wave"}),
     "entity": lambda r: (classes(orders(r)).assign(patient_id=r.integers(1000, 1100, 600)), {}),
     "named entity": lambda r: (orders(r), {"entity": "town"}),

@@ -161,3 +161,7 @@ def test_the_fill_value_of_netcdf():
 )
 def test_a_missing_code_is_read_with_the_decimal_mark_of_its_column(cells, token, values):
     assert read(cells, missing=(token,)).values == values
+
+
+def test_a_typed_boolean_can_be_named_as_missing():
+    assert read([True, False, None], missing=("False",)).values == [True, None, None]

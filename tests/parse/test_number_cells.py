@@ -225,3 +225,8 @@ def test_grades_and_half_stars_are_not_ticks(cells):
 
 def test_abbreviated_amounts_are_exact():
     assert read(["$8.2M", "$4.1M", "$1.005K", "$7"]).values == [8_200_000, 4_100_000, 1_005, 7]
+
+
+def test_numbers_among_many_short_codes_are_codes():
+    cells = [*map(str, range(1, 900)), *(f"{letter}7F{digit}" for letter in "EFGH" for digit in range(5))]
+    assert read(cells, name="fire").reading.kind == "text"

@@ -202,3 +202,16 @@ def test_a_carriage_return_inside_a_full_record_stays_in_its_cell(save, memory, 
     table = read(save(line_end.join(lines)), memory=memory)
     assert table.rows == [(str(n), post.replace("\r", "\n"), "Ulm, DE", str(n % 7)) for n, post in enumerate(posts)]
     assert "carriage return" in table.notes
+
+
+@pytest.mark.parametrize("memory", ["1GB", "4MB"])
+def test_a_comma_file_that_a_spreadsheet_saved_with_semicolons(tmp_path, memory):
+    notes = ["plain", "one, two", "one; two", "two\nlines"]
+    rows = [(f"#{at}", str(at % 7), notes[at % 4], "x") for at in range(40_000)]
+    original, saved = io.StringIO(), io.StringIO()
+    csv.writer(original, lineterminator="\n").writerows([("name", "count", "note", "mark"), *rows])
+    parts = [[*line.split(";"), ""][:2] for line in original.getvalue().splitlines()]
+    csv.writer(saved, delimiter=";").writerows(parts)
+    (tmp_path / "orders.csv").write_bytes(saved.getvalue().encode())
+    table = read(tmp_path / "orders.csv", memory=memory)
+    assert (table.names, table.rows) == (["name", "count", "note", "mark"], rows)

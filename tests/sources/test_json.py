@@ -157,3 +157,9 @@ def test_the_index_of_pandas_is_kept_in_each_layout(save, orient):
 def test_a_late_row_that_is_no_list_is_not_taken_apart(save, odd):
     path = save('["a", "b"]\n' + "[1, 2]\n" * 3000 + odd, "t.jsonl")
     assert "Some rows are lists and others are not" in refusal(path, memory="1MB")
+
+
+def test_header_row_counts_rows_that_are_lists(tmp_path):
+    (tmp_path / "rows.json").write_text(json.dumps([["x", "y"], ["a", "b"], *([n, 2 * n] for n in range(9))]))
+    table = read(tmp_path / "rows.json", header_row=2)
+    assert (table.names, len(table.rows)) == (["a", "b"], 9)

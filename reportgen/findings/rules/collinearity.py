@@ -10,10 +10,11 @@ from reportgen.facts.dependence import dependence
 from reportgen.facts.equation_search import formulas
 from reportgen.facts.history import history
 from reportgen.facts.purpose import is_study, keeps_records
+from reportgen.facts.suspects import screened
 from reportgen.facts.trial_rows import picked
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import itemised, short_names
-from reportgen.findings.registry import rule
+from reportgen.findings.registry import of_kinds, rule
 from reportgen.report.charts import Bars
 from reportgen.report.findings import Fix
 from reportgen.stats.linear import forward, precision, standardised, unexplained
@@ -149,7 +150,10 @@ def _holds_in_ranks(table: Table, columns: list[Column], candidates: int) -> boo
     rows, terms = scores.shape[1], len(columns) - 1
     share = 1 - unexplained(scores[1:], scores[0]) / rows if scores[0].any() else 0
     p = explained_p(share, terms, rows - terms - 1)
-    return share >= 0.5 - 0.5 / table.options.thresholds.vif and convincing(p, candidates ** min(terms + 1, 3) // 2)
+    tied = 1 - 1 / table.options.thresholds.vif
+    odd = [item.names[0] for item in of_kinds(table, ["outliers"])]
+    has_extremes = any(column.name in odd or screened(table)[column].errors for column in columns)
+    return share >= (tied if has_extremes else tied / 2) and convincing(p, candidates ** min(terms + 1, 3) // 2)
 
 
 def _spell(factor: float) -> str:

@@ -9,6 +9,7 @@ import polars as pl
 
 from reportgen import wording
 from reportgen.facts.history import TIME, History, history
+from reportgen.facts.spellings import labelled, variants
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_name
 from reportgen.findings.registry import rule
@@ -87,6 +88,7 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
     dated = past.source.frame.lazy().with_columns(past.line.expr.alias(TIME))  # with the rows that are totals
     dated = dated.filter(pl.col(TIME).is_between(*past.line.times[[0, -1]]))
     for column in (column for column in key.columns if column not in past.line.columns):
+        dated = dated.with_columns(_in_usual_spelling(table, column))
         seen = dated.select(column.key, TIME).drop_nulls().unique().collect()
         seen = seen.with_columns(at=pl.col(TIME).rank("dense") - 1)
         times, present = seen.group_by(TIME).len().sort(TIME).to_numpy().T
@@ -112,6 +114,12 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
                 consequence=0.6 + 0.2 * moving,
                 draw=partial(_presence_chart, past, column, times, present),
             )
+
+
+def _in_usual_spelling(table: Table, column: Column) -> pl.Expr:
+    groups = variants(table, column) if column in labelled(table) else []
+    usual = {label: group[0][0] for group in groups for label, _ in group[1:]}
+    return column.expr.replace(usual) if usual else column.expr
 
 
 def _weigh_in(dated: pl.LazyFrame, column: Column, movers: pl.Series) -> bool:

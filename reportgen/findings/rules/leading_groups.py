@@ -9,7 +9,7 @@ import polars as pl
 from reportgen import wording
 from reportgen.facts.amounts import can_be_summed, largest, sums_by
 from reportgen.facts.dependence import dependence
-from reportgen.facts.headlines import headline_event, headline_measure, main_amount
+from reportgen.facts.headlines import headline_event, headline_measure, main_amount, ranked_measures
 from reportgen.facts.lists import holds_combinations
 from reportgen.facts.purpose import is_study
 from reportgen.facts.subjects import Subject, subjects
@@ -32,7 +32,7 @@ _MOST_LEADERS, _FEW = 5, 0.25  # labels, and their share of all labels
 _ALONE, _TIMES_ROOT = (0.1, 0.35), 1.7  # the share with which one label leads; times the root of an even share
 _STARK = 0.1  # of the labels
 _ONE_ROW = 1 / 3  # of a total
-_FILLED = 0.8
+_FILLED, _ROUNDING = 0.8, 0.01
 _MANY = 8  # labels
 _OUTWEIGHS = 1.5  # times their share of the rows
 _MOST_TOLD, _MOST_TRIED = 4, 30
@@ -94,13 +94,25 @@ class LeadingGroups(Evidence, kw_only=True):
 @rule(LeadingGroups)
 def leading_groups(table: Table) -> list[LeadingGroups]:
     """Which labels have most rows is in the opening and on the cards."""
-    if is_study(table) or total_rows(table) or is_answered(table) or counting_column(table):
+    if is_study(table) or is_answered(table) or counting_column(table):
         return []
+    if total_rows(table):
+        return _unlike(table, parts) if (parts := _parts_of_the_total(table)) else []
     if flow := next((each for each in subjects(table) if each.indicator and each.column.role == "money"), None):
         return _unlike(table, flow) if flow.column.meaning.additive else []
     amount = main_amount(table)
     is_spread = amount and amount.values[-1] < _ONE_ROW * (amount.values @ amount.weights)  # else that row leads
     return _unlike(table, Subject(amount)) if amount and is_spread and can_be_summed(table, amount) else []
+
+
+def _parts_of_the_total(table: Table) -> Subject | None:
+    """Only where they add up to the rows that are totals, as else some may overlap."""
+    totals, amount = total_rows(table), next(iter(ranked_measures(table)), None)
+    if not totals or not amount or not table.fullest.complete or not amount.meaning.additive or amount.values[0] < 0:
+        return None
+    is_total, values = table.fullest.matching(totals.condition), table.fullest.numbers(amount)
+    add_up = np.isclose(np.nansum(values[~is_total]), np.nansum(values[is_total]), rtol=_ROUNDING)
+    return Subject(amount, among=~totals.condition, only="that are not totals") if add_up else None
 
 
 def _unlike(table: Table, summed: Subject) -> list[LeadingGroups]:
@@ -144,7 +156,9 @@ def _leading(table: Table, summed: Subject) -> Iterator[LeadingGroups]:
             flow=summed.indicator,
             leaders=leaders,
             of_rows=float(sizes[order[:most]].sum() / sizes.sum()),
-            scope=rows.scope.having(rows.frame[column.key].count(), "a label"),
+            scope=rows.scope.narrowed(int(sizes.sum()), summed.only)
+            if total_rows(table)
+            else rows.scope.having(rows.frame[column.key].count(), "a label"),
             severity="medium" if is_stark else "low",
             consequence=0.55 + 0.02 * telling,
         )

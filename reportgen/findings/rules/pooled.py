@@ -93,7 +93,8 @@ class AggregateRows(Evidence, kw_only=True):
         return [self.column.name, *([self.overcount.measure.name] if self.overcount else [])]
 
     def covers(self, other: Evidence) -> bool:
-        is_of_shape = bool(other.names) and other.kind not in _OF_GAPS
+        """Shares of an amount are taken without the totals, or not at all."""
+        is_of_shape = bool(other.names) and other.kind not in (*_OF_GAPS, "concentration")
         return is_of_shape and set(other.names) <= {self.column.name, *names_of(self.measures)}
 
     def words(self, items: Sequence[Self]) -> Words:

@@ -139,7 +139,7 @@ class PersonalData(Evidence, kw_only=True):
 @rule(PersonalData)
 def personal_columns(table: Table) -> Iterator[PersonalData]:
     for column in table.columns.values():
-        if holds := column.typing.personal:
+        if holds := column.typing.personal or ("a few email addresses" if column.withholds_emails else None):
             shown = bool(table.options.sample_rows) or table.options.label == column.name
             is_public = holds in ("street addresses", "exact places") and not column.about_people  # of shops or works
             severity: Severity = "low" if is_public else "medium"

@@ -1,4 +1,4 @@
-"""The main figure year by year, where it differs without a trend, a jump or a wave."""
+"""The main figure year by year, or month by month, where it differs without a trend, a jump or a wave."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,19 +9,19 @@ import polars as pl
 
 from reportgen.facts.amounts import can_be_summed
 from reportgen.facts.headlines import headline_measure, is_named, main_amount
-from reportgen.facts.history import TIME, history
+from reportgen.facts.history import TIME, are_filled_alike, history
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.facts.suspects import screened
 from reportgen.facts.trial_rows import independent_rows
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import OverTime
 from reportgen.findings.phrases import short_name
-from reportgen.findings.registry import outranking, rule
+from reportgen.findings.registry import of_kinds, outranking, rule
 from reportgen.report.charts import Bars
 from reportgen.stats.groups import variance_explained, within
 from reportgen.stats.pvalues import convincing, normal_p
 from reportgen.stats.ranks import ranks
-from reportgen.structure.periods import YEARS
+from reportgen.structure.periods import MONTHS, YEARS, Unit
 from reportgen.structure.time_axis import is_register
 from reportgen.structure.timeline import MONTH, time_columns
 from reportgen.structure.totals import total_rows
@@ -29,8 +29,8 @@ from reportgen.table.column import Column, names_of
 from reportgen.table.table import Table
 from reportgen.wording import label, listing, names, number, quoted
 
-_RATIO = 1.25
-_MOST_LISTED, _MOST_YEARS = 8, 12
+_RATIO, _RATIO_OF_MONTHS = 1.25, 2.5
+_MOST_LISTED, _MOST_PERIODS, _FEWEST_MONTHS = 8, 12, 3
 _STUB = 0.4  # of the next period
 _FEWEST_ROWS = 30  # in each period, for its median
 _PERIOD = "period"
@@ -41,9 +41,9 @@ Statistic = Literal["total", "median", "rows"]
 class UnequalPeriods(Evidence, kw_only=True):
     kind = "trend"
     raised_when = (
-        f"In a working table of up to {_MOST_LISTED} periods, or in the last {_MOST_YEARS} whole years of events, the "
-        f"main total, median or number of rows is {_RATIO} times as high in one as in another, and no trend, jump or "
-        "wave tells of it. Medium for a named measure."
+        f"In a working table of up to {_MOST_LISTED} periods, or in the last {_MOST_PERIODS} whole years or months of "
+        f"events, the main total, median or number of rows is {_RATIO} times as high in one as in another "
+        f"({_RATIO_OF_MONTHS} for months), and no trend, jump or wave tells of it. Medium for a named measure."
     )
     yields_to = ("trend", "level_shift")
     time: list[Column]
@@ -81,13 +81,15 @@ class UnequalPeriods(Evidence, kw_only=True):
 
 @rule(UnequalPeriods)
 def unequal_periods(table: Table) -> Iterator[UnequalPeriods]:
-    if is_study(table) or total_rows(table) or not table.fullest.complete or (rows := _by_period(table)) is None:
+    if is_study(table) or total_rows(table) or not table.fullest.complete or not (dated := _by_period(table)):
         return
     followed = [
         item.measure for item in outranking(table, UnequalPeriods) if isinstance(item, OverTime) and item.is_course
     ]
+    if dated[1] is MONTHS and (followed or of_kinds(table, ["time_gap"])):
+        return  # which would mostly be told again
     for measure, statistic in _subjects(table):
-        if measure not in followed and (found := _unequal(table, rows, measure, statistic)):
+        if measure not in followed and (found := _unequal(table, *dated, measure, statistic)):
             yield found
             return
 
@@ -97,18 +99,21 @@ def _has_few_periods(table: Table) -> bool:
     return len(times) == 1 and not times[0].is_date and times[0].distinct <= _MOST_LISTED
 
 
-def _by_period(table: Table) -> pl.LazyFrame | None:
-    """The rows, each with one of a few periods or with its calendar year. Years that are cut short are left out."""
+def _by_period(table: Table) -> tuple[pl.LazyFrame, Unit] | None:
+    """The rows, each with one of a few periods, or with its calendar year or month if that is not cut short."""
     if _has_few_periods(table):
-        return table.fullest.frame.lazy().with_columns(time_columns(table)[0].expr.alias(_PERIOD))
-    if not (past := history(table)) or past.design != "events" or past.line.step > 1.1 * YEARS.seconds:
+        return table.fullest.frame.lazy().with_columns(time_columns(table)[0].expr.alias(_PERIOD)), YEARS
+    if not (past := history(table)) or past.design != "events":
         return None
-    years = past.series(None, unit=YEARS).part(slice(-_MOST_YEARS, None))
-    if len(years.periods) < 2:
-        return None
-    whole = years.part(slice(int(np.argmax(years.rows >= _STUB * years.rows.mean())), None))  # after the strays
-    year = pl.from_epoch(pl.col(TIME).cast(pl.Int64)).dt.year()
-    return past.frame.filter(whole.during).with_columns(year.alias(_PERIOD))
+    for unit, fewest in ((YEARS, 2), (MONTHS, _FEWEST_MONTHS)):
+        periods = past.series(None, unit=unit).part(slice(-_MOST_PERIODS, None))
+        if len(periods.periods) >= fewest and past.line.step <= 1.1 * unit.seconds:
+            start = int(np.argmax(periods.rows >= _STUB * periods.rows.mean()))  # after the strays
+            whole = periods.part(slice(start, None))
+            place = pl.lit(pl.Series(unit.start(whole.periods))).search_sorted(pl.col(TIME), "right") - 1
+            period = pl.lit(pl.Series([*map(unit.label, whole.periods)])).gather(place)
+            return past.frame.filter(whole.during).with_columns(period.alias(_PERIOD)), unit
+    return None
 
 
 def _subjects(table: Table) -> Iterator[tuple[Column | None, Statistic]]:
@@ -124,21 +129,29 @@ def _subjects(table: Table) -> Iterator[tuple[Column | None, Statistic]]:
         yield None, "rows"
 
 
-def _unequal(table: Table, rows: pl.LazyFrame, measure: Column | None, statistic: Statistic) -> UnequalPeriods | None:
+def _unequal(
+    table: Table, rows: pl.LazyFrame, unit: Unit, measure: Column | None, statistic: Statistic
+) -> UnequalPeriods | None:
     cells = measure.expr.filter(measure.expr.is_finite()) if measure else pl.int_range(pl.len()) * 0 + 1
     figure = cells.median() if statistic == "median" else cells.sum()
     # Square roots, so that a few giant rows do not hide what many show.
     roots = {"roots": (cells.sign() * cells.abs().sqrt()).sum(), "noise": cells.abs().sum()}
-    periods = rows.drop_nulls(_PERIOD).group_by(_PERIOD).agg(figure=figure, rows=cells.len(), **roots)
+    periods = (
+        rows.drop_nulls(_PERIOD)
+        .group_by(_PERIOD)
+        .agg(figure=figure, rows=cells.len(), filled=cells.len() / pl.len(), **roots)
+    )
     found = periods.filter(pl.col("rows") >= (_FEWEST_ROWS if statistic == "median" else 1)).sort(_PERIOD).collect()
     if found.height < 2 or (measure and found["rows"].to_numpy().min() < measure.fewest_rows):
         return None
     labels, figures = [*map(label, found[_PERIOD])], found["figure"].to_numpy().astype(float)
     low, high = _extremes(figures, may_be_cut=statistic != "median")
-    if not figures[high] >= _RATIO * figures[low] > 0:
+    if not figures[high] >= (_RATIO if unit is YEARS else _RATIO_OF_MONTHS) * figures[low] > 0:
+        return None
+    if not are_filled_alike(found["filled"][low], found["filled"][high]):
         return None
     if measure and statistic == "median":
-        p = _median_p(table, measure)
+        p = _median_p(table, measure, unit)
     else:  # a sum of independent events varies by the sum of their squares
         ends = found[[low, high]]
         p = normal_p(max(np.diff(ends["roots"])[0], 0) / math.sqrt(ends["noise"].sum()))
@@ -164,11 +177,11 @@ def _extremes(figures: np.ndarray, may_be_cut: bool) -> tuple[int, int]:
     return min(places, key=figures.__getitem__), max(places, key=figures.__getitem__)
 
 
-def _median_p(table: Table, measure: Column) -> float:
+def _median_p(table: Table, measure: Column, unit: Unit) -> float:
     past, [time, *_] = history(table), time_columns(table)
     moments = past.line.seconds if past else table.sample.codes(time) * YEARS.seconds + YEARS.seconds / 2
     rows = np.flatnonzero(np.isfinite(moments + table.sample.numbers(measure)))
-    codes = np.unique(YEARS.number(moments[rows]), return_inverse=True)[1]
+    codes = np.unique(unit.number(moments[rows]), return_inverse=True)[1]
     scores = ranks(table.sample.numbers(measure)[rows])
     rest = within(codes, scores)
     return variance_explained(codes, scores).p_value(independent_rows(table, rows, scores - rest, rest))

@@ -1,0 +1,122 @@
+"""Links that the way a table is kept brings about, and that are therefore no findings."""
+
+import numpy as np
+import pytest
+from findings.relationships import DAY, START, frame
+
+import reportgen
+
+ROWS = 2_000
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def told(columns):
+    return {finding.evidence["type"]: finding for finding in reportgen.profile(frame(columns)).findings}
+
+
+def test_what_a_denial_sets_to_zero_does_not_drive_it(rng):
+    is_denied = rng.random(ROWS) < 0.04
+    columns = {"status": np.where(is_denied, "denied", "granted"), "workers": rng.geometric(0.2, ROWS) * ~is_denied}
+    assert "HeadlineDifference" not in told(columns)
+
+
+@pytest.mark.parametrize("name", ["page", "SeqPos", "Image Position", "page_number"])
+def test_a_place_in_a_sequence_is_not_what_a_table_is_about(rng, name):
+    kind = rng.choice(["north", "south", "east"], ROWS)
+    report = reportgen.profile(frame({"kind": kind, name: rng.geometric(np.where(kind == "east", 0.2, 0.5))}))
+    assert report.dataset.subject is None
+    assert not [finding for finding in report.findings if name in finding.columns]
+
+
+def test_nobody_adds_up_a_count_of_a_groups_rows(rng):
+    host = np.repeat(np.arange(300), rng.geometric(0.15, 300))
+    assert "RepeatedAmount" not in told({"host_id": host + 7_000, "listings_count": np.bincount(host)[host]})
+
+
+@pytest.mark.parametrize(("seconds", "is_told"), [(2, False), (2_000, True)])
+def test_two_times_that_one_program_writes_are_no_wait(rng, seconds, is_told):
+    created = START + rng.random(ROWS) * 300 * 86_400 // 1 * np.timedelta64(1, "s")
+    paid = created + rng.integers(1, seconds + 1, ROWS) * np.timedelta64(1, "s")
+    assert ("Elapsed" in told({"created_at": created, "paid_at": paid})) == is_told
+
+
+def test_an_orders_total_is_not_credited_to_its_first_line(rng):
+    order = np.repeat(np.arange(800), rng.integers(1, 4, 800))
+    item = rng.integers(0, 8, len(order))
+    is_first = np.r_[True, np.diff(order) > 0]
+    total = np.bincount(order, 2.0**item + rng.random(len(order)))[order].round(2)
+    columns = {
+        "order": np.char.add("#", (1_000 + order).astype(str)),
+        "created": START + order * DAY // 4,
+        "item": np.char.add("item ", np.array([*"ABCDEFGH"])[item]),
+        "amount": np.where(is_first, total, np.nan),
+        "shipping": np.where(is_first, rng.uniform(3, 9, len(order)).round(2), np.nan),
+    }
+    findings = told(columns)
+    assert "FirstLineOnly" in findings
+    assert not [finding for finding in findings.values() if {"amount", "item"} <= set(finding.columns)]
+
+
+def test_a_unit_belongs_to_the_number_that_is_named_most_like_it(rng):
+    is_monthly = rng.random(ROWS) < 0.2
+    columns = {
+        "basic_number_of_hours": rng.integers(35, 50, ROWS),
+        "basic_rate_of_pay": (rng.uniform(9, 14, ROWS) * np.where(is_monthly, 160, 1)).round(2),
+        "basic_unit_of_pay": np.where(is_monthly, "Month", "Hour"),
+    }
+    assert told(columns)["MixedUnits"].headline.startswith("“basic_rate_of_pay” mixes 2 units")
+
+
+def test_those_who_answer_only_a_second_survey_did_not_stop(rng):
+    first, second = rng.random(ROWS) < 0.75, rng.random(ROWS) < 0.15
+    columns = {"respondent": np.arange(ROWS)}
+    for part, took_part, questions in (("Start", first, 14), ("End", ~first & (rng.random(ROWS) < 0.8) | second, 6)):
+        for number in range(questions):
+            answers = np.where(took_part, rng.integers(1, 6, ROWS), np.nan)
+            columns[f"{part}: how do you rate topic {chr(65 + number)}?"] = answers
+    assert "DropOut" not in told(columns)
+    assert "DropOut" in told({name: cells for name, cells in columns.items() if not name.startswith("End")})
+
+
+@pytest.mark.parametrize(("name", "labels"), [("Frequency", ("Hourly", "Per Annum")), ("Unit_of_Pay", ("H", "A"))])
+def test_pay_by_the_hour_is_not_compared_with_pay_by_the_year(rng, name, labels):
+    is_yearly = rng.random(ROWS) < 0.3
+    wage = (rng.uniform(9, 30, ROWS) * np.where(is_yearly, 2_000, 1)).round(2)
+    findings = told({"wage": wage, name: np.array(labels)[is_yearly * 1]})
+    assert findings["MixedUnits"].headline.startswith("“wage” mixes 2 units")
+    assert "HeadlineDifference" not in findings
+
+
+def daily_pledges(rng):
+    states = [f"State {letter}" for letter in "ABCDEFGHIJ"]
+    day, state = np.divmod(np.arange(400 * 10), 10)
+    return day, np.array(states)[state], rng.poisson(np.where(state == 0, 900, 40) * rng.lognormal(0, 1, len(day)))
+
+
+def test_a_new_spelling_is_no_new_entity(rng):
+    day, state, count = daily_pledges(rng)
+    state = np.where((day > 250) & (state < "State D"), np.char.upper(state), state)
+    findings = told({"date": START + day * DAY, "state": state, "pledge_count": count})
+    assert "Respelled" in findings
+    assert "PanelCoverage" not in findings
+
+
+def test_parts_are_ranked_without_their_total(rng):
+    day, state, count = daily_pledges(rng)
+    columns = {
+        "date": START + np.r_[day, np.arange(400)] * DAY,
+        "state": np.r_[state, ["Total"] * 400],
+        "pledge_count": np.r_[count, np.bincount(day, count)],
+    }
+    [item] = told(columns)["LeadingGroups"].evidence["items"]
+    assert item["leaders"] == {"State A": pytest.approx(count[state == "State A"].sum() / count.sum())}
+
+
+def test_two_giants_do_not_make_size_and_price_one_thing(rng):
+    area = np.r_[rng.lognormal(4.4, 0.3, 900), 2_400, 3_000]
+    price = np.r_[area[:900] * rng.lognormal(3.4, 0.2, 900), 80_000, 102_000]
+    assert "Collinear" not in told({"area": area.round(), "price": price.round(), "floor": rng.integers(0, 9, 902)})

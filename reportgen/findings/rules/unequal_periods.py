@@ -16,7 +16,7 @@ from reportgen.facts.trial_rows import independent_rows
 from reportgen.findings.evidence import Evidence, Words
 from reportgen.findings.over_time import OverTime
 from reportgen.findings.phrases import short_name
-from reportgen.findings.registry import of_kinds, outranking, rule
+from reportgen.findings.registry import outranking, rule
 from reportgen.report.charts import Bars
 from reportgen.stats.groups import variance_explained, within
 from reportgen.stats.pvalues import convincing, normal_p
@@ -86,8 +86,8 @@ def unequal_periods(table: Table) -> Iterator[UnequalPeriods]:
     followed = [
         item.measure for item in outranking(table, UnequalPeriods) if isinstance(item, OverTime) and item.is_course
     ]
-    if dated[1] is MONTHS and (followed or of_kinds(table, ["time_gap"])):
-        return  # which would mostly be told again
+    if dated[1] is MONTHS and followed:
+        return  # months would mostly tell that again
     for measure, statistic in _subjects(table):
         if measure not in followed and (found := _unequal(table, *dated, measure, statistic)):
             yield found
@@ -105,7 +105,8 @@ def _by_period(table: Table) -> tuple[pl.LazyFrame, Unit] | None:
         return table.fullest.frame.lazy().with_columns(time_columns(table)[0].expr.alias(_PERIOD)), YEARS
     if not (past := history(table)) or past.design != "events":
         return None
-    for unit, fewest in ((YEARS, 2), (MONTHS, _FEWEST_MONTHS)):
+    has_gap = np.diff(past.line.times).max() > MONTH / 2  # which has a finding of its own
+    for unit, fewest in [(YEARS, 2)] if has_gap else [(YEARS, 2), (MONTHS, _FEWEST_MONTHS)]:
         periods = past.series(None, unit=unit).part(slice(-_MOST_PERIODS, None))
         if len(periods.periods) >= fewest and past.line.step <= 1.1 * unit.seconds:
             start = int(np.argmax(periods.rows >= _STUB * periods.rows.mean()))  # after the strays

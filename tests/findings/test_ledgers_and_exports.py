@@ -393,7 +393,12 @@ def test_shared_non_answers_are_no_misplaced_labels(rng):
 
 
 @pytest.mark.parametrize("every", [4, 50], ids=["read as labels", "read as numbers"])
-def test_other_headings_among_the_rows_are_told(rng, tmp_path, every):
+@pytest.mark.parametrize("is_sampled", [False, True])
+def test_other_headings_among_the_rows_are_told(rng, tmp_path, monkeypatch, every, is_sampled):
+    if is_sampled:
+        monkeypatch.setattr("reportgen.scan.plan.sample_size", lambda columns: 300)
+        monkeypatch.setattr("reportgen.table.table.Table.stored", None)
+
     def saved(heading):
         lines = [f"town {n},{','.join(map(str, rng.integers(9_000, size=3)))}" for n in range(1_000)]
         lines[400::every] = [f"place,{heading}"] * len(lines[400::every])

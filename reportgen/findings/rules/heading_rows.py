@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from operator import add
 from typing import Self
 
 import polars as pl
@@ -64,6 +65,7 @@ def headings_among_the_rows(table: Table) -> Iterator[HeadingRows]:
 
 
 def _coincide(table: Table, found: dict[Column, MatchingCells], rows: int) -> bool:
-    """Among numbers, the scanned rows keep only a gap where the word was. A sample cannot confirm a count."""
+    """Among numbers, the scanned rows keep only a gap where the word was."""
     marks = (column.expr.is_null() if column.is_numeric else cells.where() for column, cells in found.items())
-    return table.fullest.complete and table.fullest.matching(pl.all_horizontal(marks)).sum() >= rows
+    together = pl.all_horizontal(marks).sum()
+    return bool(table.fold(lambda frame: frame.select(together).item(), add, found) >= rows)

@@ -32,6 +32,7 @@ _QUESTION = 8  # words, from which a name is a question, and its words say littl
 _SHORTEST_ENDING = 5  # letters; current does not end in rent
 _SHORT_NAME = 4  # words; in a longer name, one in the middle says little
 _FEWEST_BEFORE_A_FLAG = 6  # columns
+_BOXES_BESIDE = 2  # on each side
 _USUAL = 0.05  # of the rows; among several outcomes, a rarer one is not the story
 _PRICED = 0.25  # of the rows; many deals, claims and visits have no sum of money
 _STRAY = 0.02  # of an event's rows
@@ -143,8 +144,17 @@ def named_event(table: Table) -> MainEvent | None:
     """Such as churn, a cancelled order or an error in a log."""
     outcomes = [c for c in table.categorical if 2 <= c.distinct <= _MOST_STATES and 2 * c.count >= table.rows]
     events = [event for column in outcomes if (event := event_of(column)) and not _is_often_unknown(column)]
-    events = [event for event in events if not _is_respelled(event)]
+    events = [event for event in events if not _is_respelled(event) and not _is_one_rare_tick(table, event.column)]
     return min(events, key=lambda event: not _names_event(event.column.name), default=None)
+
+
+def _is_one_rare_tick(table: Table, column: Column) -> bool:
+    """In the middle of a run of boxes, such as reasons, one may be named like an outcome."""
+    columns = list(table.columns.values())
+    at = columns.index(column)
+    around = columns[max(at - _BOXES_BESIDE, 0) : at + _BOXES_BESIDE + 1]
+    is_within = len(around) > 2 * _BOXES_BESIDE and all(box.distinct <= 2 for box in around)
+    return is_within and column.commonest_share > 1 - _USUAL
 
 
 def _is_respelled(event: MainEvent) -> bool:

@@ -105,6 +105,9 @@ def text_keys(name: str, values: pl.Series, present: int, categorical: bool) -> 
 
 def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Verdict | None:
     """For whole numbers. `years` says that they could all be years."""
+    is_compact = values[0] >= 0 and values[-1] < _DENSE * len(values) and present >= 2 * len(values)
+    if is_compact and _names_a_territory(words(name)):
+        return _CODES
     if values[0] < -1 or names_measure(name) or not word_list("roles", "rank").isdisjoint(words(name)):
         return None
     parts = words(name)
@@ -142,6 +145,13 @@ def numeric_keys(name: str, values: pl.Series, present: int, years: bool) -> Ver
     if grouping and (compact or noun in _KINDS) and present >= 2 * distinct:
         return "nominal", "its name and its few repeated numbers suggest codes for groups"
     return None
+
+
+def _names_a_territory(parts: tuple[str, ...]) -> bool:
+    """Such as a police district or a community area, but not the sales of a district."""
+    if len(parts) != 2 or names_measure(parts[0]):
+        return False
+    return has_word("keys", parts[1:], "territories") or (parts[1] == "area" and has_word("keys", parts, "territories"))
 
 
 def _spans_magnitudes(values: np.ndarray) -> bool:

@@ -186,3 +186,22 @@ def test_months_are_compared_where_there_is_no_second_year(rng):
     )
     told = found({"date": date, "crew": rng.choice(["a", "b"], len(date))}, "trend", "level_shift")
     assert any("2022-05" in finding.message for finding in told)
+
+
+def test_a_short_last_year_with_many_open_cases_is_among_the_extremes(rng):
+    day = np.sort(rng.integers(0, 12 * 365 + 150, 10_000))
+    is_open = rng.random(10_000) < np.where(day >= 12 * 365 + 3, 0.14, 0.015)
+    columns = {
+        "received": START + day * DAY,
+        "status": np.where(is_open, "Open", "Closed"),
+        "office": rng.choice([*"abc"], 10_000),
+    }
+    [finding] = of_type(columns, "ChangingRate")
+    last = 1 - is_open[columns["received"] >= np.datetime64("2033")].mean()
+    assert finding.headline.endswith(f"dips to {last:.0%} in 2033")
+
+
+def test_one_mass_filing_is_told_beside_smaller_ones(rng):
+    day = np.r_[rng.integers(0, 1_800, 8_000), np.repeat([300, 600, 900, 1_200, 1_500], [25, 240, 25, 25, 25])]
+    [finding] = found({"filed": START + day * DAY, "ward": rng.choice([*"abc"], len(day))}, "concentration")
+    assert finding.evidence["items"][0]["peaks"][0]["value"] == (day == 600).sum()

@@ -31,7 +31,7 @@ def test_a_mean_without_suspects_says_so():
     values[:5] = 1e6
     [finding] = found(clean() | {"v": values}, "skew")
     assert f"is {values[5:].mean():.2f} and" in finding.why
-    assert finding.why.endswith("(in the 495 rows without suspect or extreme values).")
+    assert finding.why.endswith("(in the 495 rows without suspect values).")
 
 
 def test_negative_values_get_yeo_johnson_at_the_likeliest_power():

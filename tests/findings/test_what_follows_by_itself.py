@@ -120,3 +120,34 @@ def test_two_giants_do_not_make_size_and_price_one_thing(rng):
     area = np.r_[rng.lognormal(4.4, 0.3, 900), 2_400, 3_000]
     price = np.r_[area[:900] * rng.lognormal(3.4, 0.2, 900), 80_000, 102_000]
     assert "Collinear" not in told({"area": area.round(), "price": price.round(), "floor": rng.integers(0, 9, 902)})
+
+
+def test_one_rare_box_among_many_is_not_the_outcome(rng):
+    reasons = {"Breach": 0.3, "Nuisance": 0.2, "Condo Conversion": 0.01, "Demolition": 0.1, "Late Rent": 0.2}
+    columns = {name: rng.random(ROWS) < share for name, share in reasons.items()}
+    assert (
+        reportgen.profile(
+            frame({"notice_id": np.arange(ROWS)} | columns | {"ward": rng.choice([*"abc"], ROWS)})
+        ).dataset.subject
+        is None
+    )
+
+
+def test_a_saved_index_hides_no_repeated_adverts(rng, tmp_path):
+    advert = np.r_[np.arange(1_500), np.repeat(np.arange(20), 15)]
+    cells = {
+        "price": rng.integers(500, 30_000, 1_500),
+        "miles": rng.integers(0, 90_000, 1_500),
+        "city": rng.choice([*"abcdef"], 1_500),
+    }
+    frame({name: values[advert] for name, values in cells.items()}).to_pandas().to_csv(tmp_path / "adverts.csv")
+    assert "300 rows (17%) repeat an earlier row" in [
+        f.headline for f in reportgen.profile(tmp_path / "adverts.csv").findings
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("police_district", "nominal"), ("community_area", "nominal"), ("floor_area", "continuous")]
+)
+def test_numbered_territories_are_labels(rng, name, kind):
+    assert reportgen.profile(frame({name: rng.integers(1, 70, ROWS)})).variables[name].type == kind

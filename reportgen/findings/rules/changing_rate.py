@@ -47,11 +47,12 @@ class ChangingRate(Evidence, kw_only=True):
     def words(self, items: Sequence[Self]) -> Words:
         earlier, later = (f"{percent(level.value)} in {level.when}" for level in (self.earlier, self.later))
         rate = sentence_case(event_in(self.column, self.label, brief=True).rate)
-        high = max(self.earlier, self.later)
+        low, high = sorted((self.earlier, self.later))
+        verb, extreme = ("dips to", low) if low.value > 1 / 2 else ("peaks at", high)
         return Words(
-            headline=f"{rate} peaks at {percent(high.value)} in {high.when}",
+            headline=f"{rate} {verb} {percent(extreme.value)} in {extreme.when}",
             message=f"The share of rows in which {quoted(self.column.name)} is {quoted(self.label)} changes over "
-            f"time: at its extremes it is {earlier} and {later}{self.scope.aside}.",
+            f"time: at its extremes, among periods with enough rows, it is {earlier} and {later}{self.scope.aside}.",
             why="The overall rate mixes unlike periods. The latest outcomes may also not be known yet.",
             advice="Compare groups within the same period, and test models on later rows than they learn from.",
         )
@@ -68,7 +69,8 @@ def rates_that_change(table: Table) -> Iterator[ChangingRate]:
     periods, period = np.unique(unit.number(known[TIME].to_numpy()), return_inverse=True)
     rows, hits = np.bincount(period), np.bincount(period, known["happened"].cast(pl.Float64).to_numpy())
     overall = hits.sum() / rows.sum()
-    kept = rows * min(overall, 1 - overall) >= _EXPECTED
+    rarer = hits if overall < 1 / 2 else rows - hits
+    kept = np.maximum(rows * min(overall, 1 - overall), rarer) >= _EXPECTED
     if kept.sum() < 3:
         return
     periods, rows, hits = periods[kept], rows[kept], hits[kept]

@@ -80,10 +80,11 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
     ids = [] if repeats else _serial_ids(table)
     columns = [column for column in columns if column not in ids]
     keys = [key for key in table.row_keys if key not in {column.exact_key for column in ids}]
+    are_issued = any(column.name != "column_1" for column in ids)  # a frame's saved index says nothing of a row
     if ids and len(columns) > 2:
         hashes = table.sample.frame.select(keys).hash_rows()
         repeats = table.rows - hashes.n_unique()
-        if repeats > _MOSTLY_PAIRS * hashes.filter(hashes.is_duplicated()).n_unique():
+        if are_issued and repeats > _MOSTLY_PAIRS * hashes.filter(hashes.is_duplicated()).n_unique():
             return
     if repeats <= error:
         return
@@ -96,7 +97,7 @@ def repeated_rows(table: Table) -> Iterator[RepeatedRows]:
         return
     if verdict != "copies" and repeats <= _FEW and count.share < _MATTERS and not table.options.target:
         return  # the overview counts them
-    if ids and (verdict != "unexplained" or repeats < _FEWEST_RENUMBERED or count.share < 2 * _MATTERS):
+    if are_issued and (verdict != "unexplained" or repeats < _FEWEST_RENUMBERED or count.share < 2 * _MATTERS):
         return
     severity: Severity = "high" if verdict == "copies" and count.share >= _DISTORTS else "medium"
     if verdict == "perhaps chance" or count.share < _MATTERS or repeats < 2:

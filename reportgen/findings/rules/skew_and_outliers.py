@@ -106,11 +106,13 @@ def skewed_columns(table: Table) -> Iterator[LongTail]:
             matters = is_study(table) or is_pulled or (abs(skewness) >= _EXTREME and not names_its_rows(table))
         if not matters or (rest.mean - stats.median) * skewness < 0:  # the mean then lies away from the tail
             continue
+        if column.name != table.options.target and (far := far_out(rest, skewed=True)) and not far.is_tail:
+            continue  # its far values have a finding, and would make up these figures
         transform = best_transform(rest) if place < _MOST_TRANSFORMED else None
         yield LongTail(
             column=column,
             judged=ValueRange(rest.low, rest.high),
-            scope=table.scope.without_suspects(rest.rows) if one.is_trimmed else None,
+            scope=table.scope.narrowed(rest.rows, "without suspect values") if one.is_trimmed else None,
             skewness=skewness,
             mean=rest.mean if one.is_trimmed else stats.mean or 0.0,
             median=rest.at(0.5)[0] if one.is_trimmed else stats.median,

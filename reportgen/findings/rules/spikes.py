@@ -26,6 +26,7 @@ _OTHER_UNIT = 10  # times the median of events, on one day
 _FEWEST_ROWS = 20
 _SHARE = 0.05  # of all rows, or of the total, lie in the highest spikes
 _DOMINATES = 0.2
+_TOWERS = 20  # times the periods nearby
 _MOST_NAMED = 3
 
 
@@ -148,5 +149,6 @@ def _standing_out(past: History, series: Series) -> np.ndarray:
         and len(at) <= max(_MOST_NAMED, len(values) / (20 if series.measure else 5))
     )
     is_alone = len(at) <= _MOST_NAMED and (series.measure or values[at].sum() >= _SHARE / 2 * values.sum())
-    matters = is_alone or values[at[:_MOST_NAMED]].sum() >= _SHARE * np.abs(values).sum()
+    towers = len(at) and not series.measure and values[at[0]] >= max(_TOWERS * middle[at[0]], _SHARE / 2 * values.sum())
+    matters = is_alone or towers or values[at[:_MOST_NAMED]].sum() >= _SHARE * np.abs(values).sum()
     return at if is_peak and matters else at[:0]

@@ -52,7 +52,7 @@ class Wave(OverTime, kw_only=True):
         brief, behind = (f", {self.cause.brief}", self.cause.sentence()) if self.cause else ("", "")
         return Words(
             headline=f"{sentence_case(self.subject(brief=True))} is highest in {self.high.when}{brief}",
-            message=f"{sentence_case(self.subject())} goes up and down over time: it averages {high} in "
+            message=f"{sentence_case(self.subject())} varies over time: it averages {high} in "
             f"{self.high.when}, but {low} in {self.low.when}{self.aside}.{behind}",
             why="Any comparison between rows of different periods is partly a comparison of the periods.",
             advice="Is it a season, an event or a change in recording? Compare like periods.",

@@ -5,6 +5,8 @@ from reportgen.errors import InputError
 
 LABELS = [f"label {n}" for n in range(2000)]
 RARE_NAMES = ["Thandiwe Dlamini", "Oyelaran Adebayo", "Siosaia Fifita", "Aroha Ngata", "Eilidh MacAskill"]
+RARE_WORDS = ["Fifita", "Ngata", "MacAskill", "Tuilagi", "Oyelaran", "Quaye"]
+NAMES = "people's names"
 
 
 @pytest.mark.parametrize(
@@ -61,6 +63,17 @@ RARE_NAMES = ["Thandiwe Dlamini", "Oyelaran Adebayo", "Siosaia Fifita", "Aroha N
         ),
         *((name, ["1980-01-31", "1975-06-02"], "dates of birth") for name in ("D.O.B.", "Geb.-Datum", "fecha_nac")),
         ("v", ["00000000T", "00000001R"], "national id numbers"),
+        *((name, RARE_WORDS, NAMES) for name in ("Contact_Last", "OWNER_LN", "agentGiven", "Technician", "Judge 2")),
+        *((name, [*RARE_WORDS, "Mwangi", "Lefevre"], NAMES) for name in ("Xq_Last", "sur_xq", "Nom candidat")),
+        ("Officer involved", RARE_WORDS[:3], NAMES),
+        ("enumerator", [f"{word}{end}".lower() for word in RARE_WORDS for end in "aeo"], NAMES),
+        ("担当者の氏名", ["黒羽みどり", "鵜飼つとむ"], NAMES),
+        ("v", ["Thabo", "Jeroen", "Sachiko", "Ngata"], NAMES),
+        ("v", ["राम कुमार यादव", "सीता देवी शर्मा"], NAMES),
+        ("v", ["Maria Garcia (4471)", "1029 - John Smith", "Wei Chen #88"], NAMES),
+        ("v", ["Maria Ngata; Aroha Fifita; Tane Quaye", "John Quaye, Aroha Ngata, Tane Fifita"], NAMES),
+        ("PayPal", [f"{word}{n}" for word in RARE_WORDS for n in range(3)], "user names"),
+        ("v", ["https://www.linkedin.com/in/aroha-ngata/", "paypal.me/sfifita"], "user names"),
         ("license_plate", ["AB12 CDE", "FG34 HIJ"], "number plates"),
         ("姓名", ["张伟", "王芳"], "people's names"),
         *(
@@ -141,11 +154,29 @@ def test_personal_data_is_found_even_when_it_repeats(name, cells, noun):
         ("cookie", ["oatmeal", "shortbread"]),
         ("commit", ["eeaa2f5a0587660a515ab61a97f58023", "0a515ab61a97f58023eeaa2f5a058766"]),
         ("v", ["2020-01-01-report-v2-final", "Model-X12-AB-3-Red-XL"]),
+        ("last_status", ["Open", "Closed", "Denied", "Withdrawn", "Certified"]),
+        ("first_city", ["Charlotte", "Sofia", "Florence", "Lima", "Oslo"]),
+        ("Instructor", ["Excellent", "Good", "Fair", "Poor"]),
+        ("Doctor", ["Never", "Rarely", "Sometimes", "Often"]),
+        ("nurse", ["RN", "LPN", "CNA"]),
+        ("observer", ["Observer A", "Observer B", "Observer C"]),
+        ("teacher", ["Permanent", "Substitute", "Trainee", "Vacant"]),
+        ("winner", ["Brazil", "Germany", "Italy", "Uruguay", "France", "Spain"]),
+        ("name", [f"Klinik Desa (KD) Kampung {word} Baru" for word in RARE_WORDS]),
+        ("Twitter", ["Daily", "Weekly", "Never"]),
+        ("v", ["https://github.com/pola-rs/polars", "https://github.com/numpy/numpy"]),
         ("tokens", [1200, 56000, 340]),
     ],
 )
 def test_useful_columns_are_not_hidden(name, cells):
     assert read(cells * 5, name).typing.personal is None
+
+
+def test_the_commonest_labels_are_judged_apart_from_the_rest():
+    common = ["Smith", "Garcia", "Nguyen", "Patel", "Murphy", "Ngata"]
+    rare = [f"{word}{one}{two}" for word in RARE_WORDS for one in "aeiou" for two in "klmn"]
+    assert read(common * 20 + rare, "v").typing.personal == NAMES
+    assert read(common * 20 + rare, "county").typing.personal is None
 
 
 def test_only_a_numeric_type_lifts_the_protection():

@@ -281,3 +281,35 @@ def test_a_hidden_name_is_withheld_in_other_columns():
     page = everything(reportgen.profile(pl.DataFrame({"agent_name": agents, "filed_under": firms})))
     assert "Quill" not in page
     assert "Valley Growers" in page
+
+
+def test_the_other_half_of_a_name_is_hidden_however_unfamiliar():
+    surnames = ["Fifita", "Ngata", "Tuilagi", "Quaye"]
+    towns = ["Otaki", "Levin", "Foxton", "Bulls"]
+    frame = pl.DataFrame({"Xq_First": ["Maria", "John", "Priya", "Ahmed"], "Xq_Last": surnames, "Xq_Base": towns})
+    frame = pl.concat([frame] * 20)
+    text = everything(reportgen.profile(frame))
+    assert not any(surname in text for surname in surnames)
+    assert all(town in text for town in towns)
+    assert "Tuilagi" in everything(reportgen.profile(frame, show=["Xq_Last"]))
+
+
+@pytest.mark.parametrize(
+    ("column", "person"),
+    [
+        ("firm", "Maria Garcia"),
+        ("firm", "AROHA T. NGATA, ESQ."),
+        ("firm", "Law Office of Aroha Ngata"),
+        ("business", "Aroha Ngata t/a Kiwi Cleaning Services"),
+        ("customer_name", "Ngata, Aroha"),
+        ("v", "Refund to Maria J. Garcia"),
+    ],
+)
+def test_a_person_among_firms_is_withheld_however_many_rows_they_have(column, person):
+    firms = ["Acme Ltd", "Globex Inc", "Initech Group", "Umbrella Corp", "John Smith Holdings", "Hooli LLC"]
+    assert named([*firms, person] * 20, column) == set(firms)
+
+
+def test_a_list_of_degrees_names_nobody():
+    degrees = ["Professional degree (MD, DDS, DVM, JD)", "None", "Doctorate"]
+    assert named(degrees * 20) >= {degrees[0], degrees[2]}

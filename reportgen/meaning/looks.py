@@ -14,8 +14,9 @@ from reportgen.lexicon import word_list
 _RUNS_IN_A_KEY = 0.38  # for each character; random letters and digits give about 0.5, and joined words 0.2
 _RUNS_IN_ONE_CASE = 0.25
 _LONG_KEY = 20  # characters
-MARKED = (
-    r"[@=$\\]|/home/|/Users/|\d{3}|\d[ .:°]\w|\w[ :]\d|[A-Za-z\d]{16}|\w[_-]\w{10}|\": ?\"|-----"  # what every look has
+MARKED = (  # what every look has
+    r"[@=$\\]|/home/|/Users/|\.(?:com|me)/|"
+    r"\d{3}|\d[ .:°]\w|\w[ :]\d|[A-Za-z\d]{16}|\w[_-]\w{10}|\": ?\"|-----"
 )
 _VIN_LETTERS = "ABCDEFGH-JKLMN-P-R-STUVWXYZ"  # three runs from 1 to 9
 _VIN_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
@@ -158,6 +159,11 @@ LOOKS = (
     ),
     Look("exact places", r"\d\.\d{4,}°? ?[NS],? ?\d+\.\d{4}|=-?\d+\.\d{4,},-?\d+\.\d{4}", share=0.3),
     Look("user names", r"^@\w{3,}$|^[A-Z]{2,15}\\[a-z][\w.]+$|(?:^/home/|^/Users/|:\\Users\\)\w", share=0.3),
+    Look(  # the address of a profile
+        "user names",
+        r"\b(?:(?:facebook|github|instagram|tiktok|twitter|venmo|x)\.com|linkedin\.com/in|(?:paypal|t)\.me)/@?[\w.%-]+/?$",
+        share=0.3,
+    ),
     RANDOM_KEY,
 )
 

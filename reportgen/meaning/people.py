@@ -2,25 +2,35 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, lru_cache, partial
+from itertools import pairwise
 from typing import Literal
 
 from reportgen.lexicon import word_list
+from reportgen.meaning.scales import MOST_LEVELS, find_scale
 from reportgen.parse.names import PEOPLE, fold, words
 
 # What a column's name says of its values: that they are names, that they may be, nothing, or that they are not.
-Hint = Literal["names", "role", "role or thing", "half", "bare", "nothing", "things"]
+Hint = Literal["names", "occupation", "role", "role or thing", "half", "maybe half", "bare", "nothing", "things"]
 
 _LONGEST_NAME = 80
 # The shares of values that must be familiar names. The less the column's name says, the more it takes.
 _WITH_A_HINT, _FULL_NAMES, _SINGLE_NAMES = 0.2, 0.35, 0.6
-_MOST_NAMES, _CROWD = 3, 30
+_AMONG_SHAPED = 0.05  # is enough where nearly all the others are shaped like names too
+_COMMONEST_NAMES = 0.5
+_MOST_NAMES, _SEVERAL, _MANY, _CROWD = 3, 5, 15, 30
+_LONGEST_CODE = 3  # capitals, as in RN and LPN
 _MOSTLY = 0.8
 _ORGANISATIONS = 0.7  # of the values, from which a column of customers or owners is one of firms
 _NAME_ENDING = r"(?<=\w)(?:name|naam|namn|navn)$"
 _SURNAME_ENDING = r"\w{2}(?:[sc]k[ia]|wicz|czyk|ova|enko|escu|(?<!le)sson|oglu|poulos|[ое]ва?|вич|вна|енко)$"
 _TITLE = r"(?:^|, )(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Rev|Sir|Master|Herr|Frau|Mme|Mlle|Sra?)\.? +[^\W\d]"
 _PROSECUTION = r"(?i)(?:u\.?s\.?a?\.?|united states|state|people|commonwealth|r|regina|rex)\b[a-z ]* v\.? \w"
+_IN_PRACTICE = re.compile(r"(?i) \S+, (?:esq|dds|dmd|dvm|cpa|attorney(?: at law)?)\.?$|\blaw offices? of \w")
+_TRADING_AS = r"(?i),? (?:t/a|d/?b/?a|trading as)\b"
+# A remark in brackets, a staff number at either end, and all but the first of a list.
+_BESIDE_A_NAME = re.compile(r" *[(\[][^()]*[)\]]$|^#?\d+ *[-:] *|(?: *#| +- *)\d+$| *[;|、].*|( \w+),[^,\d]+,\D*$")
+_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0dff])+(?:['’][^\W\d_]+)?")  # \w lacks the vowel signs of Indian scripts
 _SOMEONE_WITHIN = (
     r"(?i:\b(?:of|for|to|c/o|and|&) (?:the late )?(?:mr|mrs|ms|miss)\.? |\b(?:exors?|executors?) of )[A-Z]"
 )
@@ -31,7 +41,7 @@ _names = partial(word_list, "names")
 
 def holds_names(name: str, values: Sequence[str]) -> bool:
     hint = _hint(words(name))
-    lettered = [value for value in values if len(value) <= _LONGEST_NAME and not re.search(r"[\d@]", value)]
+    lettered = _lettered(values)
     if not lettered or len(lettered) < 0.3 * len(values):
         return False
     if sum(re.match(_PROSECUTION, value) is not None for value in lettered) >= _MOSTLY * len(values):
@@ -45,14 +55,39 @@ def holds_names(name: str, values: Sequence[str]) -> bool:
         return not {value.lower() for value in lettered} <= _people("answer")
     familiar = [_parts(value) for value in lettered if _is_familiar(value)]
     titled = sum(re.search(_TITLE, value) is not None for value in lettered)
-    if hint == "nothing":
+    are_some_familiar = len(familiar) >= max(2, _AMONG_SHAPED * len(values))
+    if hint in ("role", "maybe half") and are_some_familiar and are_shaped(values):
+        return True
+    if hint in ("nothing", "maybe half"):
         return _are_plainly_names(familiar, titled, len(values))
     if len(familiar) + titled >= _WITH_A_HINT * len(values):
         return True
-    may_be_surnames = hint == "half" or (hint == "role" and len(familiar) > 1)
-    shaped = sum(_is_shaped(value, fewest_words=1 if may_be_surnames else 2) for value in lettered)
-    enough = len(values) >= (5 if hint in ("half", "bare") else 2)
-    return enough and shaped >= _MOSTLY * len(values) and (hint != "role or thing" or bool(familiar))
+    if (hint == "half" and len(values) >= _SEVERAL) or (hint == "occupation" and len(values) >= _MOST_NAMES):
+        # A few small words are answers, and many are names typed in haste.
+        return are_shaped([value.title() if value.islower() and len(values) >= _MANY else value for value in values])
+    enough = len(values) >= (_SEVERAL if hint in ("half", "bare") else 2)
+    return enough and are_shaped(values, fewest_words=2) and (hint != "role or thing" or bool(familiar))
+
+
+def leads_with_names(name: str, commonest: Sequence[str]) -> bool:
+    """The labels that a report would show. Familiar names gather there, and a spread of the rest hides them."""
+    if names_things(name):
+        return False
+    familiar = {_parts(value) for value in _lettered(commonest) if _is_familiar(value)}
+    return len(familiar) >= max(_SEVERAL, _COMMONEST_NAMES * len(commonest))
+
+
+def are_shaped(values: Sequence[str], fewest_words: int = 1) -> bool:
+    """Like names, however unfamiliar, and not like ratings, codes or kinds of people."""
+    shaped = [value for value in _lettered(values) if _is_shaped(value, fewest_words)]
+    kinds = sum(map(_is_kind_of_person, shaped))
+    are_most = 2 * kinds < len(shaped) and len(shaped) >= _MOSTLY * len(values)
+    return are_most and not (len(values) <= MOST_LEVELS and find_scale(list(values), graded=True))
+
+
+def whose_name(name: str) -> tuple[str, ...]:
+    """What Contact_First, Contact_Last and "Contact name 2" have in common."""
+    return tuple(word for word in words(name) if word not in _people("name") and word not in _people("part of a name"))
 
 
 def is_full_name(text: str, surely: bool = False) -> bool:
@@ -79,6 +114,17 @@ def is_common_name(text: str) -> bool:
     return any(given in _names("given") and surname in _names("surname") for given, surname in (ends, ends[::-1]))
 
 
+def holds_a_name(text: str) -> bool:
+    """A sole trader, or a common given name and surname among other words, as in "Refund to Maria Garcia"."""
+    owner, *trade = re.split(_TRADING_AS, text)
+    if trade:
+        return may_be_a_person(owner, is_rare=True)
+    given, surnames = _names("given"), _names("surname")
+    pairs = pairwise(part for part in _parts(text) if len(part) > 1)
+    is_named = any(one in given and two in surnames for one, two in pairs) and not _names_a_thing(text)
+    return is_named or _IN_PRACTICE.search(text) is not None
+
+
 def is_given_name(text: str) -> bool:
     return fold(text) in _names("given")
 
@@ -91,12 +137,13 @@ def names_things(name: str) -> bool:
 def names_parties(name: str) -> bool:
     """Those who pay or are paid, among whom people stand beside firms."""
     subject = [word for word in words(name) if word not in _people("name")]
-    return not _people("party").isdisjoint(subject[-1:])
+    return not _people("party").isdisjoint(subject[-1:]) or _hint(words(name)) in ("names", "occupation")
 
 
 def may_be_a_person(party: str, *, is_rare: bool) -> bool:
     """Shaped like a name, however unfamiliar. A common one also needs a given name, an initial or a comma."""
     is_name = not re.search(r"[\d&]", party) and _is_shaped(party) and len(_parts(party)) <= _MOST_NAMES
+    is_name = is_name and not _is_kind_of_person(party)
     has_initial = re.search(r"\w \w\.? \w\w", party) is not None
     return is_name and (
         is_rare or party.count(",") == 1 or has_initial or _parts(party)[0] in _names("given") or is_common_name(party)
@@ -107,33 +154,61 @@ def names_people(name: str) -> bool:
     return _hint(words(name)) == "names"
 
 
+def _lettered(values: Sequence[str]) -> list[str]:
+    alone = (_BESIDE_A_NAME.sub(lambda match: match[1] or "", value) for value in values)
+    return [value for value in alone if 0 < len(value) <= _LONGEST_NAME and not re.search(r"[\d@]", value)]
+
+
 def _is_always_personal(header: tuple[str, ...]) -> bool:
-    return not _people("personal name").isdisjoint(
-        (*header, "".join(header), "".join(header[-2:]), "".join(header[:-3:-1]))
-    )
+    unspaced = [word[-length:] for word in header if word[-1] >= "\u3040" for length in (2, 3)]
+    joined = ("".join(header), "".join(header[:-3:-1]), *map("".join, pairwise(header)))
+    return not _people("personal name").isdisjoint((*header, *joined, *unspaced))
+
+
+@cache
+def _roles() -> frozenset[str]:
+    roles = PEOPLE | _people("role") | _people("occupation")
+    return roles | {f"{role}s" for role in roles}
+
+
+def _is_kind_of_person(value: str) -> bool:
+    if len(value) <= _LONGEST_CODE and value.isupper():
+        return True
+    kinds = _people("kind of person")
+    return all(part in _roles() or part in kinds or (len(part) == 1 and part.isascii()) for part in _parts(value))
 
 
 def _names_a_thing(value: str) -> bool:
     return not _people("in a thing's name").isdisjoint(_parts(value))
 
 
+@lru_cache(maxsize=256)
 def _hint(header: tuple[str, ...]) -> Hint:
     if _is_always_personal(header):
         return "names" if _people("thing").isdisjoint(header) else "things"
-    if header in (("first",), ("middle",), ("last",)):
-        return "half"
     says_name = any(word in _people("name") or re.search(_NAME_ENDING, word) for word in header)
     subject = [re.sub(_NAME_ENDING, "", word) for word in header if word not in _people("name") | _people("link")]
     if subject in ([], ["full"]):
         return "bare" if says_name else "nothing"
-    whose, roles = subject[-1], PEOPLE | _people("role")
+    while len(subject) > 1 and subject[-1] in _people("after a role"):
+        subject.pop()
+    whose = subject[-1]
     if whose in _people("thing"):
         return "things"
+    parts = _people("part of a name")
+    if (whose in parts or subject[0] in parts) and _people("thing").isdisjoint(subject):
+        # "Owner last" is half a name, while "last owner" is a whole one and "last status" is none.
+        if header in (("first",), ("middle",), ("last",)) or (whose in parts and not _roles().isdisjoint(subject)):
+            return "names" if says_name else "half"
+        if whose not in _roles():
+            return "maybe half"
     if whose in _people("role or thing"):
         return "role or thing"
-    if says_name and (whose in roles or whose.removesuffix("s") in roles or "your" in subject[-2:]):
+    if says_name and (whose in _roles() or "your" in subject[-2:]):
         return "names"
-    return "role" if whose in roles or whose.removesuffix("s") in roles else "nothing"
+    if whose.removesuffix("s") in _people("occupation") and len(subject) <= _MOST_NAMES:  # a longer one is a question
+        return "occupation"
+    return "role" if whose in _roles() else "nothing"
 
 
 def _are_plainly_names(familiar: list[tuple[str, ...]], titled: int, values: int) -> bool:
@@ -144,8 +219,9 @@ def _are_plainly_names(familiar: list[tuple[str, ...]], titled: int, values: int
     return full >= _FULL_NAMES * values or (values >= 3 and len(familiar) >= _SINGLE_NAMES * values)
 
 
+@lru_cache(maxsize=64)  # each value is asked about several times in a row
 def _parts(value: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", fold(value)))
+    return tuple(_WORD.findall(fold(value)))
 
 
 def _is_familiar(value: str) -> bool:

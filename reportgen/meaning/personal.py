@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from reportgen.lexicon import has_word, word_list
 from reportgen.meaning.looks import EMAIL, LIKE_AN_EMAIL, LOOKS, MARKED, RANDOM_KEY, SECRET, is_personal
-from reportgen.meaning.people import holds_names, is_full_name
+from reportgen.meaning.people import holds_names, is_full_name, leads_with_names
 from reportgen.parse.names import NUMBERINGS, PEOPLE, last_word, names_code, names_measure, words
 from reportgen.wording import label
 
 _SEARCHED = 50_000
-_SAMPLE = 150
+_SAMPLE, _SHOWN = 150, 20
 _ALIKE = 0.3  # of the values, under a name that announces them
 _PASSING = 0.6  # of the values with a look, as one in ten passes a check digit by chance
 _SHORTEST_ENDING = 5  # letters of a name that may end a longer word, as in homephone
@@ -43,6 +44,7 @@ _LONG_CODE = r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z\d+/=]{8,}|(?=.*\d)\S{20,}|[\w.-]+=.
 _UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12} "
 _HANDLE = r"[a-z][a-z\d._-]{3,19}"
 _SEVERAL_USERS = 6  # fewer small words are as likely to be teams or kinds
+_MANY_USERS = 15  # more than the answers to a question
 _LIKE_ANY_CODE = ("phone numbers", "national id numbers", "IP addresses")
 # Under one of the lexicon's names for the kind, this loose likeness is enough.
 _LIKENESS = {
@@ -75,7 +77,11 @@ def find_personal(name: str, counts: pl.DataFrame) -> str | None:
     if values.dtype != pl.String:
         return None
     sample = _sample(counts)
-    return _by_name(name, sample) or ("people's names" if holds_names(name, sample) else _by_look(name, sample))
+    if noun := _by_name(name, sample):
+        return noun
+    if holds_names(name, sample) or (len(values) > _SHOWN and leads_with_names(name, _commonest(counts))):
+        return "people's names"
+    return _by_look(name, sample)
 
 
 def beside_stray_emails(name: str, counts: pl.DataFrame) -> str | None:
@@ -156,6 +162,14 @@ def _sample(counts: pl.DataFrame) -> list[str]:
     return [value[:500] for value in values.to_list()]
 
 
+def _commonest(counts: pl.DataFrame) -> list[str]:
+    """Those that recur. The order of equal counts is fixed, so that a table always gets the same verdict."""
+    rows = counts["count"].to_numpy()
+    recurring = np.flatnonzero(rows > 1)
+    places = recurring[np.argsort(rows[recurring], kind="stable")[-_SHOWN:]]
+    return [value[:500] for value in counts["value"].gather(places).to_list()]
+
+
 def _mentions(name: str, kind_of_word: str) -> bool:
     return has_word("personal", words(name), kind_of_word)
 
@@ -186,10 +200,19 @@ def _by_name(name: str, values: Sequence[str]) -> str | None:
             return noun
     if _mentions(name, "secret or not") and any(re.fullmatch(_LONG_CODE, value) for value in values):
         return "passwords or keys"
+    if len(values) >= _MANY_USERS and not word_list("personal", "has profiles").isdisjoint(_last_words(name)):
+        handles = sum(re.search(_LIKENESS["user names"], value) is not None for value in values)
+        return "user names" if handles >= _PASSING * len(values) else None
     if last_word(name) in word_list("personal", "logs in") and len(values) >= _SEVERAL_USERS:
         handles = sum(re.fullmatch(_HANDLE, value) is not None for value in values)
         return "user names" if handles >= _NEARLY_ALL * len(values) and not _are_kinds_of_user(values) else None
     return None
+
+
+def _last_words(name: str) -> tuple[str, str]:
+    """PayPal and GitHub are split at their capitals."""
+    header = [word for word in words(name) if word not in ("id", "name", "account", "profile", "tag")]
+    return "".join(header[-1:]), "".join(header[-2:])
 
 
 def _are_kinds_of_user(values: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ import polars as pl
 from reportgen.lexicon import word_list
 from reportgen.meaning.looks import LIKE_AN_EMAIL, is_personal
 from reportgen.meaning.people import (
+    holds_a_name,
     holds_names,
     is_common_name,
     is_full_name,
@@ -57,6 +58,8 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool, hidden_n
     is_typed = about_people and not of_things and (rows == 1).sum() > max(len(rows) / 2, _MOST_RESPELT)
     is_typed = is_typed or has_set_wordings(name, counts)
     strays = [text for text, count in examined.iter_rows() if _is_stray(text, 1 if is_typed else count, of_things)]
+    if of_things and not word_list("people", "firm").isdisjoint(words(name)):
+        strays += [text for text in examined["value"] if is_common_name(text) or holds_a_name(text)]
     if names_parties(name):
         parties = counts.filter(is_wordy).top_k(_MOST_EXAMINED, by=["count", "value"])
         strays += [text for text, count in parties.iter_rows() if may_be_a_person(text, is_rare=count < FEW_ROWS)]
@@ -104,7 +107,7 @@ def _is_stray(text: str, rows: int, of_things: bool) -> bool:
     """A name among other labels, or a rare address or secret that a sample of the column would miss."""
     if is_common_name(text) and (rows < FEW_ROWS or not of_things):
         return True
-    if rows < FEW_ROWS and not of_things and is_full_name(text):
+    if not of_things and (holds_a_name(text) or (rows < FEW_ROWS and is_full_name(text))):
         return True
     return rows < FEW_ROWS and ("@" in text or "=" in text) and is_personal(text)
 

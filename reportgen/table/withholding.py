@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from msgspec import structs
 
+from reportgen.meaning.people import are_shaped, whose_name
 from reportgen.meaning.personal import holds_postcodes
 from reportgen.meaning.positions import cell_widths, may_locate
 from reportgen.meaning.subjects import is_about_people
@@ -20,10 +21,12 @@ from reportgen.table.guard import placeholders
 
 _FEWEST_COPIED = 3  # values
 _MANY_HANDLES = 0.15  # of the values
+_SAMPLE = 100
 
 
 def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection[str]) -> None:
     """Derived columns come after those that they read."""
+    _mark_other_names(columns, plan.options)
     personal = {name: column.typing.personal for name, column in columns.items() if column.typing.personal}
     are_people = is_about_people(source_names, personal)
     # What is named after a person's column is about that person, as owner_zip is beside owner.
@@ -38,10 +41,7 @@ def withhold(columns: Mapping[str, Column], plan: Plan, source_names: Collection
         read = plan.derived[name].names.values() if name in plan.derived else ()
         sources = [columns[source] for source in read if source not in plan.options.show]
         if about_people and not column.typing.personal and _holds_postcodes(column, plan):
-            column.private = True
-            column.typing = replace(column.typing, personal="postcodes")
-            if column.type != "constant" and name not in plan.options.type:
-                column.typing = replace(column.typing, type="identifier", reason="it holds postcodes")
+            _mark(column, "postcodes", plan.options)
         if column.private:
             _withhold_blanked(column, plan)
         if column.private or not column.count:
@@ -70,6 +70,23 @@ def withhold_alike(namesakes: Collection[Column], named: set[str]) -> None:
         for column in namesakes:
             if column.dtype == pl.Float64:
                 column.cell_width = column.cell_width or min(widths)
+
+
+def _mark(column: Column, holds: str, options: Options) -> None:
+    column.private = True
+    column.typing = replace(column.typing, personal=holds)
+    if column.type not in ("constant", "text") and column.name not in options.type:
+        column.typing = replace(column.typing, type="identifier", reason=f"it holds {holds}")
+
+
+def _mark_other_names(columns: Mapping[str, Column], options: Options) -> None:
+    """Where Att_First or "Signer 1" holds names, so does Att_Last or "Signer 2", however unfamiliar they are."""
+    whose = {whose_name(name) for name, column in columns.items() if column.typing.personal == "people's names"}
+    for name, column in columns.items() if whose else ():
+        if column.dtype == pl.String and not column.typing.personal and name not in options.show:
+            values = column._counts["value"]
+            if whose_name(name) in whose and are_shaped(values.gather_every(len(values) // _SAMPLE + 1).to_list()):
+                _mark(column, "people's names", options)
 
 
 def _is_copied(column: Column, private: Column) -> bool:

@@ -298,6 +298,7 @@ def test_the_other_half_of_a_name_is_hidden_however_unfamiliar():
     ("column", "person"),
     [
         ("firm", "Maria Garcia"),
+        ("firm", "Maria T Ngata"),
         ("firm", "AROHA T. NGATA, ESQ."),
         ("firm", "Law Office of Aroha Ngata"),
         ("business", "Aroha Ngata t/a Kiwi Cleaning Services"),

@@ -26,7 +26,7 @@ _NAME_ENDING = r"(?<=\w)(?:name|naam|namn|navn)$"
 _SURNAME_ENDING = r"\w{2}(?:[sc]k[ia]|wicz|czyk|ova|enko|escu|(?<!le)sson|oglu|poulos|[ое]ва?|вич|вна|енко)$"
 _TITLE = r"(?:^|, )(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Rev|Sir|Master|Herr|Frau|Mme|Mlle|Sra?)\.? +[^\W\d]"
 _PROSECUTION = r"(?i)(?:u\.?s\.?a?\.?|united states|state|people|commonwealth|r|regina|rex)\b[a-z ]* v\.? \w"
-_IN_PRACTICE = re.compile(r"(?i) \S+, (?:esq|dds|dmd|dvm|cpa|attorney(?: at law)?)\.?$|\blaw offices? of \w")
+_IN_PRACTICE = re.compile(r"(?i) \S+(?:, ?|\.)(?:esq|dds|dmd|dvm|cpa|attorney(?: at law)?)\.?$|\blaw offices? of \w")
 _TRADING_AS = r"(?i),? (?:t/a|d/?b/?a|trading as)\b"
 # A remark in brackets, a staff number at either end, and all but the first of a list.
 _BESIDE_A_NAME = re.compile(r" *[(\[][^()]*[)\]]$|^#?\d+ *[-:] *|(?: *#| +- *)\d+$| *[;|、].*|( \w+),[^,\d]+,\D*$")
@@ -120,9 +120,11 @@ def holds_a_name(text: str) -> bool:
     if trade:
         return may_be_a_person(owner, is_rare=True)
     given, surnames = _names("given"), _names("surname")
-    pairs = pairwise(part for part in _parts(text) if len(part) > 1)
-    is_named = any(one in given and two in surnames for one, two in pairs) and not _names_a_thing(text)
-    return is_named or _IN_PRACTICE.search(text) is not None
+    parts = _parts(text)
+    pairs = pairwise(part for part in parts if len(part) > 1)
+    has_initial = len(parts) == _MOST_NAMES and parts[0] in given and len(parts[1]) == 1 and _is_shaped(text)
+    is_named = has_initial or any(one in given and two in surnames for one, two in pairs)
+    return (is_named and not _names_a_thing(text)) or _IN_PRACTICE.search(text) is not None
 
 
 def is_given_name(text: str) -> bool:

@@ -314,3 +314,10 @@ def test_a_person_among_firms_is_withheld_however_many_rows_they_have(column, pe
 def test_a_list_of_degrees_names_nobody():
     degrees = ["Professional degree (MD, DDS, DVM, JD)", "None", "Doctorate"]
     assert named(degrees * 20) >= {degrees[0], degrees[2]}
+
+
+def test_a_firm_is_withheld_where_it_joins_a_hidden_given_name_and_surname():
+    firms = ["Aroha Ngata", "Blue Heron", "Acme Ltd"]
+    people = {"first_name": ["Aroha", "Tane", "Sione"], "last_name": ["Ngata", "Quaye", "Fifita"]}
+    report = reportgen.profile(pl.concat([pl.DataFrame({"firm": firms, **people})] * 20))
+    assert {level.value for level in report.variables["firm"].frequencies} == set(firms[1:])

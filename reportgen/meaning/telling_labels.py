@@ -60,6 +60,7 @@ def telling_labels(name: str, counts: pl.DataFrame, about_people: bool, hidden_n
     strays = [text for text, count in examined.iter_rows() if _is_stray(text, 1 if is_typed else count, of_things)]
     if of_things and not word_list("people", "firm").isdisjoint(words(name)):
         strays += [text for text in examined["value"] if is_common_name(text) or holds_a_name(text)]
+        strays += _joined_names(examined["value"], hidden_names)
     if names_parties(name):
         parties = counts.filter(is_wordy).top_k(_MOST_EXAMINED, by=["count", "value"])
         strays += [text for text, count in parties.iter_rows() if may_be_a_person(text, is_rare=count < FEW_ROWS)]
@@ -110,6 +111,13 @@ def _is_stray(text: str, rows: int, of_things: bool) -> bool:
     if not of_things and (holds_a_name(text) or (rows < FEW_ROWS and is_full_name(text))):
         return True
     return rows < FEW_ROWS and ("@" in text or "=" in text) and is_personal(text)
+
+
+def _joined_names(labels: pl.Series, hidden_names: pl.Series) -> list[str]:
+    """Those that put together what the table hides apart, as given names and surnames."""
+    halves = labels.str.extract_groups(r"^(\S+) +(?:\S+ +)?([^\s,]+)(?:,|$)").struct.unnest()
+    given, surname = (half.is_in(hidden_names.implode()) for half in halves)
+    return [text for text in labels.filter(given & surname) if may_be_a_person(text, is_rare=True)]
 
 
 def _is_one_off(text: str, usual: _Usual) -> bool:

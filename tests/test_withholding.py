@@ -321,3 +321,9 @@ def test_a_firm_is_withheld_where_it_joins_a_hidden_given_name_and_surname():
     people = {"first_name": ["Aroha", "Tane", "Sione"], "last_name": ["Ngata", "Quaye", "Fifita"]}
     report = reportgen.profile(pl.concat([pl.DataFrame({"firm": firms, **people})] * 20))
     assert {level.value for level in report.variables["firm"].frequencies} == set(firms[1:])
+
+
+def test_a_hidden_surname_spoils_no_firm_that_shares_it():
+    surnames = ["Smith", "Jones", "Miller", "Garcia", "North-East"] * 40
+    frame = pl.DataFrame({"last_name": surnames, "carrier": ["North-East Freight Inc", "Acme Ltd"] * 100})
+    assert "North-East Freight Inc" in everything(reportgen.profile(frame))

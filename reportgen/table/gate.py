@@ -74,7 +74,9 @@ def _leaked(texts: set[str], columns: Sequence[Column], asked_for: set[str | Non
 
 
 def _is_personal(value: str, column: Column) -> bool:
-    """An address that gives only a town, which many of the others lie in, points to nobody."""
+    """Half a name points to nobody, and nor does an address that gives only a town which many of the others lie in."""
+    if column.typing.personal == "people's names":
+        return " " in value
     if column.typing.personal != "street addresses" or re.search(r"\d", value):
         return bool(column.typing.personal)
     return column._counts["value"].str.contains(rf"\b{pl.escape_regex(value)}\b").sum() <= FEW_ROWS

@@ -11,6 +11,7 @@ from reportgen.table.column import Column
 from reportgen.table.table import Table
 from reportgen.wording import label, number, percent, quoted
 
+_AMOUNT, _LATER = "amount", "later"
 _MOST_TRIED, _MOST_LEVELS = 10, 1_000
 _LEFT = 0.1  # of the change, at most, is left without the group
 _SMALL = 1 / 3  # of the rows, or of a total where it is lower; a larger group would be behind any change
@@ -77,22 +78,23 @@ class _Groups(NamedTuple):
     sums: np.ndarray
 
     @classmethod
-    def of(cls, column: Column, sides: list[pl.DataFrame]) -> "_Groups":
-        first, last = (side.group_by(column.key).agg(pl.len(), pl.sum("amount")) for side in sides)
-        groups = first.join(last, column.key, "full", coalesce=True, nulls_equal=True).sort(column.key)
-        rows, sums = (groups.select(name, f"{name}_right").fill_null(0).to_numpy() for name in ("len", "amount"))
-        return cls(column, groups[column.key], rows.astype(float), sums)
+    def of(cls, column: Column, sides: pl.DataFrame) -> "_Groups":
+        cells = sides.group_by(column.key, _LATER).agg(pl.len(), pl.sum(_AMOUNT))
+        labels = cells[column.key].unique().sort()
+        places = cells[column.key].rank("dense").fill_null(0).to_numpy() - (not labels.has_nulls())
+        rows, sums = np.zeros((2, len(labels), 2))
+        where = places, cells[_LATER].to_numpy().astype(int)
+        rows[where], sums[where] = cells["len"], cells[_AMOUNT]
+        return cls(column, labels, rows, sums)
 
 
 def cause_of(table: Table, past: History, before: Series, after: Series) -> Cause | None:
     measure = before.measure
     groupings = [c for c in table.categorical if c.role == "label" and c.distinct <= _MOST_LEVELS][:_MOST_TRIED]
     has_value = measure.expr.is_not_null() if measure else pl.lit(True)
-    amount = (measure.expr if measure else pl.lit(1.0)).alias("amount")
-    sides = [
-        past.frame.filter(has_value, side.during).select(*(c.key for c in groupings), amount).collect()
-        for side in (before, after)
-    ]
+    amount = (measure.expr if measure else pl.lit(1.0)).alias(_AMOUNT)
+    compared = past.frame.filter(has_value, before.during | after.during)
+    sides = compared.select(*(c.key for c in groupings), amount, after.during.alias(_LATER)).collect(engine="in-memory")
     averaged = measure if before.statistic == "mean" else None
     if averaged and (zeros := _other_zeros(averaged, sides)):
         return zeros
@@ -153,8 +155,8 @@ def _restates(table: Table, grouping: Column, measure: Column) -> bool:
     return bool((spans["high"][:-1] <= spans["low"][1:]).all())
 
 
-def _other_zeros(measure: Column, sides: list[pl.DataFrame]) -> OtherZeros | None:
-    amounts = [side["amount"].to_numpy() for side in sides]
+def _other_zeros(measure: Column, sides: pl.DataFrame) -> OtherZeros | None:
+    amounts = [sides[_AMOUNT].filter(side).to_numpy() for side in (~sides[_LATER], sides[_LATER])]
     others = [some[some != 0] for some in amounts]
     if measure.distinct <= MANY_LEVELS or min(map(len, others)) < measure.fewest_rows:
         return None  # in a small count, more zeros are just a lower level

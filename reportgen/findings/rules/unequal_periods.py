@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.facts.amounts import can_be_summed
 from reportgen.facts.headlines import headline_measure, is_named, main_amount
-from reportgen.facts.history import TIME, are_filled_alike, history
+from reportgen.facts.history import TIME, History, Series, are_filled_alike, history
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.facts.suspects import screened
 from reportgen.facts.trial_rows import independent_rows
@@ -111,10 +111,19 @@ def _by_period(table: Table) -> tuple[pl.LazyFrame, Unit] | None:
         if len(periods.periods) >= fewest and past.line.step <= 1.1 * unit.seconds:
             start = int(np.argmax(periods.rows >= _STUB * periods.rows.mean()))  # after the strays
             whole = periods.part(slice(start, None))
+            if unit is MONTHS and not _swings(past, whole):
+                return None
             place = pl.lit(pl.Series(unit.start(whole.periods))).search_sorted(pl.col(TIME), "right") - 1
-            period = pl.lit(pl.Series([*map(unit.label, whole.periods)])).gather(place)
+            labels = [*map(unit.label, whole.periods)]
+            period = pl.lit(pl.Series(labels, dtype=pl.Enum(labels))).gather(place)
             return past.frame.filter(whole.during).with_columns(period.alias(_PERIOD)), unit
     return None
+
+
+def _swings(past: History, months: Series) -> bool:
+    """From the sums at hand, which spares most tables a look at their rows."""
+    series = [months, *([past.series(past.headline, "total", MONTHS)] if past.headline else [])]
+    return any(len(each.values) and each.values.max() >= _RATIO_OF_MONTHS * each.values.min() for each in series)
 
 
 def _subjects(table: Table) -> Iterator[tuple[Column | None, Statistic]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from findings import relationships, test_quality_rates
+from findings import relationships, test_quality_rates, test_working_rates
 
 TABLES, MOST_ROWS = 200, 50_000
 SIZES = (100, 500, 5_000)  # the goal holds from 500 rows
@@ -28,6 +28,7 @@ def main(seeds: int) -> int:
     )
     effects = [(kind, plant.__doc__, relationships, plant) for plant, kind in relationships.PLANTS.items()]
     effects += [(kind, name, test_quality_rates, name) for name, (kind, _) in test_quality_rates.PLANTS.items()]
+    effects += [(finds, plant.__doc__, test_working_rates, plant) for plant, finds in test_working_rates.PLANTS.items()]
     print(f"\n| Kind | Planted effect | {' | '.join(f'{rows:,} rows' for rows in SIZES)} |")
     print("|---" * (2 + len(SIZES)) + "|")
     lowest = 1.0

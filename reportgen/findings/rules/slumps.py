@@ -21,7 +21,8 @@ _DEEP, _LOW, _USUAL = 1 / 3, 1 / 2, 0.7  # of the usual month
 _PICKS_UP = 1.5  # times
 _FEWEST_BEFORE = 6  # months
 _SHORTEST, _LONGEST = 3, 18  # months
-_BUSY = 30  # events in the usual month; fewer can dry up by chance
+_BUSY, _FEWEST_LOST = 10, 45  # events in the usual month, and in as many as it lasts; fewer can dry up by chance
+_BUSY_FOR_A_TOTAL = 30  # which a few large rows make
 
 
 class Slump(OverTime, kw_only=True):
@@ -92,11 +93,14 @@ def _collapse(past: History, series: Series) -> tuple[Series, Series, Series] | 
         before = filled.part(slice(max(start - 1 - year, 0), start - 1))  # the month between may be half of each
         usual = np.median(before.values)
         is_steady = usual > 0 and np.quantile(before.values, 0.25) >= _LOW * usual
-        if not is_steady or (past.design == "events" and np.median(before.rows) < _BUSY):
+        busy = _BUSY_FOR_A_TOTAL if series.measure else _BUSY
+        if not is_steady or (past.design == "events" and np.median(before.rows) < busy):
             continue
         length = int(np.argmax(np.append(values[start:] > _DEEP * usual, True)))
         during, after = (filled.part(slice(start + skip, start + skip + n)) for skip, n in ((0, length), (length, 6)))
         if not _SHORTEST <= length <= _LONGEST or not len(after.values) or after.level < _PICKS_UP * during.level:
+            continue
+        if past.design == "events" and np.median(before.rows) * length < _FEWEST_LOST:
             continue
         earlier, later = (values[np.isin(filled.periods, during.periods + years)] for years in (-year, year))
         is_off_season = (

@@ -12,6 +12,8 @@ from reportgen.facts.spellings import labels_like
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import short_name
 from reportgen.findings.registry import rule
+from reportgen.lexicon import has_word
+from reportgen.parse.names import words
 from reportgen.report.findings import Fix
 from reportgen.stats.pvalues import binomial_p, convincing
 from reportgen.table.column import Column
@@ -95,10 +97,17 @@ def unfinished_cases(table: Table) -> Iterator[StillOpen]:
 def _open_states(table: Table) -> dict[Column, list[str]]:
     """Those that say so, the one other state beside "closed", or a blank outcome."""
     done = {column: labels for column, labels in labels_like(table, "done").items() if column.distinct == 2}
-    states = {column: [label for label in column.labels() if label not in labels] for column, labels in done.items()}
+    states = {
+        c: [text for text in c.labels() if text not in labels and not _is_over(text)] for c, labels in done.items()
+    }
     states |= {column: [*labels] for column, labels in labels_like(table, "pending").items()}
     usable = [column for column in states if column.distinct <= _MOST_STATES and 2 * column.count >= table.rows]
     event = named_event(table)
     is_blank = event and event.column.missing and event.column not in lifespans(table)
     blank: dict[Column, list[str]] = {event.column: []} if event and is_blank else {}
     return blank | {column: states[column] for column in usable if states[column]}
+
+
+def _is_over(state: str) -> bool:
+    """Cancelled and withdrawn are ends too."""
+    return state.lower().endswith(("ed", "wn")) or has_word("headline", words(state), "adverse")

@@ -70,6 +70,8 @@ def ranked_measures(table: Table) -> dict[Column, float]:
     # A total or a product is what its terms were recorded for.
     computed = {whole: 0.7 for whole, _ in _wholes(table)}
     computed |= {part: -0.5 for whole, equation in _wholes(table) for part in equation.columns if part is not whole}
+    copies = [(link.source, link.follower) for link in dependence(table).links if link.how == "copy"]
+    computed = {b: computed[a] for pair in copies for a, b in (pair, pair[::-1]) if computed.get(a, 0) < 0} | computed
     if (money := _only_money(candidates)) and is_adjustment(money):
         computed[money] = _ADJUSTS  # a fee or a tax is the subject where there is no price for it to adjust
     scores = {

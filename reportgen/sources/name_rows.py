@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from msgspec import Struct, field
 
@@ -13,7 +14,8 @@ from reportgen.sources.name_evidence import is_excused, is_personal, is_units
 from reportgen.sources.names import unique_names
 
 _MOST_ROWS_BELOW = 8  # of further names, units and descriptions
-_MOST_GROUP_ROWS = 3
+_MOST_GROUP_ROWS, _MOST_WRAPPED = 3, 6
+_RAGGED = 3  # different numbers of cells in the rows of names
 _MANY_COLUMNS = 5  # no record has words in this many columns of numbers, and a number in none
 
 
@@ -87,7 +89,13 @@ def read_names(rows: Sequence[list[str]], start: int, body: Body) -> Header:
     last = min(len(rows) - 1, start + _MOST_ROWS_BELOW)
     if re.match(r"#\s+(?!of\b)\S", header.names[0]):
         header.names[0] = header.names[0][1:].strip()
-    while header.top > max(0, start - _MOST_GROUP_ROWS) and _is_groups(rows[header.top - 1], header.names):
+    if wrapped := _lines_of_wrapped_names(rows, start, header.names):
+        header.top -= wrapped
+        lines = zip(*map(_as_names, rows[header.top : start + 1]), strict=True)
+        header.names = [" ".join(part for part, _ in groupby(filled(parts))) for parts in lines]
+    while (
+        not wrapped and header.top > max(0, start - _MOST_GROUP_ROWS) and _is_groups(rows[header.top - 1], header.names)
+    ):
         header.top -= 1
         header.names = _with_groups(_as_names(rows[header.top]), header.names)
     if header.top < start:
@@ -134,6 +142,19 @@ def _names_options(row: Sequence[str], names: Sequence[str], body: Body) -> bool
     if not row[0].strip() and 0 in body.patterned and len(filled(unnamed)) >= _MANY_COLUMNS and all(ticks):
         return True
     return bool(body.patterned and filled(unnamed)) and not body.fit(row).matches and not any(map(is_value, row))
+
+
+def _lines_of_wrapped_names(rows: Sequence[list[str]], start: int, names: Sequence[str]) -> int:
+    """How many rows above belong to names that were typed a few words to a row, so that each is as tall as it needs."""
+    top, below = start, {at for at, name in enumerate(names) if name}
+    heights = {len(below)}
+    while top > max(0, start - _MOST_WRAPPED) and len(rows[top - 1]) == len(names):
+        above = {at for at, cell in enumerate(rows[top - 1]) if cell.strip()}
+        if len(above) < 2 or not above <= below:
+            break
+        heights.add(len(above))
+        top, below = top - 1, above
+    return start - top if len(heights) >= _RAGGED and _is_groups(rows[start - 1], names) else 0
 
 
 def _is_groups(above: Sequence[str], names: Sequence[str]) -> bool:

@@ -76,6 +76,7 @@ def test_a_status_that_names_no_event_is_no_outcome(rng):
 def test_a_quantity_times_a_price_is_the_amount(rng):
     quantity, price = rng.integers(1, 9, 900), rng.lognormal(2, 1.6, 900).round(2)
     shop = np.where(rng.random(900) < 0.6, "mall", np.char.add("shop ", rng.integers(12, size=900).astype(str)))
+    price = np.where(shop == "mall", 4 * price, price)
     columns = {"day": START + rng.integers(60, size=900) * DAY, "shop": shop, "quantity": quantity}
     columns |= {"unit price": price, "line price": quantity * price}
     [finding] = of_type(columns, "LeadingGroups")

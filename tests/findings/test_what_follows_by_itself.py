@@ -151,3 +151,41 @@ def test_a_saved_index_hides_no_repeated_adverts(rng, tmp_path):
 )
 def test_numbered_territories_are_labels(rng, name, kind):
     assert reportgen.profile(frame({name: rng.integers(1, 70, ROWS)})).variables[name].type == kind
+
+
+def test_ids_that_were_rounded_to_one_are_no_conflict(rng):
+    ids = [str(114_000_000_000 + 977 * at) for at in range(ROWS - 60)] + ["1.14E+11", "1.15E+11"] * 30
+    findings = told({"Respondent ID": ids, "age": rng.integers(18, 80, ROWS), "score": rng.normal(size=ROWS)})
+    assert "RoundedCodes" in findings
+    assert "BrokenKey" not in findings
+
+
+def test_pay_by_hiring_date_is_no_change_over_time(rng):
+    days = rng.integers(0, 7_000, ROWS)
+    salary = (90_000 - 6 * days) * rng.lognormal(0, 0.15, ROWS)
+    columns = {"hire_date": START + days * DAY, "position_date": START + (days + rng.integers(0, 300, ROWS)) * DAY}
+    findings = told(columns | {"salary": salary.round()})
+    assert findings["Trending"].headline.startswith("“salary” falls with “position_date”")
+
+
+def test_late_reports_before_an_extract_are_no_growth(rng):
+    days = np.r_[rng.integers(0, 119, 300), rng.integers(119, 147, 3_700)]
+    finding = told({"occurred": START + days * DAY, "district": rng.choice([*"abc"], 4_000)})["LevelShift"]
+    assert finding.headline == "The records really start around 2021-05-03: only 7.5% of the rows are earlier"
+
+
+def test_one_stray_row_is_no_entity_that_enters(rng):
+    day = np.r_[np.repeat(np.arange(200), 2), 100]
+    venue = np.r_[["gym", "pool"] * 200, ["error"]]
+    assert "PanelCoverage" not in told({"venue": venue, "date": START + day * DAY, "visitors": rng.poisson(30, 401)})
+
+
+def test_a_label_with_most_rows_is_expected_to_hold_most_money(rng):
+    city = np.where(rng.random(ROWS) < 0.7, "Capital", np.char.add("Town ", rng.choice([*"ABCDEFGHIJKL"], ROWS)))
+    columns = {
+        "date": START + rng.integers(0, 300, ROWS) * DAY,
+        "city": city,
+        "amount": rng.gamma(2, 50, ROWS).round(2),
+    }
+    assert "LeadingGroups" not in told(columns)
+    assert "LeadingGroups" in told(columns | {"amount": columns["amount"] * np.where(city == "Capital", 4, 1)})

@@ -257,3 +257,11 @@ def test_titled_sections_are_one_table_unless_they_repeat_its_rows(save, second,
 def test_the_word_total_inside_the_last_label(save, last, rows):
     lines = [f"item {letter},{'soap' if at % 2 else 'brush'},{5 + at}" for at, letter in enumerate("abcdefghijkl")]
     assert len(read(save("\n".join(["name,kind,cost", *lines, last, ""]))).rows) == rows
+
+
+def test_names_that_were_typed_a_few_words_to_a_row(tmp_path):
+    names = [",,,,Debt,Debt", ",,Tax,,Service,Total", ",Other,Debt,,to,Per", "City,Owed,Owed,Rate,Value,Capita"]
+    rows = [f"town {at},{at},{2 * at},0.5,{at}.25,{9 * at}" for at in range(1, 30)]
+    (tmp_path / "debt.csv").write_text("\n".join([*names, *rows]))
+    expected = ["City", "Other Owed", "Tax Debt Owed", "Rate", "Debt Service to Value", "Debt Total Per Capita"]
+    assert read(tmp_path / "debt.csv").names == expected

@@ -23,6 +23,7 @@ from reportgen.table.table import Table
 from reportgen.wording import percent, quoted
 
 _MOVING = 0.15  # of the entities
+_STRAY = 0.01  # of the rows
 _EDGE = 0.1  # of the periods: a label that first comes within them was there from the start
 _COMMON = 0.1  # of the rows of its time
 _EXPECTED_ROWS = 30
@@ -126,7 +127,8 @@ def _weigh_in(dated: pl.LazyFrame, column: Column, movers: pl.Series) -> bool:
     """Where the key has further parts, a value may have only a stray row at each of its times."""
     sizes = dated.group_by(column.key).agg(rows=pl.len() / pl.n_unique(TIME))
     held = pl.col("rows").filter(column.expr.is_in(movers.implode())).sum() / pl.sum("rows")
-    return bool(sizes.select(held).collect().item() >= _MOVING / 3)
+    of_rows = dated.select(column.expr.is_in(movers.implode()).mean())
+    return bool(sizes.select(held).collect().item() >= _MOVING / 3 and of_rows.collect().item() >= _STRAY)
 
 
 def _presence_chart(past: History, column: Column, times: np.ndarray, present: np.ndarray) -> Plot:

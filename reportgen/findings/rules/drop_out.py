@@ -46,12 +46,10 @@ class DropOut(Evidence, kw_only=True):
         return is_theirs and set(other.subjects) <= set(self.questions)
 
     def words(self, items: Sequence[Self]) -> Words:
-        is_first = self.stop.name == self.questions[0]
-        where = "answer none of the questions" if is_first else f"stop at {quoted(self.stop.name)}"
         return Words(
             headline=f"{percent(self.count.share)} of the respondents stop before the end of the survey",
             message=f"{self.count} have no answer from {quoted(self.last[0].name)} on, and {self.at_stop:,} of them "
-            f"{where}.",
+            f"stop at {quoted(self.stop.name)}.",
             why="They broke off or were screened out. Later questions describe only those who stayed, who may differ.",
             advice="Give each question's own number of answers, and compare those who stop with the others on the "
             "early questions. Do not fill in their answers.",

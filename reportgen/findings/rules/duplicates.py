@@ -10,7 +10,8 @@ import polars as pl
 from reportgen.facts.purpose import is_aggregated, is_study
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, short_names
-from reportgen.findings.registry import rule
+from reportgen.findings.registry import of_kinds, rule
+from reportgen.findings.rules.damaged_identifier import RoundedCodes
 from reportgen.options import Severity
 from reportgen.parse.names import names_key
 from reportgen.report.findings import Fix
@@ -213,6 +214,9 @@ class BrokenKey(Evidence, kw_only=True):
 def broken_key(table: Table) -> Iterator[BrokenKey]:
     (copies, error), found = table.duplicates, grain(table)
     if found and found.repeats - copies > found.error + error:
+        rounded = [item for item in of_kinds(table, [RoundedCodes.kind]) if isinstance(item, RoundedCodes)]
+        if sum(item.count.rows for item in rounded if item.column in found.columns) >= found.repeats - copies:
+            return  # different keys were rounded to one
         # Labels and a time that tell nearly all rows apart need not have been meant to.
         has_lines = (
             len(found.columns) > 1 and not is_aggregated(table) and any(c.role == "label" for c in found.columns)

@@ -34,7 +34,7 @@ _STARK = 0.1  # of the labels
 _ONE_ROW = 1 / 3  # of a total
 _FILLED, _ROUNDING = 0.8, 0.01
 _MANY = 8  # labels
-_OUTWEIGHS = 1.5  # times their share of the rows
+_BEYOND_ITS_ROWS, _OUTWEIGHS = 1.15, 1.5  # times their share of the rows
 _MOST_TOLD, _MOST_TRIED = 4, 30
 
 
@@ -62,7 +62,8 @@ class LeadingGroups(Evidence, kw_only=True):
     def can_lead(self) -> bool:
         """One of a few labels is often the commonest by far, which its card shows."""
         times = sum(self.leaders.values()) / self.of_rows
-        return times >= (1 if self.grouping.distinct >= _MANY else _OUTWEIGHS)
+        among_many = _BEYOND_ITS_ROWS if len(self.leaders) == 1 else 1
+        return times >= (among_many if self.grouping.distinct >= _MANY else _OUTWEIGHS)
 
     def words(self, items: Sequence[Self]) -> Words:
         amount = portion(self.amount, self.flow)
@@ -131,6 +132,8 @@ def _leading(table: Table, summed: Subject) -> Iterator[LeadingGroups]:
     event, rows = headline_event(table), table.fullest
     named = [c for c in table.categorical if c.type == "nominal" and c.count >= _FILLED * table.rows]
     told = {*dependence(table).spare, *(mixture.by for mixture in mixtures(table)), event and event.column}
+    if totals := total_rows(table):  # other labels may count the same things again, as the races on a ballot do
+        named = [column for column in named if column is totals.column]
     named = [column for column in named if column not in told and not words_among_values(column)]
     named = [c for c in named if not holds_combinations(table, c) and not is_of_first_line(table, summed.column, c)]
     is_main = headline_measure(table) in (None, summed.column)

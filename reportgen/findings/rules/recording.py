@@ -13,6 +13,7 @@ from reportgen.facts.lifespans import OUTSIDE, lifespans
 from reportgen.findings.evidence import Evidence, Words, fix
 from reportgen.findings.phrases import agree, itemised, short_name, short_names
 from reportgen.findings.registry import rule
+from reportgen.parse.names import words
 from reportgen.report.charts import Line, Plot
 from reportgen.report.findings import Fix
 from reportgen.table.column import Column
@@ -152,7 +153,8 @@ def ranges_widening_or_narrowing(table: Table) -> Iterator[RangeChange]:
     )
     found = extremes.sort("period")
     sides: tuple[Literal["below", "above"], ...] = ("below", "above")
-    for measure in [measure for measure in past.measures if measure.role != "money"]:  # whose limits are prices
+    # The limits of money, and of a bill's total, are prices.
+    for measure in [m for m in past.measures if m.role != "money" and "total" not in words(m.name)]:
         for side in sides:
             places, values = found["period"].to_numpy(), found[f"{measure.key} {side}"].to_numpy()
             known = ~np.isnan(values)

@@ -14,7 +14,9 @@ from reportgen.findings.registry import rule
 from reportgen.report.events import sentence_case
 from reportgen.report.findings import Fix
 from reportgen.table.table import Table
-from reportgen.wording import listing
+from reportgen.wording import listing, percent
+
+_TRICKLE = 0.15  # of the rows
 
 
 class LevelShift(OverTime, kw_only=True):
@@ -31,9 +33,19 @@ class LevelShift(OverTime, kw_only=True):
     before: PeriodLevel
     after: PeriodLevel
     cause: Cause | None
+    rows_before: float | None  # their share, where they are only a trickle before the records begin
 
     def words(self, items: Sequence[Self]) -> Words:
         before, after = spelled(self.before.value, self.after.value)
+        if self.rows_before is not None:
+            return Words(
+                headline=f"The records really start around {self.date}: only {percent(self.rows_before)} of the rows "
+                "are earlier",
+                message=f"{sentence_case(self.subject())} averages {before} in {self.before.when}, then {after} in "
+                f"{self.after.when}{self.aside}.",
+                why="Earlier rows are likely to be cases that were entered late, so their number shows no growth.",
+                advice="Leave the earlier time out of counts and trends.",
+            )
         verb = "jumps" if self.after.value > self.before.value else "drops"
         others = [item.beside(self) + ("" if item.date == self.date else f" ({item.date})") for item in items[1:]]
         extent, behind = f"from {before} to {after} around {self.date}", ""
@@ -60,12 +72,15 @@ def jumps_in_level(table: Table) -> Iterator[LevelShift]:
         return
     for place, (series, at, before, after) in enumerate(level_shifts(table)):
         is_main = series.measure is None or series.measure in past.measures[:3]
+        earlier = float(series.rows[:at].sum() / series.rows.sum())
+        is_start = not series.measure and earlier <= _TRICKLE and before.level <= _TRICKLE / 2 * after.level
         yield LevelShift(
             **described(past, series),
             date=series.unit.label(series.periods[at]),
             before=PeriodLevel.of(before),
             after=PeriodLevel.of(after),
             cause=cause_of(table, past, before, after) if is_main else None,
+            rows_before=earlier if is_start else None,
             severity="medium" if is_main else "low",
             consequence=(0.75 if is_main else 0.55) - place / 200,
             draw=partial(over_time, past, series, table.sample),

@@ -110,4 +110,4 @@ def _open_states(table: Table) -> dict[Column, list[str]]:
 
 def _is_over(state: str) -> bool:
     """Cancelled and withdrawn are ends too."""
-    return state.lower().endswith(("ed", "wn")) or has_word("headline", words(state), "adverse")
+    return has_word("headline", words(state), "adverse", "given up")

@@ -11,9 +11,11 @@ from reportgen.facts.level_shifts import LARGE_DIFFERENCE, LARGE_RATIO
 from reportgen.facts.trends import SharedDirection, trends
 from reportgen.findings.evidence import Words
 from reportgen.findings.over_time import OverTime, PeriodLevel, described, spelled
-from reportgen.findings.phrases import agree
+from reportgen.findings.phrases import agree, short_names
 from reportgen.findings.registry import rule
+from reportgen.parse.names import words
 from reportgen.report.events import sentence_case
+from reportgen.structure.time_axis import is_roster
 from reportgen.table.column import names_of
 from reportgen.table.table import Table
 from reportgen.wording import listing, names, quoted
@@ -38,6 +40,7 @@ class Trending(OverTime, kw_only=True):
     peak: PeriodLevel | None
     within: SharedDirection | None
     cause: Cause | None
+    is_of_cohorts: bool  # the date is a trait of each row, such as a hiring date, and all were measured at once
     is_volume: bool  # it tells how much happened, and not what a row is like
 
     @property
@@ -50,8 +53,9 @@ class Trending(OverTime, kw_only=True):
 
     def words(self, items: Sequence[Self]) -> Words:
         first, last = spelled(self.first.value, self.last.value)
+        by = "" if self.is_of_cohorts else f", by {names(names_of(self.time))}"
         message = (
-            f"{sentence_case(self.subject())} {self.verb}s {self.when}, by {names(names_of(self.time))}: "
+            f"{sentence_case(self.subject())} {self.verb}s {self.when}{by}: "
             f"it averages {first} in {self.first.when} and {last} in {self.last.when}{self.aside}."
         )
         course = f"{self.verb}s {self.when}, from {first} to {last}"
@@ -76,6 +80,9 @@ class Trending(OverTime, kw_only=True):
         if self.is_volume:
             why = f"Overall figures describe the {'later' if self.verb == 'rise' else 'earlier'} part of the time most."
             advice = "Did the activity change, or only how much of it was recorded? Compare rates as well as totals."
+        elif self.is_of_cohorts:
+            why = "If all rows were recorded at one time, this compares older with newer ones, and is no change."
+            advice = "Compare groups among rows of a similar date."
         else:
             why = "An overall average mixes unlike periods, and any two columns that trend will look related."
             advice = "Compare like periods, and test models on later rows than they learn from."
@@ -91,13 +98,17 @@ class Trending(OverTime, kw_only=True):
 def rising_or_falling(table: Table) -> Iterator[Trending]:
     if not (past := history(table)):
         return
+    is_bare_year = not past.line.columns[0].is_date and len(words(past.line.columns[0].name)) == 1
+    is_trait = past.design == "events" and is_roster(table) and not is_bare_year
     for place, trend in enumerate(trends(table)):
         low, high = sorted((trend.first.level, trend.last.level))
         is_main = trend.measure is not None and past.is_main(trend.measure)
         matters = is_main or past.design != "events" or (trend.measure is None and high >= 1.5 * low)
+        is_of_cohorts = is_trait and trend.series.statistic == "mean"
         yield Trending(
             **described(past, trend.series),
-            when=trend.when,
+            when=f"with {short_names(past.line.columns)}" if is_of_cohorts else trend.when,
+            is_of_cohorts=is_of_cohorts,
             first=PeriodLevel.of(trend.first),
             last=PeriodLevel.of(trend.last),
             peak=PeriodLevel.of(peak) if (peak := trend.peak) and peak.rows.sum() >= peak.fewest_rows else None,

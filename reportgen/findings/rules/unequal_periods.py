@@ -22,7 +22,7 @@ from reportgen.stats.groups import variance_explained, within
 from reportgen.stats.pvalues import convincing, normal_p
 from reportgen.stats.ranks import ranks
 from reportgen.structure.periods import MONTHS, YEARS, Unit
-from reportgen.structure.time_axis import is_register
+from reportgen.structure.time_axis import is_register, is_roster
 from reportgen.structure.timeline import MONTH, time_columns
 from reportgen.structure.totals import total_rows
 from reportgen.table.column import Column, names_of
@@ -129,7 +129,8 @@ def _swings(past: History, months: Series) -> bool:
 def _subjects(table: Table) -> Iterator[tuple[Column | None, Statistic]]:
     amount, measure, past = main_amount(table), headline_measure(table), history(table)
     is_level = measure and measure is not amount and is_named(measure) and measure.values[0] >= 0
-    if measure and is_level and not is_aggregated(table) and not screened(table)[measure].codes:
+    is_seniority = is_roster(table) and time_columns(table)[0].is_date
+    if measure and is_level and not is_seniority and not is_aggregated(table) and not screened(table)[measure].codes:
         yield measure, "median"
     if amount and can_be_summed(table, amount) and not is_register(table):
         yield amount, "total"

@@ -9,7 +9,7 @@ import polars as pl
 from reportgen.analyse.contents import contents
 from reportgen.facts.headlines import headline_event, headline_measure
 from reportgen.facts.history import history
-from reportgen.parse.names import names_key
+from reportgen.parse.names import NUMBERINGS, last_word, names_key
 from reportgen.report import profile
 from reportgen.stats.value_counts import are_evenly_spaced
 from reportgen.structure.blocks import blocks
@@ -90,7 +90,8 @@ def _unkeyed(table: Table, key: list[Column], repeats: int) -> str:
         but = f"; {plural(repeats, 'row repeats', 'rows repeat')} one" if repeats else ""
         return f"One row per {noun}, told apart only by {quoted(key[0].name)}{but}."
     first = next(iter(table.columns.values()))
-    ids = [column for column in table.columns.values() if column.role == "key" and names_key(column.name)]
+    keys = [column for column in table.columns.values() if column.role == "key"]
+    ids = [c for c in keys if names_key(c.name) or (last_word(c.name) in NUMBERINGS and not c.typing.personal)]
     for column in (*ids, *([first] if first.dtype == pl.String else [])):
         if _MOSTLY * table.rows <= column.distinct < column.count and not column.distinct_error:
             some = plural(column.count - column.distinct, "row repeats", "rows repeat")

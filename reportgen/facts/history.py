@@ -13,7 +13,7 @@ from reportgen.facts.equation_search import formulas
 from reportgen.facts.headlines import headline_measure, is_amount, is_named, ranked_measures
 from reportgen.facts.purpose import is_study
 from reportgen.facts.suspects import Screened, screened
-from reportgen.parse.names import NUMBERINGS, last_word
+from reportgen.parse.names import NUMBERINGS, last_word, words
 from reportgen.stats.groups import group_sums, variance_explained
 from reportgen.stats.linear import NEGLIGIBLE, standardised
 from reportgen.structure.entities import entity, is_panel
@@ -96,6 +96,7 @@ class History(Struct, eq=False, dict=True):
     line: Timeline
     design: Literal["events", "readings", "panel"]  # rows come as things happen, on a schedule, or for each entity
     counts_rows: bool  # their number tells how much happened
+    is_of_cohorts: bool  # the date is a trait of each row, such as a hiring date, and all were measured at once
     unit: Unit
     measures: list[Column]  # the most important first
     spreads: dict[Column, float]  # standard deviations of the rows; in a panel, within its entities
@@ -226,10 +227,12 @@ def history(table: Table) -> History | None:
     # Streaming adds up in no fixed order.
     if (by_time := cells.sort(TIME).collect(engine="in-memory")).is_empty():
         return None  # each row is a total of some kind
+    is_bare_year = not line.columns[0].is_date and len(words(line.columns[0].name)) == 1
     return History(
         line=line,
         design=design,
         counts_rows=design == "events" and not is_roster(table),
+        is_of_cohorts=design == "events" and is_roster(table) and not is_bare_year,
         unit=unit,
         measures=measures,
         spreads=spreads,

@@ -13,6 +13,7 @@ from reportgen.table.table import Table
 
 OUTSIDE = 0.02  # of the rows
 _IN_USE = 0.3  # of the rows of its time have a value; a rare remark neither starts nor stops
+_STRAY = 0.03  # of the rows, at most, have a value while it is not in use
 _EXPECTED_VALUES = 15  # that the empty stretch would have held; fewer can fail to come by chance
 
 
@@ -20,6 +21,7 @@ class Lifespan(NamedTuple):
     start: float | None  # the time of the first value, where rows come before it
     stop: float | None
     rows_outside: int
+    has_strays: bool  # a few values lie outside all the same
 
 
 @once_per_table
@@ -34,7 +36,7 @@ def lifespans(table: Table) -> dict[Column, Lifespan]:
         values = past.cells[f"{column.key} count"].to_numpy()
         if values.sum() < _EXPECTED_VALUES:
             continue
-        first, last = np.flatnonzero(values)[[0, -1]].tolist()
+        first, last = _start(values, rows), len(rows) - 1 - _start(values[::-1], rows[::-1])
         rate = values.sum() / rows[first : last + 1].sum()
         before, after = (
             int(side.sum()) if side.sum() >= max(OUTSIDE * rows.sum(), _EXPECTED_VALUES / rate) else 0
@@ -42,8 +44,16 @@ def lifespans(table: Table) -> dict[Column, Lifespan]:
         )
         if rate >= _IN_USE and 2 * (before + after) >= rows.sum() - values.sum() > 0:
             start, stop = past.cells[TIME][first] if before else None, past.cells["last"][last] if after else None
-            found[column] = Lifespan(start, stop, before + after)
+            found[column] = Lifespan(start, stop, before + after, bool(values[first : last + 1].sum() < values.sum()))
     return found
+
+
+def _start(values: np.ndarray, rows: np.ndarray) -> int:
+    """The place of the first value or, where a long and nearly empty stretch follows that, of the first after it."""
+    first = int(np.argmax(values > 0))
+    steady = int(np.cumsum(values - _STRAY * rows).argmin()) + 1
+    is_long = rows[first:steady].sum() >= OUTSIDE * rows.sum()
+    return steady if is_long and steady < len(rows) and values[:steady].sum() <= OUTSIDE * values.sum() else first
 
 
 class Ends(NamedTuple):

@@ -52,7 +52,8 @@ def mixtures(table: Table) -> list[Mixture]:
     rates = [number for number in numbers if number.role == "money" and not number.meaning.additive]
     for pay in [rate for rate in rates if not _has(rate.name, "pay period")]:
         nearest = sorted(labels, key=lambda by: abs(order.index(by) - order.index(pay) - 0.5))
-        if period := next((by for by in nearest if _names_periods(by) and _differ_in_scale(table, by, pay)), None):
+        periods = (by for by in nearest if _names_periods(by) and _differ_in_scale(table, by, pay))
+        if period := next((by for by in periods if _keep_their_scales(table, by, pay)), None):
             found.setdefault(pay, Mixture(pay, period, "units"))
     values = [number for number in numbers if is_bare_value(number)] or numbers[: len(numbers) == 1]
     for number in values:

@@ -189,3 +189,32 @@ def test_a_label_with_most_rows_is_expected_to_hold_most_money(rng):
     }
     assert "LeadingGroups" not in told(columns)
     assert "LeadingGroups" in told(columns | {"amount": columns["amount"] * np.where(city == "Capital", 4, 1)})
+
+
+def test_an_answer_that_is_its_columns_name_is_no_header(rng):
+    veteran = rng.choice(["Unanswered", "Non-Veteran", "Veteran"], ROWS, p=[0.7, 0.29, 0.01])
+    assert "JunkLabel" not in told({"Veteran": veteran, "amount": rng.gamma(2, 50, ROWS)})
+
+
+def test_what_was_paid_is_in_one_unit_whatever_the_basis_of_pay(rng):
+    is_yearly = rng.random(ROWS) < 0.8
+    columns = {
+        "base_salary": (rng.uniform(15, 40, ROWS) * np.where(is_yearly, 2_000, 1)).round(2),
+        "pay_basis": np.where(is_yearly, "per Annum", "per Hour"),
+        "other_pay": (rng.lognormal(4, 2.5, ROWS) * np.where(is_yearly, 15, 1)).round(2),
+    }
+    assert "other_pay" not in told(columns)["MixedUnits"].columns
+
+
+def test_the_month_of_hiring_is_no_season(rng):
+    days = rng.integers(0, 7_000, 4 * ROWS)
+    is_july = (START + days * DAY).astype("M8[M]").astype(int) % 12 == 6
+    overtime = (rng.gamma(2, 500, len(days)) * np.where(is_july, 3, 1)).round(2)
+    assert "Seasonality" not in told({"start_date": START + days * DAY, "overtime_amount": overtime})
+
+
+def test_a_few_early_values_do_not_date_a_columns_start(rng):
+    days = np.sort(rng.integers(0, 1_000, 4 * ROWS))
+    is_filled = (days >= 500) | ((days >= 200) & (rng.random(len(days)) < 0.005))
+    columns = {"date": START + days * DAY, "margin": np.where(is_filled, rng.normal(size=len(days)), np.nan)}
+    assert told(columns)["ColumnCoverage"].headline == "“margin” has hardly any values before 2022-05-19"

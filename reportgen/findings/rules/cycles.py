@@ -96,7 +96,7 @@ class Seasonality(OverTime, kw_only=True):
 
 @rule(Seasonality)
 def repeating_patterns(table: Table) -> Iterator[Seasonality]:
-    if not (past := history(table)):
+    if not (past := history(table)) or past.is_of_cohorts:
         return
     line, subjects = past.line, [None, *past.measures] if past.counts_rows else past.measures
     shifted = {shift.series.measure for shift in level_shifts(table)}

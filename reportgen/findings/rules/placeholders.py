@@ -179,13 +179,22 @@ class JunkLabel(InColumn, kw_only=True):
         return self.column.expr.is_in(self.labels)
 
 
+def _holds_own_name(column: Column, rows: int) -> bool:
+    """Rare text among numbers goes by a placeholder, so only its count can tell."""
+    if column.dtype != pl.String:
+        return rows in column.cells.unreadable.values()
+    return matching(column, f"^{pl.escape_regex(column.name)}$").rows == rows
+
+
 @rule(JunkLabel)
 def junk_levels(table: Table) -> Iterator[JunkLabel]:
     junk = labels_like(table, "junk")
     for column in labelled(table):
         if column.distinct <= FEW_LABELS and column.count >= 5 * column.distinct:
-            own_name = {label: count for label, count in column.counts.iter_rows() if label == column.name}
-            own_name = own_name if column.distinct > 2 else {}  # a flag may be named after its yes
+            rows = dict(column.counts.iter_rows()).get(column.name, 0)
+            # A row of names has others beside it, while "Veteran" alone is an answer.
+            is_header = rows and any(_holds_own_name(c, rows) for c in table.columns.values() if c is not column)
+            own_name = {column.name: rows} if is_header and column.distinct > 2 else {}
             most = max(_MOST_JUNK * column.count, 1)
             if rare := {label: count for label, count in (own_name | junk.get(column, {})).items() if count <= most}:
                 count = table.scope.count(sum(rare.values()))

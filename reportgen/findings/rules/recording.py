@@ -31,8 +31,8 @@ _MOSTLY = 0.7  # of the periods reach the limit while it holds, and pass it when
 class ColumnCoverage(Evidence, kw_only=True):
     kind = "coverage_change"
     raised_when = (
-        f"A column has no values before or after some date, which leaves out {percent(OUTSIDE)} of the rows and "
-        "accounts for most of its gaps. Medium from `thresholds.missing`."
+        f"A column has hardly any values before or after some date, which leaves out {percent(OUTSIDE)} of the rows "
+        "and accounts for most of its gaps. Medium from `thresholds.missing`."
     )
     yields_to = ("leakage",)
 
@@ -40,12 +40,14 @@ class ColumnCoverage(Evidence, kw_only=True):
     time: list[Column]
     start: str | None
     stop: str | None
+    has_strays: bool
     count: Count  # its gaps
     scope: Scope  # in which the dates were found
 
     @property
     def when(self) -> str:
-        return " or ".join(f"{word} {time}" for word, time in (("before", self.start), ("after", self.stop)) if time)
+        times = (f"{word} {time}" for word, time in (("before", self.start), ("after", self.stop)) if time)
+        return f"{'hardly any' if self.has_strays else 'no'} values {' or '.join(times)}"
 
     def words(self, items: Sequence[Self]) -> Words:
         by_dates: dict[str, list[str]] = {}
@@ -53,11 +55,11 @@ class ColumnCoverage(Evidence, kw_only=True):
             by_dates.setdefault(item.when, []).append(item.column.name)
 
         def clause(when: str) -> str:
-            return f"{wording.names(by_dates[when], 2)} {agree(by_dates[when], 'has', 'have')} no values {when}"
+            return f"{wording.names(by_dates[when], 2)} {agree(by_dates[when], 'has', 'have')} {when}"
 
         alike = by_dates[self.when]
         return Words(
-            headline=f"{short_names(alike)} {agree(alike, 'has', 'have')} no values {self.when}",
+            headline=f"{short_names(alike)} {agree(alike, 'has', 'have')} {self.when}",
             message=f"{itemised(list(by_dates), clause, 4)}{self.scope.aside}. {quoted(self.column.name)} is missing "
             f"in {self.count}.",
             why="These gaps are times in which it was not recorded. Sums that include it will jump at that date, and "
@@ -76,17 +78,18 @@ class ColumnCoverage(Evidence, kw_only=True):
 def columns_starting_or_stopping(table: Table) -> Iterator[ColumnCoverage]:
     if not (past := history(table)):
         return
-    for column, (start, stop, outside) in lifespans(table).items():
+    for column, (start, stop, outside, has_strays) in lifespans(table).items():
         share = outside / len(past.source)
         yield ColumnCoverage(
             column=column,
             time=past.line.columns,
             start=None if start is None else past.line.label(start),
             stop=None if stop is None else past.line.label(stop),
+            has_strays=has_strays,
             count=table.scope.count(column.missing),
             scope=past.source.scope,
             severity="medium" if share >= table.options.thresholds.missing else "low",
-            consequence=0.6 + 0.15 * share,
+            consequence=(0.5 if has_strays else 0.6) + 0.15 * share,
             draw=partial(_filled_chart, past, column),
         )
 

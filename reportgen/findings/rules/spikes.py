@@ -72,7 +72,7 @@ class Spikes(OverTime, kw_only=True):
 @rule(Spikes)
 def spikes(table: Table) -> Iterator[Spikes]:
     """One large row is no spike: a total counts only where its rows are on a schedule."""
-    if not (past := history(table)) or not (unit := _unit(past)):
+    if not (past := history(table)) or past.is_of_cohorts or not (unit := _unit(past)):
         return
     candidates = [past.series(None, unit=unit, with_ends=True)] if past.counts_rows else []
     if past.headline and past.headline.values[0] < 0.1 * past.headline.values[-1]:

@@ -13,9 +13,7 @@ from reportgen.findings.evidence import Words
 from reportgen.findings.over_time import OverTime, PeriodLevel, described, spelled
 from reportgen.findings.phrases import agree, short_names
 from reportgen.findings.registry import rule
-from reportgen.parse.names import words
 from reportgen.report.events import sentence_case
-from reportgen.structure.time_axis import is_roster
 from reportgen.table.column import names_of
 from reportgen.table.table import Table
 from reportgen.wording import listing, names, quoted
@@ -40,7 +38,7 @@ class Trending(OverTime, kw_only=True):
     peak: PeriodLevel | None
     within: SharedDirection | None
     cause: Cause | None
-    is_of_cohorts: bool  # the date is a trait of each row, such as a hiring date, and all were measured at once
+    is_of_cohorts: bool
     is_volume: bool  # it tells how much happened, and not what a row is like
 
     @property
@@ -98,13 +96,11 @@ class Trending(OverTime, kw_only=True):
 def rising_or_falling(table: Table) -> Iterator[Trending]:
     if not (past := history(table)):
         return
-    is_bare_year = not past.line.columns[0].is_date and len(words(past.line.columns[0].name)) == 1
-    is_trait = past.design == "events" and is_roster(table) and not is_bare_year
     for place, trend in enumerate(trends(table)):
         low, high = sorted((trend.first.level, trend.last.level))
         is_main = trend.measure is not None and past.is_main(trend.measure)
         matters = is_main or past.design != "events" or (trend.measure is None and high >= 1.5 * low)
-        is_of_cohorts = is_trait and trend.series.statistic == "mean"
+        is_of_cohorts = past.is_of_cohorts and trend.series.statistic == "mean"
         yield Trending(
             **described(past, trend.series),
             when=f"with {short_names(past.line.columns)}" if is_of_cohorts else trend.when,

@@ -62,7 +62,7 @@ class Wave(OverTime, kw_only=True):
 @rule(Wave)
 def long_waves(table: Table) -> Iterator[Wave]:
     past = history(table)
-    if not past or past.unit.seconds < DAYS.seconds:
+    if not past or past.is_of_cohorts or past.unit.seconds < DAYS.seconds:
         return
     for series in past.every_series:
         series, measure = series.with_zeros(), series.measure

@@ -40,7 +40,7 @@ def layout(table: Table) -> dict[str, Any]:
     event, lines = headline_event(table), blocks(table)
     said = key if found and _says_what_rows_are(table, key) else []
     sentences = [_one_row_per(table, found) if found and said else _unkeyed(table, key, repeats)]
-    if who and who.count and who not in said and not (lines and lines.key is who):
+    if who and who.count and who not in said and quoted(who.name) not in sentences[0]:
         sentences.append(f"Rows recur for each {quoted(who.name)}: {who.distinct:,} different, {_each(who)}.")
     if times and not set(times) <= set(said) and (period := _period(table)):
         sentences.append(f"The rows cover {period}, by {names(names_of(times))}.")

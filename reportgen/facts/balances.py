@@ -15,7 +15,7 @@ OFTEN = 0.4  # of the steps; rows of one moment may stand in any order, and seve
 _ROWS, _FEWEST_STEPS, _FEWEST_SIZES = 1_000, 20, 10
 _MOST_NUMBERS = 12
 _CARRIED = 0.8  # of the steps have a balance on both sides
-_CENT = 0.005
+_CENT, _CLOSE = 0.005, 0.01  # and of the amount, as any small step is within a cent of a tiny one
 
 
 class Balance(NamedTuple):
@@ -48,7 +48,7 @@ def _is_movement(column: Column) -> bool:
 def _moves(steps: np.ndarray, sizes: np.ndarray) -> bool:
     for own in (sizes[1:], sizes[:-1]):
         tried = (own > 0) & np.isfinite(steps)
-        fits = own[tried][np.abs(steps - own)[tried] < _CENT]
+        fits = own[tried][(np.abs(steps - own) < np.minimum(_CENT, _CLOSE * own))[tried]]
         if len(fits) >= max(_FEWEST_STEPS, OFTEN * tried.sum()) and len(np.unique(fits)) >= _FEWEST_SIZES:
             return True
     return False

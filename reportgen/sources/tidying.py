@@ -30,6 +30,7 @@ from reportgen.sources.totals import Totals, is_total
 _MOST_HEADINGS = 200  # that are tried in one batch
 _MOST_REMARKS = 500
 _HAS_TEXT = pl.any_horizontal(pl.all().str.strip_chars() != "")
+_MARGIN = 10  # blank rows at the end, which only set off a footer or end the file
 _SENTENCES = {
     "blank": "Left out: {rows} with no values at all.",
     "comment": "Left out: {rows} holding only a comment, a heading or a page number.",
@@ -88,10 +89,13 @@ class Tidier:
         if (end := self._next_table(held)) is not None:
             counts["table"] = _filled_rows(held.slice(end)) + sum(map(_filled_rows, stream))
             held = held.head(end)
-        held = _without_blank_end(held)
+        rows, held = held.height, _without_blank_end(held)
         end = self._footer.start(held, passed)
         counts["footer"] = _filled_rows(held.slice(end))
-        yield self.without_fillers(_without_blank_end(held.head(end)), counts), True
+        records = _without_blank_end(held.head(end))
+        if (blank := rows - records.height - counts["footer"]) > _MARGIN and held.width > 1:
+            counts["blank"] += blank
+        yield self.without_fillers(records, counts), True
 
     def without_fillers(self, frame: pl.DataFrame, counts: Counter[str]) -> pl.DataFrame:
         """Blank rows, comments, page furniture and repeats of the header, wherever they are."""

@@ -25,6 +25,7 @@ _MOSTLY = 0.8  # of the combinations of the other key columns
 _LARGE, _OUTWEIGHS = 0.2, 3  # of an amount; and times their share of the rows
 _MANY_REGIONS, _WHOLE_WORLD = 4, r"world|global|eu|oecd|all countries"
 _ONLY_TOTAL, _SAYS_TOTAL = r"(?i)^(?:grand |sub-? ?)?totals?$", r"(?i)^(?:grand |sub-? ?)?totals?\b|\btotals?$"
+_SELDOM = 5  # times fewer rows than the commonest label
 _FEWEST_PARTS = 3  # of two, one may equal the other by coincidence or by design
 
 
@@ -137,6 +138,7 @@ def _named(table: Table, column: Column, others: list[Column], measures: list[Co
     pattern = re.compile("|".join(sections("structure")["totals"]))
     totals = [label for label, text in plain.items() if pattern.fullmatch(text)]
     totals = [label for label in totals if _can_be_total(table, column, others, label, measures)]
+    totals = [label for label in totals if not _is_a_stray(table, column, label, measures)]
     totals.sort(key=len)  # World before World excluding China
     if not totals or len(totals) > len(plain) / 2:
         return []
@@ -149,6 +151,15 @@ def _named(table: Table, column: Column, others: list[Column], measures: list[Co
     # Where most labels are regions, they are the parts. And firms are named after regions too.
     are_places = len(regions) >= _MANY_REGIONS or any(re.match(_WHOLE_WORLD, plain[label]) for label in totals)
     return list(dict.fromkeys(totals + regions)) if are_places and len(regions) < len(plain) / 3 else totals
+
+
+def _is_a_stray(table: Table, column: Column, label: str, measures: list[Column]) -> bool:
+    """A total has a row wherever its parts do, or else is the largest of all. A rare brand called Total is neither."""
+    if _SELDOM * column.counts.filter(pl.col("value") == label)["count"].item() >= column.sizes.max():
+        return False
+    is_own = column.expr == label
+    largest = [(c.expr.filter(is_own).max() >= c.expr.max()).alias(c.key) for c in measures[:_MOST_MEASURES]]
+    return table.fullest.complete and not any(table.fullest.frame.select(largest).row(0))
 
 
 def _can_be_total(table: Table, column: Column, others: list[Column], label: str, measures: list[Column]) -> bool:

@@ -218,3 +218,17 @@ def test_a_few_early_values_do_not_date_a_columns_start(rng):
     is_filled = (days >= 500) | ((days >= 200) & (rng.random(len(days)) < 0.005))
     columns = {"date": START + days * DAY, "margin": np.where(is_filled, rng.normal(size=len(days)), np.nan)}
     assert told(columns)["ColumnCoverage"].headline == "“margin” has hardly any values before 2022-05-19"
+
+
+def test_a_tiny_number_moves_no_balance(rng):
+    degrees = 21 + np.cumsum(rng.normal(0, 0.004, ROWS))
+    assert "RunningBalance" not in told({"degrees": degrees, "moisture": rng.uniform(0.003, 0.006, ROWS)})
+
+
+def test_rare_brands_are_no_totals_and_do_not_come_and_go(rng):
+    brands = np.array(["Total", "All Gold", *(f"Brand {at}" for at in range(300))])
+    day, brand = np.nonzero(rng.random((14, 302)) < np.r_[0, 0, np.repeat([0.9, 0.1], [80, 220])])
+    day, brand = np.r_[day, 3, 5], np.r_[brand, 0, 1]
+    weight = np.where(brand < 2, 1.5, rng.gamma(2, 3, len(day)).round(1))
+    findings = told({"date": START + 4 * day * DAY, "brand": brands[brand], "weight": weight})
+    assert not {"AggregateRows", "PanelCoverage"} & findings.keys()

@@ -42,7 +42,9 @@ def NotApplicable(item, frame):
 
 def ColumnCoverage(item, frame):
     if item.start and not item.scope.sampled and item.time[0].is_date:
-        assert str(frame.dropna(subset=item.column.name)[item.time[0].name].min()).startswith(item.start)
+        times = frame.dropna(subset=item.column.name)[item.time[0].name].astype(str)
+        assert times.str.startswith(item.start).any()
+        assert (times < item.start).mean() <= (0.02 if item.has_strays else 0)
     yield from Gaps(item, frame)
 
 

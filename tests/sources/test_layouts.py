@@ -265,3 +265,8 @@ def test_names_that_were_typed_a_few_words_to_a_row(tmp_path):
     (tmp_path / "debt.csv").write_text("\n".join([*names, *rows]))
     expected = ["City", "Other Owed", "Tax Debt Owed", "Rate", "Debt Service to Value", "Debt Total Per Capita"]
     assert read(tmp_path / "debt.csv").names == expected
+
+
+def test_many_blank_rows_at_the_end_are_counted(tmp_path):
+    (tmp_path / "orders.csv").write_text("a,b\n" + "".join(f"{at},x\n" for at in range(40)) + ",\n" * 230)
+    assert "230 rows with no values at all" in read(tmp_path / "orders.csv").notes

@@ -24,6 +24,7 @@ from reportgen.wording import percent, quoted
 
 _MOVING = 0.15  # of the entities
 _STRAY = 0.01  # of the rows
+_SPORADIC, _FEWEST_TIMES = 0.25, 3  # of the times are skipped; and rows of an entity
 _EDGE = 0.1  # of the periods: a label that first comes within them was there from the start
 _COMMON = 0.1  # of the rows of its time
 _EXPECTED_ROWS = 30
@@ -98,9 +99,11 @@ def entities_entering_or_leaving(table: Table) -> Iterator[PanelCoverage]:
         # Where entities skip times anyway, a short absence at either end means nothing.
         skipping = 1 - np.maximum(rows - 2, 0).sum() / max(np.maximum(last - first - 1, 0).sum(), 1)
         slack = int(max(np.log(0.01) / np.log(np.clip(skipping, 1e-9, 0.999)), 0.02 * len(times)))
-        entering, leaving = int((first > slack).sum()), int((last < len(times) - 1 - slack).sum())
-        movers = spans[column.key].filter((first > slack) | (last < len(times) - 1 - slack))
-        if (moving := max(entering, leaving) / len(rows)) >= _MOVING and _weigh_in(dated, column, movers):
+        is_regular = (rows >= _FEWEST_TIMES) | (skipping < _SPORADIC)  # else it is rare, and neither comes nor goes
+        enters, leaves = first > slack, last < len(times) - 1 - slack
+        entering, leaving, movers = int(enters.sum()), int(leaves.sum()), spans[column.key].filter(enters | leaves)
+        moving = int(max((enters & is_regular).sum(), (leaves & is_regular).sum())) / len(rows)
+        if moving >= _MOVING and _weigh_in(dated, column, movers):
             ends = (Presence(int(present[at]), past.line.label(times[at])) for at in (0, present.argmax(), -1))
             yield PanelCoverage(
                 column=column,

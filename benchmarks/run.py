@@ -121,7 +121,6 @@ def against(inputs, peers):
 def targets():
     """Each table against skrub, and the other forms and options against what they are held to."""
     header("Seconds (peak MB)", "reportgen", "Against", "Speed", "Goal", "Met")
-    times = {}
 
     def compared(name, mine, theirs, against, goal, memory=None):
         """`goal` is the least speed, and `memory` the largest share of the other's."""
@@ -135,12 +134,12 @@ def targets():
     goals = dict.fromkeys(sources, (5, 1)) | {"big": (3, 0.5), "events": (3, 1), "wide": (15, None)}
     for name, goal in goals.items():
         source = sources.get(name) or table(name)
-        times[name] = interleaved({"ours": ours(source), "skrub": peer("skrub", source)})
-        compared(name, times[name]["ours"], times[name]["skrub"], "skrub", *goal)
+        both = interleaved({"ours": ours(source), "skrub": peer("skrub", source)})
+        compared(name, both["ours"], both["skrub"], "skrub", *goal)
     for name, target in (("flights", "arr_delay"), ("hotel_bookings", "is_canceled")):
         if name in sources:
-            [audit] = interleaved({name: ours(sources[name], "--target", target)}).values()
-            compared(f"{name}, `--target`", audit, times[name]["skrub"], "skrub", 1)
+            both = interleaved({"ours": ours(sources[name], "--target", target), "skrub": peer("skrub", sources[name])})
+            compared(f"{name}, `--target`", both["ours"], both["skrub"], "skrub", 1)
     forms = interleaved({"JSON Lines": ours(json_lines()), "SQLite": ours(sqlite()), "CSV": ours(table("flights"))})
     for name in ("JSON Lines", "SQLite"):
         compared(f"flights, {name}", forms[name], forms["CSV"], "CSV", 1 / 1.7)

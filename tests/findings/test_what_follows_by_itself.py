@@ -171,7 +171,7 @@ def test_pay_by_hiring_date_is_no_change_over_time(rng):
 def test_late_reports_before_an_extract_are_no_growth(rng):
     days = np.r_[rng.integers(0, 119, 300), rng.integers(119, 147, 3_700)]
     finding = told({"occurred": START + days * DAY, "district": rng.choice([*"abc"], 4_000)})["LevelShift"]
-    assert finding.headline == "The records really start around 2021-05-03: only 7.5% of the rows are earlier"
+    assert finding.headline == "The records may really start around 2021-05-03: only 7.5% of the rows are earlier"
 
 
 def test_one_stray_row_is_no_entity_that_enters(rng):

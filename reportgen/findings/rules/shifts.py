@@ -39,12 +39,12 @@ class LevelShift(OverTime, kw_only=True):
         before, after = spelled(self.before.value, self.after.value)
         if self.rows_before is not None:
             return Words(
-                headline=f"The records really start around {self.date}: only {percent(self.rows_before)} of the rows "
-                "are earlier",
+                headline=f"The records may really start around {self.date}: only {percent(self.rows_before)} of the "
+                "rows are earlier",
                 message=f"{sentence_case(self.subject())} averages {before} in {self.before.when}, then {after} in "
                 f"{self.after.when}{self.aside}.",
-                why="Earlier rows are likely to be cases that were entered late, so their number shows no growth.",
-                advice="Leave the earlier time out of counts and trends.",
+                why="Earlier rows may be a trial, or old cases that were entered late. The jump is then no growth.",
+                advice="Find out what began then. If it was the recording, leave the earlier time out of trends.",
             )
         verb = "jumps" if self.after.value > self.before.value else "drops"
         others = [item.beside(self) + ("" if item.date == self.date else f" ({item.date})") for item in items[1:]]

@@ -22,7 +22,7 @@ _SPELLED = {"\\t": "\t", "tab": "\t", "space": " ", "comma": ",", "semicolon": "
 _HINT = re.compile(r'"?sep=(.)"?[;,\t]*\r?\n', re.IGNORECASE)
 _WRAPPED = re.compile(r'(?m)^"((?:[^"\n]++|"")++)"(?=\r?$)')
 _WRAPPED_PART = re.compile(r'(?m)(?:^|(?<=;))"((?:[^"\n]++|"")++)"(?=;|\r?$)')
-_PADDING = re.compile(r"(?m);++(?=\r?$)")
+_PADDING = re.compile(r"(?m)(?<!;);++(?=\r?$)")  # each run is tried once
 _LEADING_COMMENTS = re.compile(r"(?m)^#(?:\W|$)")
 _NONE = "\x1e"  # for a table of one column
 _JUDGED_CELLS = 300
@@ -122,10 +122,14 @@ def _wrapped_separator(text: str) -> str | None:
         # Two parts may be one value, as in 1,5 or Smith,John.
         apart = (any(map(is_value, row)) and not is_value(separator.join(row)) for row in others)
         is_pair = len(first) == 2 and any(apart)
-        names = (len(first) > 2 or is_pair) and not any(cell.startswith(" ") or is_value(cell) for cell in first)
+        names = (len(first) > 2 or is_pair) and _may_be_names(first)
         if names and all(len(row) == len(first) for row in others):
             return separator
     return None
+
+
+def _may_be_names(row: list[str]) -> bool:
+    return not any(cell.startswith(" ") or is_value(cell) for cell in row)
 
 
 def _is_padded(text: str) -> bool:
@@ -134,8 +138,7 @@ def _is_padded(text: str) -> bool:
     if not _PADDING.search(header) or ";" in _PADDING.sub("", header):
         return False
     [names, *rows] = Dialect(",", wrapped=True, padded=True).top(text)[0]
-    are_names = len(names) > 2 and not any(cell.startswith(" ") or is_value(cell) for cell in names)
-    return are_names and 2 * sum(len(row) == len(names) for row in rows) > len(rows)
+    return len(names) > 2 and _may_be_names(names) and 2 * sum(len(row) == len(names) for row in rows) > len(rows)
 
 
 def _unwrap(text: str, padded: bool = False) -> str:
@@ -204,7 +207,7 @@ def _separator(text: str, quote: str) -> str:
             return separator
     # Rows may leave out all but their first cell.
     named = [mark for mark, rows in tables.items() if mark != " " and rows and len(rows[0]) == max(map(len, rows)) > 1]
-    named = [mark for mark in named if not any(cell.startswith(" ") or is_value(cell) for cell in tables[mark][0])]
+    named = [mark for mark in named if _may_be_names(tables[mark][0])]
     return named[0] if named else _NONE
 
 

@@ -128,10 +128,11 @@ def _in_usual_spelling(table: Table, column: Column) -> pl.Expr:
 
 def _weigh_in(dated: pl.LazyFrame, column: Column, movers: pl.Series) -> bool:
     """Where the key has further parts, a value may have only a stray row at each of its times."""
-    sizes = dated.group_by(column.key).agg(rows=pl.len() / pl.n_unique(TIME))
-    held = pl.col("rows").filter(column.expr.is_in(movers.implode())).sum() / pl.sum("rows")
-    of_rows = dated.select(column.expr.is_in(movers.implode()).mean())
-    return bool(sizes.select(held).collect().item() >= _MOVING / 3 and of_rows.collect().item() >= _STRAY)
+    sizes = dated.group_by(column.key).agg(pl.len(), rows=pl.len() / pl.n_unique(TIME))
+    moves = column.expr.is_in(movers.implode())
+    held = pl.col("rows").filter(moves).sum() / pl.sum("rows")
+    of_rows = pl.col("len").filter(moves).sum() / pl.col("len").filter(moves.is_not_null()).sum()
+    return bool(sizes.select((held >= _MOVING / 3) & (of_rows >= _STRAY)).collect().item())
 
 
 def _presence_chart(past: History, column: Column, times: np.ndarray, present: np.ndarray) -> Plot:

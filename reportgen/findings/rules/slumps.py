@@ -93,14 +93,14 @@ def _collapse(past: History, series: Series) -> tuple[Series, Series, Series] | 
         before = filled.part(slice(max(start - 1 - year, 0), start - 1))  # the month between may be half of each
         usual = np.median(before.values)
         is_steady = usual > 0 and np.quantile(before.values, 0.25) >= _LOW * usual
-        busy = _BUSY_FOR_A_TOTAL if series.measure else _BUSY
-        if not is_steady or (past.design == "events" and np.median(before.rows) < busy):
+        events = np.median(before.rows) if past.design == "events" else np.inf  # scheduled rows do not dry up
+        if not is_steady or events < (_BUSY_FOR_A_TOTAL if series.measure else _BUSY):
             continue
         length = int(np.argmax(np.append(values[start:] > _DEEP * usual, True)))
         during, after = (filled.part(slice(start + skip, start + skip + n)) for skip, n in ((0, length), (length, 6)))
         if not _SHORTEST <= length <= _LONGEST or not len(after.values) or after.level < _PICKS_UP * during.level:
             continue
-        if past.design == "events" and np.median(before.rows) * length < _FEWEST_LOST:
+        if events * length < _FEWEST_LOST:
             continue
         earlier, later = (values[np.isin(filled.periods, during.periods + years)] for years in (-year, year))
         is_off_season = (
